@@ -1,0 +1,1 @@
+"""Predictions, effects and coefficients, averaged over the models."""

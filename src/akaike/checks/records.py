@@ -1,0 +1,101 @@
+"""What the checks hand on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from akaike.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Check:
+    check: str  # a short name, such as "dispersion"
+    status: Literal["pass", "note", "fail"]
+    value: float | None
+    message: str  # whole sentences: the numbers, then the verdict and what to do
+    config_line: str = ""  # the candidate worth trying, to paste into the config
+
+
+@dataclass(frozen=True)
+class Parameter:
+    part: str  # "mean", "zero" or "shape"
+    name: str  # such as "Shrub[Many]", "theta" or "sigma"
+    estimate: float  # NaN where it is withheld
+    se: float  # NaN where there is none
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class VarianceComponent:
+    group: str
+    groups: int
+    effect: str  # "intercept", or the slope's name
+    sd: float
+    correlations: tuple[float, ...]  # with the earlier effects of the same random term
+    at_boundary: bool
+
+
+@dataclass(frozen=True)
+class SmoothSummary:
+    model: str
+    term: str
+    edf: float
+    basis_size: int
+    is_line: bool
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    name: str
+    formula: str
+    family: str
+    link: str
+    zero_part: str  # "", "zero inflation" or "hurdle"; its coefficients are the log-odds of a zero
+    fit_measures: dict[str, float]  # "R²", "deviance explained", "marginal R²", "conditional R²"
+    k_parts: dict[str, float]  # what k is made of, such as {"fixed effects": 3, "theta": 1}
+    parameters: tuple[Parameter, ...]
+    variance_components: tuple[VarianceComponent, ...]
+
+
+@dataclass(frozen=True)
+class ModelDispersion:
+    model: str
+    ratio: float
+    theta: float | None
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """The best model's quantile residuals, uniform on 0 to 1 if it is right. Large data are thinned."""
+
+    quantiles: Floats
+    fitted: Floats
+    predictors: dict[str, Floats]  # values, or for a factor the index into `levels`
+    levels: dict[str, tuple[str, ...]]
+    rows: int  # before thinning
+
+
+@dataclass(frozen=True)
+class Rootogram:
+    counts: Floats  # the lowest count of each bar; bars are equally wide
+    observed: Floats
+    expected: Floats
+
+
+@dataclass(frozen=True)
+class InfluentialRow:
+    place: str  # from `Table.locate`
+    observed: float
+    fitted: float
+    distance: float  # Cook's
+
+
+@dataclass(frozen=True)
+class Checks:
+    items: tuple[Check, ...]
+    best: ModelSummary
+    best_mixed: ModelSummary | None  # the leading mixed model, when the best model is not one
+    dispersions: tuple[ModelDispersion, ...]  # each named count model, or the leading ones of all subsets
+    smooths: tuple[SmoothSummary, ...]
+    residuals: Residuals
+    rootogram: Rootogram | None
+    influential: tuple[InfluentialRow, ...]

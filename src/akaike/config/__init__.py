@@ -1,0 +1,1 @@
+"""Reads and checks the config. Loads no NumPy or pandas."""

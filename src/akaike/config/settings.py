@@ -1,0 +1,41 @@
+"""One dataset's settings, as checked values. Formulas are still text."""
+
+from dataclasses import dataclass, field
+
+CRITERIA = ("AIC", "AICc", "BIC", "QAIC", "QAICc")
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """A named model, or the `all_subsets` formula, with the dataset's defaults filled in."""
+
+    name: str
+    formula: str
+    family: str = "gaussian"
+    link: str | None = None
+    zero_inflation: str | None = None
+    hurdle: str | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    models: tuple[ModelSettings, ...]
+    is_all_subsets: bool = False  # then `models` holds the global model alone
+    folder: str = "."  # `data` and `predict` are relative to it
+    data: tuple[str, ...] = ()  # paths or globs, as typed
+    predict: str | None = None
+    keep: tuple[str, ...] = ()
+    max_terms: int | None = None
+    exclusive: tuple[tuple[str, ...], ...] = ()
+    criterion: str = "auto"
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    missing: tuple[str, ...] | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+    title: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    resamples: int | None = None  # None is `auto`
+    seed: int = 1973
+    responses: tuple[str, ...] = ()
+    by: str | None = None

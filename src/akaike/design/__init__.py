@@ -1,0 +1,1 @@
+"""From a model frame to candidates and their matrices."""

@@ -1,0 +1,1 @@
+"""Maximum likelihood for many models at once."""

@@ -1,0 +1,1 @@
+"""Parses R's formulas without running anything. Loads no NumPy or pandas."""

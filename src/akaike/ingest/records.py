@@ -1,0 +1,68 @@
+"""What ingest hands on: one model frame for each analysis."""
+
+from dataclasses import dataclass
+
+from akaike.formula.structure import Formula, Term
+from akaike.ingest.table import Table
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """A model whose formulas are parsed, with `.` expanded and every name matched to a column."""
+
+    name: str
+    formula: Formula
+    family: str
+    link: str | None = None
+    zero: Formula | None = None
+    hurdle: bool = False  # whether `zero` is a hurdle or zero inflation
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """`keep`, `max_terms` and `exclusive`, as terms of the global formula."""
+
+    keep: tuple[Term, ...] = ()
+    max_terms: int | None = None
+    exclusive: tuple[tuple[Term, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str  # as the config spells it, never made absolute
+    sha256: str
+    rows: int
+    read_as: str  # such as "UTF-8 text, semicolons, decimal commas, header on line 3"
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    kind: str  # number, factor or date
+    role: str  # response, predictor, offset or group
+    levels: tuple[str, ...]  # the reference first
+    minimum: float | None
+    maximum: float | None
+    missing: int  # rows lost in which this column is empty
+    only_missing: int  # of those, the rows that no other column would have cost
+    missing_at: str  # from `Table.locate`
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    files: tuple[SourceFile, ...]
+    rows_read: int
+    rows_used: int
+    columns: tuple[ColumnSummary, ...]
+    notes: tuple[str, ...]  # sentences: an ID as a predictor, a coded factor, a costly column
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The rows that are complete in every column that any candidate uses."""
+
+    table: Table  # without unused columns or unused levels
+    specs: tuple[ModelSpec, ...]
+    constraints: Constraints | None  # None for named models; otherwise `specs` is the global model
+    summary: DataSummary
+    new: Table | None = None  # rows to predict, coded with the levels of `table`; may hold missing cells

@@ -1,0 +1,54 @@
+"""A table with typed columns, which remembers where each row came from."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.errors import listed
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers and dates (days since 1970) have `values`. Factors have `codes` into `levels`.
+
+    A number or date that a formula also uses in `factor()` or as a group has both.
+    """
+
+    kind: Literal["number", "factor", "date"]
+    values: Floats | None = None  # NaN is missing
+    codes: Ints | None = None  # -1 is missing
+    levels: tuple[str, ...] = ()  # the reference first
+
+    def take(self, rows: Ints | Bools) -> "Column":
+        return replace(
+            self,
+            values=None if self.values is None else self.values[rows],
+            codes=None if self.codes is None else self.codes[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: dict[str, Column]  # by the name that the parsed formulas use
+    lines: Ints  # each row's line in its file, or its position from 1 in a DataFrame
+    file_codes: Ints  # each row's index into `files`
+    files: tuple[str, ...] = ()  # as the config spells them; empty for a DataFrame
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Ints | Bools) -> "Table":
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return Table(columns, self.lines[rows], self.file_codes[rows], self.files)
+
+    def locate(self, rows: Ints | Bools) -> str:
+        """Where a user finds these rows: `plots.csv, lines 4, 9 and 12`."""
+        lines, codes = self.lines[rows], self.file_codes[rows]
+        places = []
+        for code in np.unique(codes):
+            found = lines[codes == code].tolist()
+            unit = f"{self.files[code]}, line" if self.files else "row"
+            places.append(f"{unit}{'s' * (len(found) > 1)} {listed(found)}")
+        return "; ".join(places)

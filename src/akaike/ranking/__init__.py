@@ -1,0 +1,1 @@
+"""Criteria, weights and comparisons between the fits."""

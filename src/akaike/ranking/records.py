@@ -1,0 +1,86 @@
+"""What ranking hands on."""
+
+from dataclasses import dataclass
+
+from akaike.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The listed models, best first and unranked last. An unranked model has NaN from `score` on."""
+
+    index: Ints  # position among the candidates
+    model: list[str]  # the user's name, or in all subsets the same text as `terms`
+    terms: list[str]
+    family: list[str]  # such as "negbin", "binomial (probit)" or "zero-inflated poisson"
+    k: Floats
+    loglik: Floats
+    score: Floats
+    delta: Floats
+    weight: Floats
+    cumulative_weight: Floats
+    evidence_ratio: Floats  # the best model's weight over this one's; may be infinite
+    support: list[str]  # substantial, grey zone, considerably less, little, implausible, or ""
+    status: list[str]  # "ok", or the troubles in words
+    simpler: Ints  # for a model with an uninformative term, the row of the simpler model; else -1
+
+
+@dataclass(frozen=True)
+class TermWeight:
+    term: str
+    summed_weight: float
+    models: int  # ranked models that hold it
+    kept: bool  # it is in every candidate
+
+
+@dataclass(frozen=True)
+class Dispersion:
+    """Pearson's chi-square of the global model."""
+
+    ratio: float  # over the residual df; may be below 1
+    df: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class LikelihoodRatio:
+    simpler: str
+    fuller: str
+    statistic: float  # twice the gain in log-likelihood
+    df: int
+    test: str  # "F" or "chi-square"
+    test_statistic: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """The ranking under another criterion or another c-hat."""
+
+    criterion: str
+    c_hat: float
+    best: str
+    best_weight: float
+    chosen_weight: float  # the weight here of the model that the main ranking put first
+    same_best: bool
+
+
+@dataclass(frozen=True)
+class Ranking:
+    criterion: str
+    automatic: bool  # `auto` chose the criterion
+    is_all_subsets: bool
+    n: int
+    candidates: int
+    ranked: int
+    unconverged: int
+    c_hat: float  # what the likelihoods were divided by: 1 unless the criterion is QAIC or QAICc
+    dispersion: Dispersion | None  # only where a quasi criterion could apply
+    confidence_set: int  # how many models the 95% set holds
+    global_model: str  # its formula
+    duplicates: tuple[tuple[str, str], ...]  # a named model left out, and the one that it repeats
+    selection: Selection
+    importance: tuple[TermWeight, ...]  # heaviest first
+    tests: tuple[LikelihoodRatio, ...]
+    other_criteria: tuple[Alternative, ...]
+    other_c_hats: tuple[Alternative, ...]  # empty where c-hat has no meaning

@@ -1,0 +1,1 @@
+"""The selection repeated on simulated and resampled data."""
