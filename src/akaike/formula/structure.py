@@ -1,7 +1,32 @@
 """A parsed formula."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
+
+PLAIN_NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
+DEFAULT_BASIS_SIZE = 10
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+SIGN_PRECEDENCE = 9
+PRECEDENCE = {
+    "~": 1,
+    **dict.fromkeys(("|", "||"), 2),
+    **dict.fromkeys(COMPARISONS, 4),
+    **dict.fromkeys("+-", 5),
+    **dict.fromkeys("*/", 6),
+    "%in%": 7,
+    ":": 8,
+    "^": 10,
+}
+
+
+def quoted(text: str, mark: str) -> str:
+    return mark + text.replace("\\", "\\\\").replace(mark, f"\\{mark}") + mark
+
+
+def spelled(name: str) -> str:
+    """A column's name as a formula must write it."""
+    return name if name != "." and re.fullmatch(PLAIN_NAME, name) else quoted(name, "`")
 
 
 @dataclass(frozen=True)
@@ -9,11 +34,24 @@ class Expression:
     """A column, a number, a call or arithmetic. `str()` spells it as R does: `I(x^2)`, `log(y + 1)`.
 
     Arguments are positional once parsed: `s(x, k)` and `poly(x, degree, raw)` always carry all of theirs.
+    `log(x, base)` and `scale(x, center, scale)` carry theirs unless they are the defaults. TRUE is 1.
     """
 
     kind: Literal["name", "number", "text", "call", "operator"]
     text: str  # the column, the number, the function or the operator
     arguments: tuple["Expression", ...] = ()
+
+    def __str__(self) -> str:
+        match self.kind:
+            case "name":
+                return spelled(self.text)
+            case "text":
+                return quoted(self.text, '"')
+            case "call":
+                return f"{self.text}({', '.join([str(self.arguments[0]), *self._options()])})"
+            case "operator":
+                return self._operation()
+        return self.text
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -23,6 +61,31 @@ class Expression:
 
     def calls(self, function: str) -> bool:
         return self.kind == "call" and self.text == function
+
+    def _options(self) -> list[str]:
+        options = [str(argument) for argument in self.arguments[1:]]
+        match self.text, options:
+            case "s", [k]:
+                return [f"k = {k}"] * (k != str(DEFAULT_BASIS_SIZE))
+            case "poly", [degree, raw]:
+                return [degree] + ["raw = TRUE"] * (raw == "1")
+            case "scale", [center, scale]:
+                return ["center = FALSE"] * (center == "0") + ["scale = FALSE"] * (scale == "0")
+        return options
+
+    def _operation(self) -> str:
+        rank = self._precedence()
+        if len(self.arguments) == 1:
+            return self.text + self.arguments[0]._bracketed_below(rank)
+        left, right = self.arguments
+        sign = self.text if self.text in "^/" else f" {self.text} "
+        return left._bracketed_below(rank + (self.text == "^")) + sign + right._bracketed_below(rank + 1)
+
+    def _precedence(self) -> int:
+        return SIGN_PRECEDENCE if len(self.arguments) == 1 else PRECEDENCE[self.text]
+
+    def _bracketed_below(self, rank: int) -> str:
+        return f"({self})" if self.kind == "operator" and self._precedence() < rank else str(self)
 
 
 @dataclass(frozen=True)
@@ -47,6 +110,10 @@ class RandomTerm:
     intercept: bool = True
     slopes: tuple[Term, ...] = ()
 
+    def __str__(self) -> str:
+        effects = ["0"] * (not self.intercept) + [str(slope) for slope in self.slopes]
+        return f"({' + '.join(effects) or '1'} | {self.group})"
+
 
 @dataclass(frozen=True)
 class Formula:
@@ -58,3 +125,24 @@ class Formula:
     terms: tuple[Term, ...] = ()  # smooths included; main effects first, as typed, then interactions
     offsets: tuple[Expression, ...] = ()  # what is inside `offset()`
     random: tuple[RandomTerm, ...] = ()
+
+    def __str__(self) -> str:
+        left = f"cbind({self.response}, {self.failures})" if self.failures else str(self.response or "")
+        fixed = ["0"] * (not self.intercept) + [str(term) for term in self.terms] or ["1"]
+        right = [*fixed, *(f"offset({offset})" for offset in self.offsets), *map(str, self.random)]
+        return f"{left} ~ {' + '.join(right)}".lstrip()
+
+    @property
+    def outcomes(self) -> tuple[Expression, ...]:
+        """The response, or the successes and the failures."""
+        return tuple(side for side in (self.response, self.failures) if side)
+
+    @property
+    def predictors(self) -> tuple[Expression, ...]:
+        """The parts of the fixed terms and of the random slopes."""
+        slopes = [slope for random in self.random for slope in random.slopes]
+        return tuple(dict.fromkeys(part for term in (*self.terms, *slopes) for part in term.parts))
+
+    @property
+    def groups(self) -> tuple[Expression, ...]:
+        return tuple(dict.fromkeys(part for random in self.random for part in random.group.parts))
