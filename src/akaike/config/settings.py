@@ -35,6 +35,8 @@ class Settings:
     title: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    decimal: str | None = None  # "." or ","
+    date_order: str | None = None  # "dmy" or "mdy"
     resamples: int | None = None  # None is `auto`
     seed: int = 1973
     responses: tuple[str, ...] = ()

@@ -1,0 +1,81 @@
+"""Finds the files that a config names, and reads them."""
+
+import glob
+import os
+from pathlib import Path
+
+from akaike.config.settings import Settings
+from akaike.errors import AkaikeError, suggestion
+
+MAX_FILES = 10_000
+_EXCEL_LOCK = "~$"
+
+
+def data_files(settings: Settings) -> list[Path]:
+    return [located(name, settings) for name in data_names(settings)]
+
+
+def data_names(settings: Settings) -> list[str]:
+    """Each data file once, spelled as in the config: in the order listed, and sorted within a glob."""
+    names: dict[str, str] = {}
+    for pattern in settings.data:
+        for name in _matches(pattern, settings):
+            names.setdefault(os.path.realpath(located(name, settings)), name)
+    if len(names) > MAX_FILES:
+        raise AkaikeError(f"`data` matches {len(names):,} files, and the limit is {MAX_FILES:,}. Narrow it.")
+    return list(names.values())
+
+
+def located(name: str, settings: Settings) -> Path:
+    return Path(settings.folder, _with_home(name))
+
+
+def read_bytes(path: Path, name: str, most: int) -> bytes:
+    try:
+        if not path.is_file():
+            raise AkaikeError(_not_found(path, name))
+        if (size := path.stat().st_size) > most:
+            raise AkaikeError(f"{name} holds {size / 1e6:,.1f} MB, and the limit is {most / 1e6:,.0f} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise AkaikeError(f"{name} cannot be read: {error.strerror}.") from None
+
+
+def decoded(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
+    """A file's text and its encoding."""
+    from charset_normalizer import from_bytes
+
+    choices = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    best = from_bytes(data, cp_isolation=choices, threshold=10, preemptive_behaviour=False).best()
+    if best is None or "\0" in (text := str(best)):
+        raise AkaikeError(f"{name} is not text in {encoding or 'a usual encoding'}. Save it as UTF-8.")
+    return text.removeprefix("\ufeff"), best.encoding
+
+
+def _with_home(name: str) -> str:
+    return f"{Path.home()}{name[1:]}" if name.startswith("~/") else name
+
+
+def _matches(pattern: str, settings: Settings) -> list[str]:
+    path = located(pattern, settings)
+    if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+        return [pattern]
+    names = glob.glob(_with_home(pattern), root_dir=settings.folder, recursive=True)  # noqa: PTH207
+    new_rows = settings.predict and located(settings.predict, settings)
+    paths = {name: located(name, settings) for name in sorted(names)}
+    names = [
+        name
+        for name, found in paths.items()
+        if found.is_file() and found != new_rows and not found.name.startswith(_EXCEL_LOCK)
+    ]
+    if not names:
+        raise AkaikeError(_not_found(path, pattern))
+    return names
+
+
+def _not_found(path: Path, name: str) -> str:
+    if os.path.isdir(path):  # noqa: PTH112
+        return f"{name} is a folder. Name a file, or several with a glob such as {name.rstrip('/')}/*.csv."
+    others = glob.glob("*.*", root_dir=path.parent)  # noqa: PTH207 - gives nothing for a missing folder
+    advice = f" {suggestion(path.name, sorted(others))}" if others else ""
+    return f"There is no file {name}. Paths in a config are relative to the config file.{advice}"
