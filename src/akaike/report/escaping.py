@@ -1,0 +1,46 @@
+"""Users' text as literal text in the formats that Jinja does not escape."""
+
+import re
+from base64 import b64encode
+
+from akaike.report.rounding import MINUS, SUPERSCRIPTS, TIMES
+
+_LATEX = {
+    **{special: f"\\{special}" for special in "#$%&_{}"},
+    **{opener: f"{{{opener}}}" for opener in "[*'-"},  # these would join what precedes them
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\textquotedbl{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "Δ": r"$\Delta$",
+    "∞": r"$\infty$",
+    MINUS: "$-$",
+    TIMES: r"$\times$",
+}
+_DIGITS = {raised: chr(plain) for plain, raised in SUPERSCRIPTS.items()}
+
+
+def one_line(text: str) -> str:
+    """Without line breaks or the control characters that XML forbids."""
+    return " ".join(re.sub("[\x00-\x1f\x7f\ufffe\uffff]", " ", text).split())
+
+
+def latex(text: str) -> str:
+    escaped = one_line(text).translate(str.maketrans(_LATEX))
+    return re.sub(
+        f"[{''.join(map(chr, _DIGITS))}]+", lambda raised: f"$^{{{raised[0].translate(_DIGITS)}}}$", escaped
+    )
+
+
+def rtf(text: str) -> str:
+    """RTF is ASCII, with other characters as signed UTF-16 code units."""
+    units = memoryview(one_line(text).encode("utf-16")).cast("h")[1:]
+    return "".join(chr(u) if 0 < u < 127 and chr(u) not in "\\{}" else f"\\u{u}?" for u in units)
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{b64encode(content).decode()}"

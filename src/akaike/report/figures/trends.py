@@ -1,0 +1,84 @@
+"""The leading models' weights against sample size and over runs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from akaike.arrays import Floats
+from akaike.history.records import Changes
+from akaike.report.figures.canvas import (
+    BLUE,
+    FONT_SIZE,
+    GREEN,
+    ORANGE,
+    PAGE_WIDTH,
+    PINK,
+    SKY,
+    YELLOW,
+    add_axes,
+    figure_of,
+    fit,
+    new_figure,
+)
+from akaike.report.figures.scales import Scale, number_scale
+from akaike.resampling.records import SampleSizes
+
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, YELLOW)
+MARKERS = "os^Dv*"
+HEIGHT = 140
+KEY_LEFT = 300
+MOST_MARKED = 16
+
+
+def weights_by_size(sizes: SampleSizes, names: Sequence[str], x_label: str, y_label: str) -> Figure:
+    x = sizes.sizes.astype(float)
+    axes = _weight_lines(number_scale(x, ticks=6, whole=True), x, sizes.weight.T, names, x_label, y_label)
+    axes.fill_between(x, sizes.lower[:, 0], sizes.upper[:, 0], color=BLUE, alpha=0.15, linewidth=0)
+    return figure_of(axes)
+
+
+def weights_by_run(changes: Changes, names: Sequence[str], x_label: str, y_label: str) -> Figure:
+    runs = len(changes.run_times)
+    ticks = sorted({round(place) for place in np.linspace(0, runs - 1, 4)})
+    margin = 0.05 * (runs - 1)
+    scale = Scale(-margin, runs - 1 + margin, ticks, [changes.run_times[run][:10] for run in ticks])
+    weights = np.array(list(changes.weights.values()), dtype=float)
+    return figure_of(_weight_lines(scale, np.arange(runs, dtype=float), weights, names, x_label, y_label))
+
+
+def _weight_lines(
+    scale: Scale, x: Floats, weights: Floats, names: Sequence[str], x_label: str, y_label: str
+) -> Axes:
+    figure = new_figure(PAGE_WIDTH, HEIGHT)
+    axes = add_axes(figure, 38, KEY_LEFT - 18)
+    scale.apply_to_x(axes, x_label)
+    y = number_scale(weights, 0, min(1.0, 2 * np.nanmax(weights, initial=0.0)))
+    axes.set(ylim=(y.low, y.high), ylabel=y_label)
+    axes.set_yticks(y.ticks, y.labels)
+    for row, (name, line, colour, marker) in enumerate(zip(names, weights, COLOURS, MARKERS, strict=False)):
+        (drawn,) = axes.plot(
+            x, line, color=colour, marker=marker, markersize=3.2, linewidth=1.2, zorder=9 - row
+        )
+        drawn.set_markevery(slice(len(x) - 1, None, -(1 + len(x) // MOST_MARKED)))
+        level = (HEIGHT - 12 - 14 * row) / HEIGHT
+        key = np.array([0, 7, 14]) + KEY_LEFT
+        figure.add_artist(
+            Line2D(
+                key / PAGE_WIDTH,
+                [level] * 3,
+                color=colour,
+                marker=marker,
+                markersize=3.2,
+                linewidth=1.2,
+                markevery=[1],
+            )
+        )
+        figure.text(
+            (KEY_LEFT + 19) / PAGE_WIDTH,
+            level - FONT_SIZE / 3 / HEIGHT,
+            fit(name, PAGE_WIDTH - KEY_LEFT - 22),
+        )
+    return axes

@@ -1,0 +1,89 @@
+"""HTML to PDF, with a renderer that can reach nothing but the report's own figures and fonts."""
+
+import io
+import shutil
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from akaike.report.gallery import SCHEME, SVG
+from akaike.report.templating import environment
+
+# They come with matplotlib, so a report has the same pages on every machine.
+FONTS = {
+    f"font:{name}": f"{name}.ttf"
+    for name in ("STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic", "DejaVuSans", "DejaVuSansMono")
+}
+PANGO_INSTALLERS = {
+    "apt-get": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+    "dnf": "sudo dnf install pango",
+    "pacman": "sudo pacman -S pango",
+    "apk": "sudo apk add pango",
+    "brew": "brew install pango",
+}
+
+
+def has_renderer() -> bool:
+    try:
+        with redirect_stdout(io.StringIO()):  # WeasyPrint prints a page of advice as it fails
+            import weasyprint  # noqa: F401
+    except OSError:
+        return False
+    return True
+
+
+def missing_renderer_notice() -> str:
+    lines = (line for manager, line in PANGO_INSTALLERS.items() if shutil.which(manager))
+    line = next(lines, "conda install -c conda-forge pango")
+    return f"The PDF was not written, because the Pango library is missing. To install it, run: {line}"
+
+
+def write_pdf(html: str, path: Path) -> None:
+    """Print a finished `report.html`. Raises OSError without Pango."""
+    if not has_renderer():
+        raise OSError(missing_renderer_notice())
+    path.write_bytes(render_pdf(html))
+
+
+def render_pdf(html: str, figure: Callable[[str], bytes] | None = None) -> bytes:
+    """`figure` is called only when the layout needs one, so drawing can go on until then."""
+    from weasyprint import HTML
+
+    stylesheet, fonts = _print_style()
+    document = HTML(string=html, url_fetcher=_fetcher(figure))
+    pdf: bytes = document.write_pdf(stylesheets=[stylesheet], font_config=fonts)
+    return pdf
+
+
+@cache
+def _print_style() -> tuple[Any, Any]:
+    from weasyprint import CSS
+    from weasyprint.text.fonts import FontConfiguration
+
+    fonts = FontConfiguration()
+    css = environment().get_template("report/style/pdf.css").render()
+    return CSS(string=css, font_config=fonts, url_fetcher=_fetcher(None)), fonts
+
+
+def _fetcher(figure: Callable[[str], bytes] | None) -> Any:
+    from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+    class OwnResources(URLFetcher):  # type: ignore[misc]
+        def fetch(self, url: str, headers: object = None) -> Any:
+            if figure and url.startswith(SCHEME):
+                return URLFetcherResponse(url, figure(url.removeprefix(SCHEME)), {"Content-Type": SVG})
+            if url in FONTS:
+                return URLFetcherResponse(url, _matplotlib_font(FONTS[url]))
+            return super().fetch(url, headers)
+
+    return OwnResources(allowed_protocols=("data",))
+
+
+def _matplotlib_font(file_name: str) -> bytes:
+    """Found without importing matplotlib, which another process may be doing."""
+    package = find_spec("matplotlib")
+    assert package and package.origin
+    return (Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / file_name).read_bytes()

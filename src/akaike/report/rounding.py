@@ -1,0 +1,126 @@
+"""How each kind of number is written. Tables on disk keep full precision."""
+
+import math
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import wraps
+
+ABSENT = "\N{EN DASH}"
+MINUS = "\N{MINUS SIGN}"
+TIMES = "\N{MULTIPLICATION SIGN}"
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _typeset(write: Callable[[float], str]) -> Callable[[float | None], str]:
+    """Extend a rule for finite numbers to absent and infinite ones, with true minus signs."""
+
+    @wraps(write)
+    def typeset(value: float | None) -> str:
+        if value is None or math.isnan(value):
+            return ABSENT
+        text = write(value) if math.isfinite(value) else f"{value}".replace("inf", "∞")
+        return text.replace("-", MINUS)
+
+    return typeset
+
+
+def _fixed(value: float, decimals: int, thresholds: tuple[float, ...] = ()) -> str:
+    """Keep more decimals where rounding would put the value on a threshold that it is judged by."""
+    while decimals < 5 and value not in thresholds and round(value, decimals) in thresholds:
+        decimals += 1
+    return f"{value:z.{decimals}f}"
+
+
+def _scientific(value: float, decimals: int) -> str:
+    mantissa, exponent = f"{value:.{decimals}e}".split("e")
+    return f"{mantissa}{TIMES}10{str(int(exponent)).translate(SUPERSCRIPTS)}"
+
+
+def _probability(value: float, decimals: int, thresholds: tuple[float, ...]) -> str:
+    smallest = 10.0**-decimals
+    return f"<{smallest:.{decimals}f}" if value < smallest / 2 else _fixed(value, decimals, thresholds)
+
+
+@_typeset
+def number(value: float) -> str:
+    """An estimate in the user's units: three significant digits, and every digit before the point."""
+    if value == 0:
+        return "0"
+    magnitude = int(f"{value:.2e}".split("e")[1])
+    if not -4 <= magnitude < 8:
+        return _scientific(value, 2)
+    return f"{value:,.{max(0, 2 - magnitude)}f}"
+
+
+@_typeset
+def datum(value: float) -> str:
+    """A value on the scale of the data, such as a year or a quartile: no padding and no separators."""
+    if value and not 1e-4 <= abs(value) < 1e9:
+        return _scientific(value, 2)
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+
+
+@_typeset
+def count(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+@_typeset
+def degrees(value: float) -> str:
+    """`k` or degrees of freedom, which are fractional with smooths."""
+    return f"{value:.2f}".removesuffix(".00")
+
+
+@_typeset
+def score(value: float) -> str:
+    """A criterion or a log-likelihood."""
+    return _fixed(value, 2)
+
+
+@_typeset
+def delta(value: float) -> str:
+    return _fixed(value, 2 if value < 10 else 1 if value < 100 else 0, (2, 4, 7, 10))
+
+
+@_typeset
+def ratio(value: float) -> str:
+    """An evidence ratio or a dispersion: the nearer to 1, the more its decimals matter."""
+    if value >= 1e5:
+        return _scientific(value, 0)
+    return count(value) if value >= 100 else _fixed(value, 2 if value < 3 else 1, (3, 4, 10))
+
+
+@_typeset
+def statistic(value: float) -> str:
+    return _fixed(value, 2 if abs(value) < 10 else 1)
+
+
+@_typeset
+def weight(value: float) -> str:
+    """A model's weight in a table."""
+    return _probability(value, 3, ())
+
+
+@_typeset
+def share(value: float) -> str:
+    """A weight in a sentence, or a summed weight."""
+    return _probability(value, 2, (0.9,) if value < 0.9 else ())
+
+
+@_typeset
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else _fixed(value, 3, (0.05,))
+
+
+@_typeset
+def percent(value: float) -> str:
+    if 0 < value <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= value < 1 else f"{value:z,.0%}"
+
+
+def day(days_since_1970: float) -> str:
+    return (date(1970, 1, 1) + timedelta(days=round(days_since_1970))).isoformat()
+
+
+RULES = (number, datum, count, degrees, score, delta, ratio, statistic, weight, share, p_value, percent, day)

@@ -1,0 +1,95 @@
+"""What the numbers allow the report to claim. The sentences are in `templates/report/`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from markupsafe import Markup
+
+from akaike.averaging.records import Averages, Effect
+from akaike.checks.records import Check, Checks
+from akaike.ranking.records import Ranking
+from akaike.report.models import NULL_TERMS, Models, Row
+from akaike.report.templating import environment
+
+CLEAR_WEIGHT = 0.9
+MODERATE_RATIO = 3
+STRONG_RATIO = 10
+PLAUSIBLE_DELTA = 10
+HIGHEST_C_HAT = 4
+
+Strength = Literal["weak", "moderate", "strong"]
+Outcome = Literal["alone", "clear", "unrivalled", "ahead", "open"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    best: Row
+    rival: Row | None  # the next model that does more than add uninformative terms to a better one
+    strength: Strength | None  # of the evidence against the rival
+    null_wins: bool
+    uninformative_terms: tuple[str, ...]  # what the plausible models add without earning it
+    is_quasi: bool
+    needs_another_family: bool
+    failed: tuple[Check, ...]
+
+
+def judge(ranking: Ranking, checks: Checks) -> Verdict:
+    models = Models(ranking)
+    selection = ranking.selection
+    rivals = np.flatnonzero(selection.simpler[1 : models.listed] < 0) + 1
+    rival = models[int(rivals[0])] if len(rivals) else None
+    strength = _strength(rival.evidence_ratio) if rival else None
+    has_predictors = any(terms != NULL_TERMS for terms in selection.terms[: models.listed])
+    return Verdict(
+        outcome=_outcome(ranking, strength),
+        best=models[0],
+        rival=rival,
+        strength=strength,
+        null_wins=selection.terms[0] == NULL_TERMS and has_predictors,
+        uninformative_terms=_uninformative_terms(models),
+        is_quasi=ranking.criterion.startswith("Q"),
+        needs_another_family=ranking.c_hat > HIGHEST_C_HAT,
+        failed=tuple(check for check in checks.items if check.status == "fail"),
+    )
+
+
+def headline(ranking: Ranking, checks: Checks) -> str:
+    """The verdict as one sentence of plain text."""
+    template = environment().get_template("report/headline.html")
+    return Markup(template.render(ranking=ranking, verdict=judge(ranking, checks), alone=True)).striptags()
+
+
+def clear_effects(averages: Averages) -> list[Effect]:
+    """The effects whose intervals exclude zero, the largest first."""
+    clear = [effect for effect in averages.effects if effect.lower > 0 or effect.upper < 0]
+    finite = [effect for effect in clear if np.isfinite([effect.estimate, effect.lower, effect.upper]).all()]
+    return sorted(finite, key=lambda effect: -abs(effect.estimate))
+
+
+def _strength(evidence_ratio: float) -> Strength:
+    if evidence_ratio >= STRONG_RATIO:
+        return "strong"
+    return "moderate" if evidence_ratio >= MODERATE_RATIO else "weak"
+
+
+def _outcome(ranking: Ranking, strength: Strength | None) -> Outcome:
+    if ranking.ranked == 1:
+        return "alone"
+    if ranking.selection.weight[0] >= CLEAR_WEIGHT:
+        return "clear"
+    if strength == "weak":
+        return "open"
+    return "ahead" if strength == "moderate" else "unrivalled"
+
+
+def _uninformative_terms(models: Models) -> tuple[str, ...]:
+    """Among the leading hundred models, which is where a reader might take one for a rival."""
+    added = (
+        term
+        for row in models.leading(100)
+        if row.simpler is not None and row.delta <= PLAUSIBLE_DELTA
+        for term in row.terms_beyond(models[row.simpler])
+    )
+    return tuple(dict.fromkeys(added))

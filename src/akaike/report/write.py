@@ -1,0 +1,72 @@
+"""Write one analysis's report, figures and pasteable tables."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from akaike.report import pdf
+from akaike.report.findings import Findings
+from akaike.report.gallery import MOST_POINTS, open_gallery
+from akaike.report.models import Models
+from akaike.report.templating import environment
+from akaike.report.verdict import clear_effects, judge
+
+PASTEABLE_TABLES = ("ranking.tex", "ranking.rtf")
+
+
+def write_report(findings: Findings, folder: Path, threads: int = 1) -> tuple[str, ...]:
+    """Write `report.html`, `report.pdf`, `figures/` and the ranking in `tables/`; return any notices."""
+    with _collector_paused():
+        files = _compose(findings, threads)
+    for stale in [folder / "report.pdf", *(folder / "figures").glob("*.svg")]:
+        stale.unlink(missing_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return () if "report.pdf" in files else (pdf.missing_renderer_notice(),)
+
+
+def _compose(findings: Findings, threads: int) -> dict[str, bytes]:
+    """Every file's content, by its path in the folder."""
+    files = {}
+    with open_gallery(threads) as gallery:
+        context = _context(findings)
+        for_print = _render("report.html", context, on_screen=False, chart=gallery.order)
+        gallery.start_drawing()
+        if pdf.has_renderer():
+            files["report.pdf"] = pdf.render_pdf(for_print, lambda name: gallery.drawings[name])
+        files |= {f"figures/{name}.svg": svg for name, svg in gallery.drawings.items()}
+    tables = {name: _render(f"report/paste/{name}", context).encode() for name in PASTEABLE_TABLES}
+    files |= {f"tables/{name}": content for name, content in tables.items()}
+    downloads = findings.downloads | tables
+    for_screen = _render("report.html", context, on_screen=True, chart=gallery.embed, downloads=downloads)
+    return files | {"report.html": for_screen.encode()}
+
+
+def _context(findings: Findings) -> dict[str, Any]:
+    return vars(findings) | {
+        "models": Models(findings.ranking),
+        "verdict": judge(findings.ranking, findings.checks),
+        "clear_effects": clear_effects(findings.averages),
+        "baselines": {baseline.term: baseline for baseline in findings.resampling.baselines},
+        "most_points": MOST_POINTS,
+        "label": lambda column: findings.labels.get(column, column),
+    }
+
+
+def _render(template: str, context: dict[str, Any], **extra: Any) -> str:
+    return environment().get_template(template).render(context | extra)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout makes many objects that live until it ends, so collecting among them only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
