@@ -1,0 +1,23 @@
+from snakemake.utils import min_version
+
+min_version("9.12")
+
+
+include: "rules/common.smk"
+
+
+rule all:
+    input:
+        "<results>/index.html",
+        "<results>/.up-to-date",
+        wiring.targets,
+
+
+include: "rules/ingest.smk"
+include: "rules/fit.smk"
+include: "rules/criteria.smk"
+include: "rules/diagnostics.smk"
+include: "rules/average.smk"
+include: "rules/resample.smk"
+include: "rules/report.smk"
+include: "rules/index.smk"

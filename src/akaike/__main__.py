@@ -1,0 +1,5 @@
+import sys
+
+from akaike.cli import main
+
+sys.exit(main())

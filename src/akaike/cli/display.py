@@ -1,0 +1,103 @@
+"""What `akaike run` shows while it works, and when it ends."""
+
+import re
+import shutil
+import sys
+from collections import deque
+from pathlib import Path
+from typing import Self
+
+from akaike.workflow.job import PROGRESS
+from akaike.workflow.status import DatasetStatus
+
+_BAR_WIDTH = 20
+_MOST_FAILED_ANALYSES = 10
+
+
+class Progress:
+    """Follows Snakemake's output on one line of a terminal. It writes nothing to a file or a pipe."""
+
+    def __init__(self) -> None:
+        self.has_started = False
+        self._recent: deque[str] = deque(maxlen=8)
+        self._done, self._total = 0, 0
+        self._rule, self._doing = "", "planning"
+
+    def __enter__(self) -> Self:
+        self._draw()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._show("")
+
+    def read(self, line: str) -> None:
+        line = line.strip()
+        self._recent.extend([line] if line else [])
+        if match := re.fullmatch(r"total\s+(\d+)", line):
+            self._total = self._total or int(match[1])
+        elif line.startswith("Execute "):
+            self.has_started = True
+        elif match := re.match(r"(\d+) of (\d+) steps", line):
+            self._done, self._total = int(match[1]), int(match[2])
+        elif match := re.fullmatch(r"(?:local)?rule (\w+):", line):
+            self._rule = match[1]
+        elif match := re.match(r"wildcards: dataset=([^,]+)", line):
+            self._doing = f"{match[1]}, {self._rule}"
+        elif line.startswith(PROGRESS):
+            self._doing = line.removeprefix(PROGRESS)
+        else:
+            return
+        self._draw()
+
+    def last_lines(self) -> str:
+        return "\n".join(self._recent)
+
+    def _draw(self) -> None:
+        filled = _BAR_WIDTH * self._done // max(1, self._total)
+        count = f" {self._done}/{self._total}" if self._total else ""
+        self._show(f"[{'#' * filled:-<{_BAR_WIDTH}}]{count} {self._doing}")
+
+    def _show(self, text: str) -> None:
+        if sys.stderr.isatty():
+            print(
+                f"\r\033[K{text[: shutil.get_terminal_size().columns - 1]}",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+
+
+def print_summary(statuses: list[DatasetStatus], results: Path, log: Path) -> None:
+    for paragraph in _details(statuses):
+        print(paragraph, end="\n\n")
+    if len(statuses) > 1:
+        print(f"All datasets: {results / 'index.html'}")
+    for status in statuses:
+        print(f"{status.name}: {_last_word(status, log)}")
+
+
+def _details(statuses: list[DatasetStatus]) -> list[str]:
+    paragraphs = [notice for status in statuses for notice in status.notices]
+    for status in statuses:
+        failed = [outcome for outcome in status.outcomes if outcome.problems][:_MOST_FAILED_ANALYSES]
+        paragraphs += [f"{status.name}, {outcome.label}: {outcome.problems[0]}" for outcome in failed]
+        if not status.outcomes and not _fits_one_line(status):
+            paragraphs += [f"{status.name}: {problem}" for problem in status.problems]
+    return list(dict.fromkeys(paragraphs))
+
+
+def _fits_one_line(status: DatasetStatus) -> bool:
+    return len(status.problems) == 1 and "\n" not in status.problems[0]
+
+
+def _last_word(status: DatasetStatus, log: Path) -> str:
+    report = status.report()
+    if status.is_ok:
+        return f"{status.summary} Report: {report}"
+    if status.outcomes:
+        return f"FAILED in part: some earlier results are out of date. {status.summary} Report: {report}"
+    if status.state == "unfinished":
+        reason = f"UNFINISHED. Run again to carry on; {log} says where it stopped."
+    else:
+        reason = f"FAILED. {status.problems[0] if _fits_one_line(status) else 'The reasons are above.'}"
+    return f"{reason} Earlier report, now out of date: {report}" if report else reason

@@ -1,0 +1,54 @@
+"""Support for each term, or each named model, in each analysis."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from akaike.report.figures.canvas import (
+    BLUE,
+    GREY,
+    PAGE_WIDTH,
+    PALE,
+    fit,
+    row_axes,
+    row_figure,
+    strokes,
+    text_width,
+)
+from akaike.workflow.provenance import Outcome
+
+_BAR = 0.84  # of a column's width, for a weight of 1
+_SLANT = 40
+
+
+def support_grid(outcomes: Sequence[Outcome], names: Sequence[str], labels: Mapping[str, str]) -> Figure:
+    """A bar in each cell. It is grey where a noise baseline shows that a useless term could do as well."""
+    headings = [fit(labels.get(name, name), 130) for name in names]
+    widest = max(map(text_width, headings), default=0)
+    is_slanted = widest * len(names) > 300
+    head = 16 + is_slanted * widest * np.sin(np.radians(_SLANT))
+    figure, left = row_figure([labels.get(row.label, row.label) for row in outcomes], head=head, room=150)
+    axes = row_axes(figure, left, PAGE_WIDTH - is_slanted * 0.7 * widest, len(outcomes), head=head)
+    axes.set_xlim(0, max(1, len(names)))
+    axes.set_axis_off()
+    for column, heading in enumerate(headings):
+        axes.text(column, -0.75, heading, rotation=_SLANT * is_slanted, rotation_mode="anchor")
+
+    weights = np.array([[row.support.get(name, np.nan) for name in names] for row in outcomes])
+    has_baseline = any(row.above_noise is not None for row in outcomes)
+    is_noise = np.array(
+        [[has_baseline and name not in (row.above_noise or ()) for name in names] for row in outcomes],
+        bool,
+    )
+    rows, columns = np.indices(weights.shape)
+    known = np.isfinite(weights)
+    layers = (
+        (known, np.ones_like(weights), PALE),
+        (known & is_noise, weights, GREY),
+        (known & ~is_noise, weights, BLUE),
+    )
+    for cells, lengths, colour in layers:
+        x, y = columns[cells], rows[cells]
+        strokes(axes, x, y, x + _BAR * lengths[cells], y, color=colour, linewidth=9)
+    return figure

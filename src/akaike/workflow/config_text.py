@@ -1,0 +1,50 @@
+"""One dataset's settings as a config file of their own, from which its analysis can be repeated."""
+
+from typing import Any
+
+import yaml
+
+from akaike.config.settings import ModelSettings, Settings
+
+_NOT_KEYS = ("name", "folder", "models", "is_all_subsets", "formula")
+
+
+def config_keys(settings: Settings) -> dict[str, Any]:
+    """The keys that differ from their defaults, and the seed in case its default ever changes."""
+    keys = _changed(settings, Settings("", ())) | {"seed": settings.seed}
+    if len(settings.data) == 1:
+        keys["data"] = settings.data[0]
+    models = {model: _changed(model, ModelSettings("", "")) for model in settings.models}
+    first = settings.models[0]
+    shared = {key: value for key, value in models[first].items() if _all_have(models, key, value)}
+    if settings.is_all_subsets:
+        return keys | shared | {"all_subsets": first.formula}
+    named = {}
+    for model, changed in models.items():
+        own = {key: value for key, value in changed.items() if key not in shared}
+        named[model.name] = {"formula": model.formula, **own} if own else model.formula
+    return keys | shared | {"models": named}
+
+
+def config_text(settings: Settings) -> str:
+    config = {"datasets": {settings.name: config_keys(settings)}}
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=100_000)
+
+
+def _all_have(models: dict[ModelSettings, dict[str, Any]], key: str, value: object) -> bool:
+    """Named models share only a family, so that nothing hangs on how the other keys are inherited."""
+    return len(models) == 1 or (key == "family" and all(keys.get(key) == value for keys in models.values()))
+
+
+def _changed(record: object, defaults: object) -> dict[str, Any]:
+    return {
+        key: _as_lists(value)
+        for key, value in vars(record).items()
+        if key not in _NOT_KEYS and value != getattr(defaults, key)
+    }
+
+
+def _as_lists(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _as_lists(item) for key, item in value.items()}
+    return [_as_lists(item) for item in value] if isinstance(value, tuple) else value

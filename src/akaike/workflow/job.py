@@ -1,0 +1,127 @@
+"""One run of a rule: what Snakemake tells it, and how it logs and fails."""
+
+import gc
+import json
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from akaike.config.settings import Settings
+from akaike.errors import AkaikeError
+from akaike.workflow.codec import decode, encode
+from akaike.workflow.files import write_json
+from akaike.workflow.processes import exit_with_parent
+
+PROGRESS = "akaike progress: "
+_BLAS_THREADS = ("OMP", "OPENBLAS", "GOTO", "MKL")
+_console = 2  # Snakemake's own stream, once the job's output has gone to its log
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The SHA-256 of each input file, by its name as the config spells it."""
+
+    data: dict[str, str]
+    predict: dict[str, str]
+    problems: tuple[str, ...] = ()  # why the dataset cannot be run; its ingest job fails with these
+
+
+@dataclass(frozen=True)
+class Job:
+    stage: str
+    settings: Settings
+    sources: Sources
+    keys: dict[str, str]
+    edition: str
+    folder: str  # the dataset's results
+    inputs: dict[str, list[str]]
+    outputs: list[str]
+    threads: int
+    shard: tuple[int, int]  # which, counted from 1, and of how many
+    log: str = ""
+
+    def to_json(self) -> str:
+        return json.dumps(encode(self, []))
+
+    def input(self, name: str) -> Path:
+        return Path(self.inputs[name][0])
+
+    @property
+    def output(self) -> Path:
+        return Path(self.outputs[0])
+
+    def show_progress(self, what: str, done: int, total: int) -> None:
+        _tell(f"{PROGRESS}{self.settings.name}, {what}: {done:,} of {total:,}")
+
+
+def failure_file(folder: Path, stage: str, key: str) -> Path:
+    return folder / "cache" / f"{stage}.{key}.failure.json"
+
+
+@contextmanager
+def running() -> Iterator[Job]:
+    """Gives a script its job, sends its output to the log, and ends the process when it is done."""
+    job: Job = replace(decode(json.load(sys.stdin), []), log=sys.argv[1])
+    _prepare_process(job.log)
+    failure = failure_file(Path(job.folder), job.stage, job.keys[job.stage])
+    failure.unlink(missing_ok=True)
+    print(f"{job.stage} of {job.settings.name}, on {job.threads} thread(s)")
+    try:
+        yield job
+    except Exception as error:
+        with suppress(OSError):  # the disk may be full
+            _record_failure(job, failure, explain(error, job.log))
+        os._exit(1)
+    print("done")
+    os._exit(0)  # unloading the scientific libraries takes longer than many a job
+
+
+def explain(error: Exception, log: str) -> tuple[str, ...]:
+    """What to tell the user. A traceback goes only to the log."""
+    if isinstance(error, AkaikeError):
+        return error.problems
+    with suppress(OSError):
+        traceback.print_exception(error)
+    if isinstance(error, OSError):
+        return (f"{describe_os_error(error)} Put that right and run again: finished stages are kept.",)
+    if isinstance(error, MemoryError):
+        return ("The machine ran out of memory. Run with fewer --cores, or with fewer candidates.",)
+    return (f"akaike failed with an unexpected {type(error).__name__}. Please report it, with {log}.",)
+
+
+def describe_os_error(error: OSError) -> str:
+    return (
+        f"{error.strerror or error}: {error.filename}." if error.filename else f"{error.strerror or error}."
+    )
+
+
+def _prepare_process(log: str) -> None:
+    global _console
+    exit_with_parent(os.getppid())
+    # Sums must come out the same on any number of cores. The library shares out work by itself.
+    os.environ.update({f"{name}_NUM_THREADS": "1" for name in _BLAS_THREADS}, VECLIB_MAXIMUM_THREADS="1")
+    gc.set_threshold(200_000)  # imports and page layout make many objects and little garbage
+    _console = os.dup(2)
+    with Path(log).open("wb") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    sys.stdout = sys.stderr = open(1, "w", buffering=1, encoding="utf-8", closefd=False)  # noqa: SIM115
+
+
+def _record_failure(job: Job, failure: Path, problems: tuple[str, ...]) -> None:
+    from akaike.workflow.outdated import mark_dataset
+
+    message = "\n\n".join(problems)
+    _tell(f"\n{job.settings.name}: {message}\n")
+    mark_dataset(Path(job.folder), problems[0])
+    write_json(failure, problems)
+    print(message)
+
+
+def _tell(text: str) -> None:
+    with suppress(OSError):
+        os.write(_console, f"{text}\n".encode())

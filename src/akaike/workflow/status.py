@@ -1,0 +1,120 @@
+"""`status.json`: each dataset's state, for scripts, the index page and the last lines of a run."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from akaike.workflow.files import write_json
+from akaike.workflow.job import failure_file
+from akaike.workflow.provenance import Outcome, Provenance
+
+if TYPE_CHECKING:
+    from akaike.workflow.plan import Dataset
+
+FILE_NAME = "status.json"
+VERSION = 1
+_UNFINISHED = "The last run stopped before it had finished this dataset. Run again to carry on."
+_SUMMARY = ("verdict", "best", "weight", "criterion", "failed_checks", "changed")
+
+
+@dataclass(frozen=True)
+class DatasetStatus:
+    name: str
+    folder: Path
+    state: str  # ok, failed, unfinished or running
+    problems: list[str] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)  # empty unless its results are current
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def is_ok(self) -> bool:
+        return self.state == "ok"
+
+    @property
+    def has_many(self) -> bool:
+        return any(outcome.label for outcome in self.outcomes)
+
+    @property
+    def summary(self) -> str:
+        if not self.has_many:
+            return self.outcomes[0].verdict if self.outcomes else ""
+        done = sum(not outcome.problems for outcome in self.outcomes)
+        return f"{done:,} of {len(self.outcomes):,} analyses have results."
+
+    def report(self, outcome: Outcome | None = None) -> Path | None:
+        """Out of date unless the state, or the outcome, is good."""
+        return _report_in(self.folder / outcome.folder if outcome else self.folder)
+
+
+def _report_in(place: Path) -> Path | None:
+    pages = (place / name for name in ("report.html", "report-out-of-date.html"))
+    return next(filter(Path.exists, pages), None)
+
+
+def published_status(name: str, folder: Path, made: Provenance) -> DatasetStatus:
+    """A species that never had results is just a row with a reason. One that has lost them is a failure."""
+    broken = [
+        f"{outcome.label} had results, which are now out of date: {outcome.problems[0]}"
+        for outcome in made.outcomes
+        if outcome.problems and _report_in(folder / outcome.folder)
+    ]
+    return DatasetStatus(name, folder, "failed" if broken else "ok", broken, made.outcomes, made.notices)
+
+
+def dataset_status(dataset: "Dataset", running: bool = False) -> DatasetStatus:
+    name, folder = dataset.name, dataset.folder
+    if dataset.provenance and dataset.is_current:
+        return published_status(name, folder, dataset.provenance)
+    if running:
+        return DatasetStatus(name, folder, "running")
+    problems = list(dataset.sources.problems) or _recorded_problems(dataset)
+    return DatasetStatus(name, folder, "failed" if problems else "unfinished", problems or [_UNFINISHED])
+
+
+def _recorded_problems(dataset: "Dataset") -> list[str]:
+    files = (failure_file(dataset.folder, stage, key) for stage, key in dataset.keys.items())
+    found = [problem for file in files if file.exists() for problem in json.loads(file.read_bytes())]
+    return list(dict.fromkeys(found))
+
+
+def write_status(results: Path, config: str | None, statuses: list[DatasetStatus]) -> bool:
+    """Returns whether the file changed."""
+
+    def link(report: Path | None) -> str | None:
+        return report.relative_to(results).as_posix() if report else None
+
+    def summary(outcome: Outcome) -> dict[str, object]:
+        return {} if outcome.problems else {key: getattr(outcome, key) for key in _SUMMARY}
+
+    def entry(status: DatasetStatus) -> dict[str, object]:
+        found = {"state": status.state, "problems": status.problems, "report": link(status.report())}
+        if not status.has_many:
+            return found | (summary(status.outcomes[0]) if status.outcomes else {})
+        analyses = {
+            outcome.label: {
+                "state": "failed" if outcome.problems else "ok",
+                "problems": outcome.problems,
+                "report": link(status.report(outcome)),
+                **summary(outcome),
+            }
+            for outcome in status.outcomes
+        }
+        return {**found, "analyses": analyses}
+
+    content = {
+        "version": VERSION,
+        "config": config,
+        "ok": all(status.is_ok for status in statuses),
+        "datasets": {status.name: entry(status) for status in statuses},
+    }
+    return write_json(results / FILE_NAME, content)
+
+
+def last_run(results: Path) -> tuple[str, list[str]] | None:
+    """The config that these results came from, and its datasets."""
+    try:
+        found = json.loads((results / FILE_NAME).read_bytes())
+        return found["config"], list(found["datasets"])
+    except (OSError, ValueError, KeyError):
+        return None

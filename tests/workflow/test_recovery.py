@@ -1,0 +1,88 @@
+import os
+import random
+import resource
+import shutil
+import signal
+import time
+from contextlib import suppress
+
+import pytest
+from workflow_project import AKAIKE, SNAKEMAKE, Project, plots
+
+from akaike.locations import WORKFLOW
+from akaike.workflow.processes import lock
+
+KILLS = int(os.environ.get("AKAIKE_TEST_KILLS", "3"))
+RESULTS = ("*.csv", "report.html", "history.json", "status.json")
+
+
+@pytest.fixture(scope="module")
+def second_week(tmp_path_factory):
+    """A project with new data to analyse, the results that it should reach, and how long that takes."""
+    waiting = Project(tmp_path_factory.mktemp("waiting"))
+    waiting.run()
+    waiting.write("plots.csv", plots(50))
+    finished = copy_of(waiting, tmp_path_factory.mktemp("finished"))
+    start = time.monotonic()
+    finished.run()
+    assert len(finished.history()) == 2
+    return waiting, finished.files(*RESULTS), time.monotonic() - start
+
+
+def copy_of(project, folder):
+    copy = Project(folder)
+    shutil.copytree(project.folder, folder, dirs_exist_ok=True)
+    return copy
+
+
+@pytest.mark.parametrize("attempt", range(KILLS))
+def test_a_killed_run_is_finished_by_the_next(second_week, tmp_path, attempt):
+    waiting, wanted, seconds = second_week
+    project = copy_of(waiting, tmp_path)
+    process = project.start(start_new_session=True)
+    time.sleep(seconds * (attempt + random.Random(attempt).random()) / KILLS)
+    with suppress(ProcessLookupError):
+        # In turn: every process at once, as in a reboot, and only the command, which leaves orphans.
+        (os.kill if attempt % 2 else os.killpg)(process.pid, signal.SIGKILL)
+    process.wait()
+    project.run()
+    assert project.files(*RESULTS) == wanted
+
+
+@pytest.mark.parametrize("room", [3_000, 40_000])
+def test_a_run_that_cannot_write_is_finished_by_the_next(second_week, tmp_path, room):
+    waiting, wanted, _ = second_week
+    project = copy_of(waiting, tmp_path)
+    project.run(expect=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    assert project.status()["plots"]["state"] != "ok"
+    assert (project.results / "plots/report-out-of-date.html").exists()
+    project.run()
+    assert project.files(*RESULTS) == wanted
+    assert not list(project.results.rglob("*out-of-date*"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        [*AKAIKE, "run", "config.yaml"],
+        [*SNAKEMAKE, "-s", WORKFLOW / "Snakefile", "--cores", "1", "--configfile", "config.yaml"],
+    ],
+)
+def test_a_second_run_at_the_same_time_is_refused(tmp_path, command):
+    project = Project(tmp_path)
+    with lock(project.results):
+        assert "Another run is already writing" in project.call(*command, expect=1)
+    assert [path.name for path in project.results.iterdir()] == [".lock"]
+
+
+def test_a_damaged_history_is_left_for_the_user(second_week, tmp_path):
+    waiting, wanted, _ = second_week
+    project = copy_of(waiting, tmp_path)
+    history = project.results / "plots/history.json"
+    whole = history.read_text()
+    history.write_text(whole[:100])
+    assert "history.json is damaged" in project.run(expect=1)
+    assert history.read_text() == whole[:100]
+    history.write_text(whole)
+    project.run()
+    assert project.files(*RESULTS) == wanted

@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from workflow_project import PLOTS, Project
+
+# Never by default: on a real cluster, this would submit jobs.
+pytestmark = pytest.mark.skipif(not os.environ.get("AKAIKE_TEST_SLURM"), reason="needs a Slurm to test on")
+
+SLURM = ["--profile", "slurm", "--slurm-status-command", "squeue", "--slurm-no-account"]
+QUICKLY = ["--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"]
+COUNTS = {"data": "plots.csv", "family": "poisson", "all_subsets": "wren ~ wet * shade + soil"}
+SPECIES = COUNTS | {"all_subsets": "response ~ wet + shade", "responses": ["wren", "robin"]}
+
+
+@pytest.mark.parametrize(
+    ("datasets", "flags", "submissions"),
+    [
+        ({"plots": PLOTS, "counts": COUNTS, "species": SPECIES}, [], 3),
+        ({"counts": COUNTS}, ["--config", "shards=3"], 5),
+    ],
+)
+def test_slurm_gives_the_tables_of_a_local_run(tmp_path, datasets, flags, submissions):
+    local, cluster = Project(tmp_path / "local", **datasets), Project(tmp_path / "cluster", **datasets)
+    local.run()
+    cluster.run(*SLURM, *QUICKLY, *flags)
+    assert cluster.files() == local.files()
+    log = (cluster.folder / "logs/snakemake.log").read_text()
+    assert log.count("has been submitted with SLURM jobid") == submissions
