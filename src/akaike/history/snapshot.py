@@ -89,7 +89,7 @@ def _members(frame: Frame, all_subsets: bool) -> dict[str, str]:
 
 
 def _specification(spec: ModelSpec) -> str:
-    zero = spec.zero and f"{'hurdle' if spec.hurdle else 'zero inflation'} {spec.zero}"
+    zero = f"{'hurdle' if spec.hurdle else 'zero inflation'} {spec.zero}" if spec.zero else None
     return f"{spec.formula} ({', '.join(filter(None, [spec.family, spec.link, zero]))})"
 
 

@@ -41,7 +41,6 @@ def support_grid(outcomes: Sequence[Outcome], names: Sequence[str], labels: Mapp
         [[has_baseline and name not in (row.above_noise or ()) for name in names] for row in outcomes],
         bool,
     )
-    rows, columns = np.indices(weights.shape)
     known = np.isfinite(weights)
     layers = (
         (known, np.ones_like(weights), PALE),
@@ -49,6 +48,6 @@ def support_grid(outcomes: Sequence[Outcome], names: Sequence[str], labels: Mapp
         (known & ~is_noise, weights, BLUE),
     )
     for cells, lengths, colour in layers:
-        x, y = columns[cells], rows[cells]
+        y, x = np.nonzero(cells)
         strokes(axes, x, y, x + _BAR * lengths[cells], y, color=colour, linewidth=9)
     return figure

@@ -33,6 +33,6 @@ def _cell(value: Any) -> str:
         return _NOT_FINITE.get(text, text)
     if not isinstance(value, str):
         return "" if value is None else str(value)
-    if _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-        value = f"'{value}"  # so that a spreadsheet does not run it
-    return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
+    would_run = _FORMULA.match(value) and not _NUMBER.fullmatch(value)  # in a spreadsheet
+    text = f"'{value}" if would_run else value
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

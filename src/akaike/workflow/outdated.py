@@ -67,7 +67,7 @@ def _with_stamp(pdf: bytes) -> bytes:
     from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
     writer = PdfWriter(clone_from=io.BytesIO(pdf))
-    if (writer.metadata or {}).get("/Subject") == _STAMP:
+    if writer.metadata and writer.metadata.subject == _STAMP:
         return pdf
     font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica-Bold"}
     resources = DictionaryObject({NameObject(key): NameObject(value) for key, value in font.items()})

@@ -154,7 +154,7 @@ def _summarise_analyses(job: Job, outcomes: list[Outcome], draft: Path, with_pdf
     for outcome in outcomes:
         for path in sorted((draft / outcome.folder / "tables").glob("*.csv")):
             tables.setdefault(path.name, {})[outcome.label] = path.read_bytes()
-    summary = {
+    summary: dict[str, list[object]] = {
         "analysis": [outcome.label for outcome in outcomes],
         "state": ["failed" if outcome.problems else "ok" for outcome in outcomes],
         "best": [outcome.best for outcome in outcomes],

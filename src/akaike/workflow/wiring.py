@@ -43,8 +43,8 @@ class Wiring:
             return str(path)
         if "datasets" not in config:
             return str(WORKFLOW / "config" / "config.yaml")
-        given = self._workflow.overwrite_configfiles if self._workflow.modifier.is_main_snakefile() else ()
-        return str(given[0]) if len(given or ()) == 1 else None
+        given = self._workflow.overwrite_configfiles if self._workflow.modifier.is_main_snakefile() else []
+        return str(given[0]) if given and len(given) == 1 else None
 
     def targets(self, wildcards: Any) -> list[str]:
         """Each report's receipt, whose name has the key, and the files that are published from it."""
