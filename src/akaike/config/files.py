@@ -1,5 +1,8 @@
 """Finds the files that a config names, and reads them."""
 
+# pathlib raises on a name that is too long, and its glob takes no absolute pattern.
+# ruff: noqa: PTH112, PTH113, PTH207
+
 import glob
 import os
 from pathlib import Path
@@ -24,6 +27,15 @@ def data_names(settings: Settings) -> list[str]:
     if len(names) > MAX_FILES:
         raise AkaikeError(f"`data` matches {len(names):,} files, and the limit is {MAX_FILES:,}. Narrow it.")
     return list(names.values())
+
+
+def predict_file(settings: Settings) -> Path | None:
+    if settings.predict is None:
+        return None
+    path = located(settings.predict, settings)
+    if not os.path.isfile(path):
+        raise AkaikeError(_not_found(path, settings.predict))
+    return path
 
 
 def located(name: str, settings: Settings) -> Path:
@@ -58,9 +70,9 @@ def _with_home(name: str) -> str:
 
 def _matches(pattern: str, settings: Settings) -> list[str]:
     path = located(pattern, settings)
-    if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+    if os.path.isfile(path):
         return [pattern]
-    names = glob.glob(_with_home(pattern), root_dir=settings.folder, recursive=True)  # noqa: PTH207
+    names = glob.glob(_with_home(pattern), root_dir=settings.folder, recursive=True)
     new_rows = settings.predict and located(settings.predict, settings)
     paths = {name: located(name, settings) for name in sorted(names)}
     names = [
@@ -74,8 +86,8 @@ def _matches(pattern: str, settings: Settings) -> list[str]:
 
 
 def _not_found(path: Path, name: str) -> str:
-    if os.path.isdir(path):  # noqa: PTH112
+    if os.path.isdir(path):
         return f"{name} is a folder. Name a file, or several with a glob such as {name.rstrip('/')}/*.csv."
-    others = glob.glob("*.*", root_dir=path.parent)  # noqa: PTH207 - gives nothing for a missing folder
+    others = glob.glob("*.*", root_dir=path.parent)
     advice = f" {suggestion(path.name, sorted(others))}" if others else ""
     return f"There is no file {name}. Paths in a config are relative to the config file.{advice}"

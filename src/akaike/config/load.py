@@ -27,7 +27,7 @@ def load_config(path: str | Path) -> dict[str, Settings | AkaikeError]:
     document = read_document(text, file.name)
     problems = [problem for keys, problem in document.duplicates if len(keys) <= 2]
     for key in document.content if isinstance(document.content, dict) else ():
-        if key != "datasets":
+        if key not in ("datasets", "pathvars"):  # the second is Snakemake's
             advice = _OUTLINE if key in values.DATASET_KEYS else suggestion(key, ["datasets"])
             problems.append(f"{document.place((key,))}unknown key {shown(key)} at the top. {advice}")
     if problems:

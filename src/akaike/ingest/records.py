@@ -66,3 +66,4 @@ class Frame:
     constraints: Constraints | None  # None for named models; otherwise `specs` is the global model
     summary: DataSummary
     new: Table | None = None  # rows to predict, coded with the levels of `table`; may hold missing cells
+    level: str | None = None  # of the `by` column

@@ -1,0 +1,1 @@
+"""Decides what a column holds: numbers, dates or levels. Asks where that is ambiguous."""

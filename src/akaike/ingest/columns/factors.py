@@ -1,0 +1,140 @@
+"""Reads a column as a factor: which texts are one level, and in what order the levels go."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.config.problems import shown
+from akaike.errors import listed
+from akaike.ingest.columns.dates import date_text
+from akaike.ingest.columns.numerals import plain_number
+from akaike.ingest.columns.reading import Reading
+from akaike.ingest.sources.cells import spell, tidy
+from akaike.ingest.sources.headers import folded
+
+Coding = tuple[Ints, tuple[str, ...]]  # each row's code, and the levels
+
+_WHOLE = re.compile(r"([-+]?[0-9]{1,40})(?:\.0*)?")
+_CODE = re.compile("[A-Z][A-Z]")
+
+
+def text_levels(reading: Reading) -> Coding:
+    is_level = ~reading.is_absent
+    if not reading.rule.is_complete:
+        _refuse_marks(reading, is_level)
+        is_level &= reading.where("NA".__ne__)
+    levels = list(reading.chosen(is_level))
+    _refuse_near_twins(reading, levels)
+    order = {level: rank for rank, level in enumerate(reading.parts[0].order or ())}
+    levels.sort(key=lambda level: (order.get(level, len(order)), folded(level), level))
+    return _coding(reading, reading.texts, is_level, levels)
+
+
+def number_levels(reading: Reading) -> Coding:
+    """1 and 1.0 are one level, but the codes 1.1 and 1.10 are two. Any text comes after the numbers."""
+    is_level = ~reading.is_blank
+    spellings: dict[object, str] = {}
+    labels = [
+        spellings.setdefault(_identity(label), label) if used else ""
+        for label, used in zip(_number_labels(reading), is_level.tolist(), strict=True)
+    ]
+    _refuse_near_twins(reading, list(reading.chosen(is_level & np.isnan(reading.numbers))))
+    values = dict(zip(labels, np.nan_to_num(reading.numbers, nan=np.inf).tolist(), strict=True))
+    levels = sorted(spellings.values(), key=lambda level: (values[level], folded(level), level))
+    return _coding(reading, labels, is_level, levels)
+
+
+def date_levels(reading: Reading, days: Floats) -> Coding:
+    labels, is_level = _date_labels(days), ~np.isnan(days)
+    return _coding(reading, labels, is_level, sorted(set(labels) - {""}))
+
+
+def given_levels(
+    reading: Reading, levels: Sequence[str], source: str | None, days: Floats | None = None
+) -> Coding:
+    """Codes into levels that are already known.
+
+    `source` ends the message about a cell that is none of them. Without one, such a cell is missing.
+    """
+    levels = list(dict.fromkeys(tidy(level) for level in levels if level))
+    exact = {level: level for level in levels}
+    alike = _unique([_identity(_loosely(level)) for level in levels], levels)
+    equal = _unique([plain_number(level) for level in levels], levels)
+    own = _number_labels(reading) if days is None else _date_labels(days)
+    labels = [
+        exact.get(text) or exact.get(label) or alike.get(_identity(_loosely(label))) or equal.get(value) or ""
+        for text, label, value in zip(reading.texts, own, reading.numbers.tolist(), strict=True)
+    ]
+    is_level = np.array([bool(label) for label in labels]) & ~reading.is_absent
+    if source and (unknown := ~is_level & ~reading.is_blank).any():
+        raise reading.problem(unknown, f", but its levels are {listed(map(shown, levels), most=10)}{source}")
+    return _coding(reading, labels, is_level, levels)
+
+
+def _coding(reading: Reading, labels: Sequence[str], is_level: Bools, levels: Sequence[str]) -> Coding:
+    codes = {level: code for code, level in enumerate(levels)}
+    by_text = np.where(is_level, [codes.get(label, -1) for label in labels], -1)
+    return by_text[reading.codes], tuple(levels)
+
+
+def _number_labels(reading: Reading) -> list[str]:
+    """As typed, but with a decimal point and no thousands separators."""
+    labels = list(reading.texts)
+    for index in np.flatnonzero(~np.isnan(reading.numbers) & ~reading.is_doubtful).tolist():
+        label, value = labels[index].replace(",", "."), float(reading.numbers[index])
+        labels[index] = label if plain_number(label) == value else spell(value)
+    return labels
+
+
+def _date_labels(days: Floats) -> list[str]:
+    return ["" if np.isnan(day) else date_text(day) for day in days.tolist()]
+
+
+def _identity(label: str) -> object:
+    whole = _WHOLE.fullmatch(label)
+    return int(whole[1]) if whole else label
+
+
+def _loosely(level: str) -> str:
+    return " ".join(level.casefold().split())
+
+
+def _unique(keys: Sequence[object], levels: Sequence[str]) -> dict[object, str]:
+    counts = Counter(keys)
+    return {key: level for key, level in zip(keys, levels, strict=True) if counts[key] == 1}
+
+
+def _refuse_near_twins(reading: Reading, levels: Sequence[str]) -> None:
+    counts = Counter(map(_loosely, levels))
+    if twins := {level for level in levels if counts[_loosely(level)] > 1}:
+        rows = Counter[str]()
+        for text, count in zip(reading.texts, reading.counts.tolist(), strict=True):
+            rows[text] += count
+        commonest = {_loosely(level): level for level in sorted(sorted(twins), key=rows.__getitem__)}
+        raise reading.problem(
+            reading.where((twins - set(commonest.values())).__contains__),
+            f" as well as {listed(map(shown, commonest.values()))}, which differ only in case or spacing. "
+            "Spell each level one way, or list the column's levels under `levels`: one spelling to merge "
+            "them, or both to keep them apart.",
+        )
+
+
+def _refuse_marks(reading: Reading, is_level: Bools) -> None:
+    """`NA` is missing unless it could be a code. The other marks are levels only if the user says so."""
+    levels = set(reading.chosen(is_level))
+    others = set(reading.chosen(~reading.is_blank))
+    doubtful = set(filter(reading.rule.is_usual_mark, levels)) - {"NA", "Na", "null", "Null", "Nan"}
+    if "+" in others:
+        doubtful -= {"-", "--"}
+    if "NA" in levels and others and all(map(_CODE.fullmatch, others)):
+        doubtful.add("NA")
+    if doubtful:
+        raise reading.problem(
+            reading.where(doubtful.__contains__),
+            f" among levels such as {listed(map(shown, sorted(others)[:3]))}. If that means missing, set "
+            f"{reading.rule.setting(*sorted(doubtful))}. If it is a level, list the column's levels under "
+            f"`levels`, or set {reading.rule.setting('', *{'NA'} - doubtful)}.",
+        )

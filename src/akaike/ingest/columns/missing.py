@@ -1,0 +1,60 @@
+"""Which cells are missing."""
+
+import math
+import re
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats
+from akaike.ingest.columns.numerals import plain_number
+
+_NEVER_A_VALUE = ("", "#N/A", "#NV", "NaN", "<NA>")
+_MARKS = ("NA", "N/A", "n.a.", "NaN", "NULL", "#N/A", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}")
+_ANY_CASE = frozenset(map(str.casefold, _MARKS))
+_SENTINELS = (-99.0, -999.0, -999.9, -9999.0, -9999.9, -99999.0)
+
+
+class MissingRule:
+    """`missing` adds to the usual marks. With the empty text among them, or none, it is the whole list."""
+
+    def __init__(self, listed: tuple[str, ...] | None) -> None:
+        self.listed = listed or ()
+        self.is_complete = listed is not None and (not listed or "" in listed)
+        self._always = {"", *self.listed, *(() if self.is_complete else _NEVER_A_VALUE)}
+        values = [plain_number(text.replace(",", ".")) for text in self.listed]
+        self._values = [value for value in values if not math.isnan(value)]
+
+    @property
+    def among_numbers(self) -> set[str]:
+        return {*self._always, *_MARKS, *_ANY_CASE}
+
+    def is_always_missing(self, text: str) -> bool:
+        return text in self._always
+
+    @staticmethod
+    def is_usual_mark(text: str) -> bool:
+        """Missing among numbers and dates, though it could be a level."""
+        return text.casefold() in _ANY_CASE or text in _NEVER_A_VALUE
+
+    def lists(self, values: Floats) -> Bools:
+        return np.isin(values, self._values) if self._values else np.zeros(len(values), dtype=bool)
+
+    def sentinels(self, values: Floats) -> list[float]:
+        """Codes such as -999 that lie far below the other values."""
+        if self.is_complete or not (values <= _SENTINELS[0]).any():
+            return []
+        found = [code for code in _SENTINELS if (values == code).any()]
+        others = values[~np.isin(values, found) & ~np.isnan(values)] if found else values[:0]
+        if not len(others):
+            return found
+        low, high = float(others.min()), float(others.max())
+        return [code for code in found if low >= 0 or low - code > high - low]
+
+    def setting(self, *more: str) -> str:
+        """The config line that makes more texts missing."""
+        texts = dict.fromkeys([*self.listed, *more])
+        plain = [
+            text if re.fullmatch(r"-?\w[\w./]*", text) else "'" + text.replace("'", "''") + "'"
+            for text in texts
+        ]
+        return f"`missing: [{', '.join(plain)}]`"

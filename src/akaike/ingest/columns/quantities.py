@@ -1,0 +1,109 @@
+"""Reads a column as numbers or as dates."""
+
+import re
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats
+from akaike.config.problems import shown
+from akaike.errors import AkaikeError, listed
+from akaike.ingest.columns.missing import MissingRule
+from akaike.ingest.columns.reading import Reading
+from akaike.ingest.sources.headers import Header
+from akaike.ingest.table import Table
+
+_WITH_UNITS = re.compile(r"([$€£¥] ?)?[-+]?\d[\d.,]*( ?[^\d\s.,][^\d]{0,11})?")
+_MOST_LEVELS_WITH_UNITS = 10
+
+
+def numbers(reading: Reading) -> Floats:
+    """A value for each of the reading's texts."""
+    _refuse_strays(reading, np.isnan(reading.numbers) & ~reading.is_blank, "numbers")
+    if (doubtful := reading.is_doubtful & ~reading.is_blank).any():
+        settle = "" if reading.settings.decimal else "Set `decimal: comma` or `decimal: point`, or write"
+        raise reading.problem(
+            doubtful,
+            ", where it is not clear which sign is the decimal mark. "
+            f"{settle or 'Write'} every number with the same mark and no thousands separator.",
+        )
+    return np.where(reading.is_blank, np.nan, reading.numbers)
+
+
+def are_dates(reading: Reading) -> bool:
+    return reading.is_mostly(~np.isnan(np.fmin(*reading.dates)))
+
+
+def could_swap(reading: Reading) -> bool:
+    orders = _possible_orders(reading)
+    return len(orders) == 2 and not np.array_equal(orders[0], orders[1], equal_nan=True)
+
+
+def dates(reading: Reading) -> Floats:
+    """A value for each of the reading's texts."""
+    day_first, month_first = reading.dates
+    _refuse_strays(reading, np.isnan(np.fmin(day_first, month_first)) & ~reading.is_blank, "dates")
+    if could_swap(reading):
+        raise reading.problem(
+            (day_first != month_first) & ~reading.is_blank,
+            ", where day and month could be swapped. Set `date_order: dmy` or `date_order: mdy`, "
+            "or write dates as 2024-03-01.",
+        )
+    if orders := _possible_orders(reading):
+        return orders[0]
+    order = reading.settings.date_order or (
+        "dmy" if np.isnan(day_first).sum() <= np.isnan(month_first).sum() else "mdy"
+    )
+    raise reading.problem(
+        np.isnan(day_first if order == "dmy" else month_first) & ~reading.is_blank,
+        f", but its other dates have the {'day' if order == 'dmy' else 'month'} first. Write dates as 2024-03-01.",
+    )
+
+
+def refuse_units_in_cells(reading: Reading) -> None:
+    """A few doses such as `10 mg` are a factor, but a whole column of `12.5%` was meant as numbers."""
+    filled = ~reading.is_blank
+    if filled.sum() > _MOST_LEVELS_WITH_UNITS:
+        found = [_WITH_UNITS.fullmatch(text) for text in reading.chosen(filled)]
+        units = {"".join(match.groups("")).strip() for match in found if match} - {""}
+        if all(found) and len(units) == 1:
+            advice = f"Take {shown(units.pop())} out of the cells to use them as numbers. {reading.as_factor}"
+            raise reading.problem(filled & np.isnan(reading.numbers), f". {advice}")
+
+
+def refuse_sentinels(name: str, values: Floats, rows: Table, rule: MissingRule) -> None:
+    if found := rule.sentinels(values):
+        codes = [f"{code:g}" for code in found]
+        raise AkaikeError(
+            f"{rows.locate(np.isin(values, found))}: column {shown(name)} has {listed(codes)}, far from its other "
+            f"values. If that means missing, set {rule.setting(*codes)}. If it is a real value, "
+            f"set {rule.setting('', 'NA')}."
+        )
+
+
+def _possible_orders(reading: Reading) -> list[Floats]:
+    orders = dict(zip(("dmy", "mdy"), reading.dates, strict=True))
+    return [
+        np.where(reading.is_blank, np.nan, days)
+        for order, days in orders.items()
+        if reading.settings.date_order in (None, order) and not np.isnan(days[~reading.is_blank]).any()
+    ]
+
+
+def _refuse_strays(reading: Reading, strays: Bools, kind: str) -> None:
+    if not strays.any():
+        return
+    texts, files = list(reading.chosen(strays)), reading.rows.file_codes
+    rows = np.flatnonzero(strays[reading.codes])
+    if not reading.is_mostly(~strays):
+        advice = f", but the models need {kind} there."
+    elif Header(texts[:20]).find(reading.name):
+        advice = f" among its {kind}. That looks like a second header: delete the row."
+    else:
+        advice = f" among its {kind}. "
+        if np.isin(rows, np.searchsorted(files, files[rows])).all():
+            advice += "If this row gives the units, delete it. Otherwise correct"
+        else:
+            advice += "Correct"
+        advice += f" those cells, or set {reading.rule.setting(*texts[:5])} to leave their rows out. "
+        advice += reading.as_factor
+    raise reading.problem(strays, advice)

@@ -1,0 +1,66 @@
+"""One column's different texts, with what each could mean."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats
+from akaike.config.problems import shown
+from akaike.config.settings import Settings
+from akaike.errors import AkaikeError, listed
+from akaike.formula.structure import spelled
+from akaike.ingest.columns.dates import read_dates
+from akaike.ingest.columns.missing import MissingRule
+from akaike.ingest.columns.numerals import read_numerals
+from akaike.ingest.sources.cells import Cells
+from akaike.ingest.table import Table
+
+
+class Reading:
+    """Its arrays have an entry for each of `texts`; indexing one by `codes` gives an entry for each row."""
+
+    def __init__(self, name: str, cells: Sequence[Cells], rows: Table, settings: Settings) -> None:
+        self.name, self.rows, self.settings = name, rows, settings
+        self.rule = MissingRule(settings.missing)
+        self.parts = [part.as_texts() for part in cells]
+        self.texts = [text for part in self.parts for text in part.texts]
+        starts = np.cumsum([0] + [len(part.texts) for part in self.parts])
+        self.codes = np.concatenate(
+            [part.codes + start for part, start in zip(self.parts, starts, strict=False)]
+        )
+        self.counts = np.bincount(self.codes, minlength=len(self.texts))
+        is_stated = settings.decimal is not None
+        numerals = [read_numerals(part.texts, part.decimal, is_stated) for part in self.parts if part.texts]
+        self.numbers: Floats = np.concatenate([values for values, _ in numerals])
+        self.is_doubtful: Bools = np.concatenate([doubts for _, doubts in numerals])
+        self.is_absent = (
+            self.where(self.rule.is_always_missing) | self.rule.lists(self.numbers) | (self.counts == 0)
+        )
+        self.is_blank = self.is_absent | self.where(self.rule.is_usual_mark)
+
+    def where(self, test: Callable[[str], object]) -> Bools:
+        return np.array([bool(test(text)) for text in self.texts], dtype=bool)
+
+    def chosen(self, which: Bools) -> Iterable[str]:
+        return dict.fromkeys(self.texts[index] for index in np.flatnonzero(which).tolist())
+
+    def is_mostly(self, which: Bools) -> bool:
+        """By rows or by different texts, so that `<0.05` in most rows still leaves a column of numbers."""
+        yes, no = which & ~self.is_blank, ~which & ~self.is_blank
+        return bool(self.counts[yes].sum() > self.counts[no].sum() or yes.sum() > no.sum())
+
+    @cached_property
+    def dates(self) -> tuple[Floats, Floats]:
+        return read_dates(self.texts)
+
+    @property
+    def as_factor(self) -> str:
+        return f"If it is a factor, write factor({spelled(self.name)})."
+
+    def problem(self, which: Bools, what: str) -> AkaikeError:
+        """`what` follows "column 'x' has 'a' and 'b'"."""
+        cells = listed(map(shown, self.chosen(which)))
+        return AkaikeError(
+            f"{self.rows.locate(which[self.codes])}: column {shown(self.name)} has {cells}{what}"
+        )

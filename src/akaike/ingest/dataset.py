@@ -1,0 +1,150 @@
+"""Makes a dataset's model frames from its stacked sheets, reading each column once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from akaike.arrays import Bools, Ints
+from akaike.config.problems import Problems, shown
+from akaike.config.settings import Settings
+from akaike.errors import AkaikeError, listed
+from akaike.ingest import summary
+from akaike.ingest.columns.kinds import Use, read_column
+from akaike.ingest.records import Constraints, DataSummary, Frame, ModelSpec, SourceFile
+from akaike.ingest.sources.sheet import Stack
+from akaike.ingest.specs import Names, SpecReader, column_uses, variables
+from akaike.ingest.table import Column, Table
+from akaike.ingest.totals import refuse_labelled_totals, refuse_unlabelled_totals
+from akaike.ingest.validation import check_variables, is_missing
+
+MAX_ANALYSES = 10_000
+
+
+@dataclass(frozen=True)
+class _Models:
+    """One response's models, and all the rows of the columns that they use."""
+
+    specs: tuple[ModelSpec, ...]
+    constraints: Constraints | None
+    table: Table
+
+
+class Dataset:
+    def __init__(self, stack: Stack, settings: Settings) -> None:
+        if not len(stack.rows):
+            raise AkaikeError(f"There are no rows of data in {stack.title}.")
+        self.stack = Stack([sheet for sheet in stack.sheets if len(sheet.lines)])
+        self.settings = settings
+        self.names = Names(self.stack, settings)
+        self.files = tuple(
+            SourceFile(sheet.path, sheet.sha256, len(sheet.lines), ", ".join(sheet.read_as))
+            for sheet in stack.sheets
+            if sheet.path
+        )
+        self._columns: dict[tuple[str, Use], Column] = {}
+        self._problems = Problems()  # those that spoil every analysis
+        self._levels = self._listed_levels()
+        for sheet in self.stack.sheets if self.files else ():
+            refuse_labelled_totals(sheet)
+
+    def frames(self) -> dict[str, Frame | AkaikeError]:
+        subsets = self._subsets()
+        frames: dict[str, Frame | AkaikeError] = {}
+        for response in self.settings.responses or [None]:
+            labels = {", ".join(filter(None, [response, level])): level for level in subsets}
+            try:
+                models = self._models(response)
+            except AkaikeError as error:
+                frames |= dict.fromkeys(labels, error)
+                continue
+            for label, level in labels.items():
+                try:
+                    frames[label] = self._frame(models, level, subsets[level])
+                except AkaikeError as error:
+                    frames[label] = error
+        errors = [frame for frame in frames.values() if isinstance(frame, AkaikeError)]
+        if len(errors) == len(frames) and len(set(map(str, errors))) == 1:
+            raise errors[0]
+        return frames
+
+    def _listed_levels(self) -> dict[int, tuple[str, ...]]:
+        levels = {}
+        for name, listed_levels in self.settings.levels.items():
+            with self._problems.gathered("In `levels`: "):
+                levels[self.names.sheet.index(name)] = listed_levels
+        return levels
+
+    def _column(self, name: str, use: Use) -> Column:
+        if (name, use) not in self._columns:
+            levels = self._levels.get(self.names.sheet.index(name))
+            self._columns[name, use] = read_column(self.stack, name, use, levels, self.settings)
+        return self._columns[name, use]
+
+    def _subsets(self) -> dict[str | None, Ints | None]:
+        if self.settings.by is None:
+            return {None: None}
+        column = _without_unused_levels(self._column(self.settings.by, Use.LEVELS))
+        assert column.codes is not None
+        count = len(column.levels) * max(len(self.settings.responses), 1)
+        if not 0 < count <= MAX_ANALYSES:
+            raise AkaikeError(
+                f"`by: {self.settings.by}` gives {count:,} analyses, and must give from 1 to {MAX_ANALYSES:,}. "
+                "Name a column of groups, such as species or sites."
+            )
+        order = np.argsort(column.codes, kind="stable")
+        starts = np.searchsorted(column.codes[order], np.arange(len(column.levels)))
+        return dict(zip(column.levels, np.split(order, starts)[1:], strict=True))
+
+    def _models(self, response: str | None) -> _Models:
+        problems = Problems()
+        problems.found += self._problems.found
+        reader = SpecReader(self.settings, self.names, response, problems)
+        specs = reader.specs()
+        constraints = reader.constraints(specs[0].formula) if specs and self.settings.is_all_subsets else None
+        columns = {}
+        for name, use in column_uses(variables(specs)).items():
+            with problems.gathered():
+                columns[name] = self._column(name, use)
+        problems.raise_any()
+        table = replace(self.stack.rows, columns=columns)
+        refuse_unlabelled_totals(table)
+        return _Models(specs, constraints, table)
+
+    def _frame(self, models: _Models, level: str | None, rows: Ints | None) -> Frame:
+        read = models.table if rows is None else models.table.take(rows)
+        gaps = {name: gap for name, column in read.columns.items() if (gap := is_missing(column)).any()}
+        kept = _complete_rows(read, gaps)
+        used = variables(models.specs)
+        check_variables(used, models.specs, kept)
+        columns = summary.column_summaries(used, read, kept, gaps)
+        notes = (*summary.notes(used, columns, kept, len(read)), *self._notes_on_by())
+        described = DataSummary(self.files, len(read), len(kept), columns, notes)
+        return Frame(kept, models.specs, models.constraints, described, level=level)
+
+    def _notes_on_by(self) -> Iterator[str]:
+        by = self.settings.by
+        if by is not None and (gap := is_missing(self._column(by, Use.LEVELS))).any():
+            yield f"Rows with no {shown(by)} are in no analysis: {self.stack.rows.locate(gap)}."
+
+
+def _complete_rows(read: Table, gaps: dict[str, Bools]) -> Table:
+    kept = read.take(np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))) if gaps else read
+    if not len(kept):
+        worst = sorted(gaps, key=lambda name: -gaps[name].sum())
+        counts = listed(f"{shown(name)} in {gaps[name].sum():,}" for name in worst)
+        raise AkaikeError(
+            f"None of the {len(read):,} rows has a value in every column that the models use. "
+            f"Missing are {counts}. Take the emptiest column out of the formulas."
+        )
+    return replace(
+        kept, columns={name: _without_unused_levels(column) for name, column in kept.columns.items()}
+    )
+
+
+def _without_unused_levels(column: Column) -> Column:
+    if column.codes is None:
+        return column
+    is_used = np.bincount(column.codes + 1, minlength=len(column.levels) + 1)[1:] > 0
+    levels = tuple(level for level, used in zip(column.levels, is_used.tolist(), strict=True) if used)
+    return replace(column, codes=np.append(np.cumsum(is_used) - 1, -1)[column.codes], levels=levels)

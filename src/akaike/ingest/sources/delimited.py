@@ -1,0 +1,100 @@
+"""Reads CSV and its kin."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from akaike.config.files import decoded
+from akaike.config.settings import Settings
+from akaike.errors import AkaikeError
+from akaike.ingest.sources import layout
+from akaike.ingest.sources.sheet import Sheet
+
+BULK_BYTES = 1_000_000  # from here on, Arrow repays its import
+_HEAD_CHARACTERS = 2_000_000
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # the first wins a tie
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+
+_Record = tuple[list[str], int, int]  # the cells, the first line and the last
+
+
+def read_delimited(data: bytes, path: str, settings: Settings, wanted: Collection[str]) -> Sheet:
+    try:
+        text, encoding = decoded(data, path, settings.encoding)
+    except AkaikeError as error:
+        raise AkaikeError(f"{error} Or name its encoding, as in `encoding: cp1250`.") from None
+    try:
+        separator = _separator(text[:_HEAD_CHARACTERS])
+        sheet = _sheet(text, path, separator, settings.decimal, wanted)
+    except csv.Error:
+        raise AkaikeError(
+            f"{path} has a cell of more than {csv.field_size_limit():,} characters. "
+            'Look for a quotation mark (") that is never closed.'
+        ) from None
+    form = f"{_ENCODINGS.get(encoding, encoding)} text", _SEPARATORS.get(separator, "one column")
+    return replace(sheet, read_as=(*form, *sheet.read_as))
+
+
+def _sheet(text: str, path: str, separator: str, decimal: str | None, wanted: Collection[str]) -> Sheet:
+    head = _head(text[:_HEAD_CHARACTERS], separator)
+    if not head:
+        raise AkaikeError(f"{path} is empty. It needs a header and a row for each observation.")
+    rows, lines, last_lines = zip(*head, strict=True)
+    found = layout.find_layout(rows, lines, wanted, decimal or layout.decimal_mark(rows, separator == ";"))
+    if len(text) > BULK_BYTES:
+        from akaike.ingest.sources.arrow import read_regular_text
+
+        if sheet := read_regular_text(text, path, separator, found, last_lines[found.position]):
+            return sheet
+    records = list(_records(text, separator))
+    _refuse_stray_quotes(records[found.position + 1 :], path, separator, len(found.header.names))
+    rows, lines, _ = zip(*records, strict=True)
+    layout.refuse_long_rows(path, rows, lines, found)
+    return layout.sheet_of(path, rows, lines, found)
+
+
+def _records(text: str, separator: str) -> Iterator[_Record]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    previous = 0
+    for row in reader:
+        if layout.is_filled(row):
+            yield row, previous + 1, reader.line_num
+        previous = reader.line_num
+
+
+def _head(text: str, separator: str) -> list[_Record]:
+    return list(islice(_records(text, separator), 2 * layout.HEAD_ROWS))
+
+
+def _separator(text: str) -> str:
+    """The one that splits the most rows into the same number of cells."""
+    present = [separator for separator in _SEPARATORS if separator in text]
+    scores = {separator: _regularity(text, separator) for separator in present}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else "\x1f"
+
+
+def _regularity(text: str, separator: str) -> int:
+    try:
+        rows = [row for row, _, _ in _head(text, separator)]
+    except csv.Error:  # a wide row is one huge cell to the wrong separator
+        return int(separator == ",")
+    split = [row for row in rows if len(row) > 1]
+    are_decimals = all(len(row) == 2 and "".join(row).strip(" -").isdigit() for row in split)
+    if are_decimals and separator == ",":
+        return 0
+    return max(Counter(map(len, split)).values(), default=0)
+
+
+def _refuse_stray_quotes(records: list[_Record], path: str, separator: str, width: int) -> None:
+    """A lone quotation mark, such as a ditto mark, would make one cell of the rows that follow it."""
+    for row, first, last in records:
+        for cell in row if last > first else ():
+            breaks = cell.rstrip("\n").count("\n")
+            if breaks and cell.count(separator) >= (width - 1) * breaks / 1.5:
+                raise AkaikeError(
+                    f'{path}, line {first}: a quotation mark (") opens a cell that runs on to line {last} and '
+                    "swallows those rows. Remove it or close it."
+                )

@@ -1,0 +1,30 @@
+"""Reads a table file of any kind."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from hashlib import sha256
+
+from akaike.config.files import located, read_bytes
+from akaike.config.settings import Settings
+from akaike.ingest.sources.delimited import read_delimited
+from akaike.ingest.sources.sheet import Sheet
+
+MAX_BYTES = 2_000_000_000
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_sheet(path: str, settings: Settings, wanted: Collection[str]) -> Sheet:
+    """The content decides the format, since extensions often lie. `wanted` names help to find the header."""
+    data = read_bytes(located(path, settings), path, MAX_BYTES)
+    if data.startswith(_WORKBOOK_STARTS):
+        from akaike.ingest.sources.workbook import read_workbook
+
+        sheet = read_workbook(data, path, settings, wanted)
+    elif data.startswith(b"PAR1\x15"):
+        from akaike.ingest.sources.arrow import read_parquet
+
+        sheet = read_parquet(data, path)
+    else:
+        sheet = read_delimited(data, path, settings, wanted)
+    return replace(sheet, sha256=sha256(data).hexdigest())

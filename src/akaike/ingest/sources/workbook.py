@@ -1,0 +1,109 @@
+"""Reads xlsx, xls and ods workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
+
+from akaike.config.problems import shown
+from akaike.config.settings import Settings
+from akaike.errors import AkaikeError, listed, suggestion
+from akaike.ingest.sources import layout
+from akaike.ingest.sources.sheet import Sheet
+
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_SHEET_CELLS = 50_000_000
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
+
+_Grid = tuple[list[layout.Row], list[int]]  # the filled rows, and their numbers
+
+
+def read_workbook(data: bytes, path: str, settings: Settings, wanted: Collection[str]) -> Sheet:
+    try:
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            _check_unpacked_size(data, path)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        grids = {name: _grid(book.get_sheet_by_name(name)) for name in _candidates(book, path, settings)}
+    except AkaikeError:
+        raise
+    except Exception:  # zipfile, zlib and calamine each have several for a damaged file
+        raise AkaikeError(
+            f"{path} cannot be opened as a workbook. Save it again as xlsx or CSV, without a password."
+        ) from None
+    name = _only_sheet({name: grid for name, grid in grids.items() if grid[0]}, path, wanted)
+    rows, lines = grids[name]
+    found = layout.find_layout(rows, lines, wanted, settings.decimal or layout.decimal_mark(rows))
+    sheet = layout.sheet_of(path, rows, lines, found)
+    return replace(sheet, read_as=(f"workbook, sheet {shown(name)}", *sheet.read_as))
+
+
+def _check_unpacked_size(data: bytes, path: str) -> None:
+    """calamine lays a sheet out in full, so one stray cell far away would exhaust the memory."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise AkaikeError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV.")
+    for part in archive.namelist():
+        width = height = 0
+        for cell in _FILLED_CELL.finditer(archive.read(part) if "worksheets/" in part else b""):
+            width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
+            if width * height > MAX_SHEET_CELLS:
+                raise AkaikeError(
+                    f"{path} has a sheet that reaches cell {(cell[1] + cell[2]).decode()}, past the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells, or save it as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
+
+
+def _candidates(book: CalamineWorkbook, path: str, settings: Settings) -> list[str]:
+    if settings.sheet is None:
+        return [sheet.name for sheet in book.sheets_metadata if sheet.visible == type(sheet.visible).Visible]
+    choices = {str(number): name for number, name in enumerate(book.sheet_names, 1)}
+    choices |= {name.strip().casefold(): name for name in book.sheet_names}
+    if settings.sheet.casefold() in choices:
+        return [choices[settings.sheet.casefold()]]
+    if path == settings.predict:
+        return book.sheet_names
+    raise AkaikeError(
+        f"{path} has no sheet {shown(settings.sheet)}. {suggestion(settings.sheet, book.sheet_names)}"
+    )
+
+
+def _grid(sheet: CalamineSheet) -> _Grid:
+    rows: list[list[object]] = [
+        list(row) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    ]
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            for row in rows[top + 1 : bottom + 1] if left < len(rows[0] if rows else ()) else ():
+                if layout.is_filled(row):  # a label merged down several rows belongs to each
+                    row[left] = rows[top][left]
+    lines = [line for line, row in enumerate(rows, 1) if layout.is_filled(row)]
+    return [rows[line - 1] for line in lines], lines
+
+
+def _only_sheet(grids: dict[str, _Grid], path: str, wanted: Collection[str]) -> str:
+    if not grids:
+        raise AkaikeError(
+            f"{path} has no data on the sheets that were read. Name the right one under `sheet`."
+        )
+    names = [
+        name for name, (rows, _) in grids.items() if 2 * layout.find_header(rows, wanted)[1] > len(wanted)
+    ]
+    names = names or list(grids)
+    if len(names) > 1:
+        raise AkaikeError(
+            f"{path} has data on the sheets {listed(map(shown, names), most=10)}. "
+            f"Say which to use, as in `sheet: {names[0]}`."
+        )
+    return names[0]

@@ -1,0 +1,143 @@
+"""Refuses what the formulas cannot evaluate or estimate on these rows."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from akaike.arrays import Bools
+from akaike.config.problems import Problems, shown
+from akaike.design.variables import factor, is_factor, numbers
+from akaike.errors import AkaikeError, listed, suggestion
+from akaike.formula.structure import Expression, spelled
+from akaike.formula.syntax import walk
+from akaike.ingest.columns.kinds import Use
+from akaike.ingest.records import ModelSpec
+from akaike.ingest.specs import Variable, column_uses
+from akaike.ingest.table import Column, Table
+
+MAX_LEVELS = 1_000
+MAX_COEFFICIENTS = 5_000
+_LARGEST = 1e100  # whose square, summed over rows, is still a number
+
+_DOMAINS = {
+    "log": "zero or negative",
+    "log10": "zero or negative",
+    "log1p": "-1 or less",
+    "sqrt": "negative",
+    "/": "zero",
+}
+
+
+def is_missing(column: Column) -> Bools:
+    if column.codes is not None:
+        return column.codes < 0
+    assert column.values is not None
+    return np.isnan(column.values)
+
+
+def check_variables(used: list[Variable], specs: tuple[ModelSpec, ...], table: Table) -> None:
+    problems = Problems()
+    counted = {
+        side.text
+        for spec in specs
+        if spec.formula.failures
+        for side in spec.formula.outcomes
+        if side.kind == "name"
+    }
+    for name, use in column_uses(used).items():
+        if table.columns[name].values is None and (Use.NUMBERS in use or name in counted):
+            levels = listed(map(shown, table.columns[name].levels))
+            problems.add(
+                f"The formulas calculate with column {shown(name)}, but it is a factor, with levels {levels}."
+            )
+    problems.raise_any()
+    for variable in used:
+        with problems.gathered():
+            if variable.role in ("predictor", "group"):
+                _check_varies(variable, table)
+            check_finite(variable.expression, table, table)
+    problems.raise_any()
+    _check_width(specs, table)
+
+
+def check_finite(expression: Expression, table: Table, fitted: Table) -> None:
+    """Names the innermost step that fails. Rows with a missing cell are expected to give nothing."""
+    if expression.calls("factor") or is_factor(expression, table):
+        return
+    for step in reversed(list(_steps(expression))):
+        is_bad = ~(np.abs(numbers(step, table, fitted)) < _LARGEST).all(axis=1)
+        for name in step.columns if is_bad.any() else ():
+            is_bad &= ~is_missing(table.columns[name])
+        if is_bad.any():
+            raise AkaikeError(f"{table.locate(is_bad)}: {_not_finite(step)}")
+
+
+def _steps(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    yield from (node for node in walk(expression) if node.arguments and node is not expression)
+
+
+def _not_finite(step: Expression) -> str:
+    if step.kind == "name" or step.text not in _DOMAINS:
+        return (
+            f"{step} is undefined or too large there. Correct those rows, or change the units or the formula."
+        )
+    subject = step.arguments[-1 if step.text == "/" else 0]
+    advice = (
+        f", or use {step.text}({subject} + 1) if that suits the data" if step.text in ("log", "log10") else ""
+    )
+    return f"{step} cannot be calculated, because {subject} is {_DOMAINS[step.text]}. Correct those rows{advice}."
+
+
+def _check_varies(variable: Variable, table: Table) -> None:
+    expression = variable.expression
+    for node in walk(expression):
+        if node.arguments and node.arguments[-1].kind == "text":
+            level, levels = node.arguments[-1].text, factor(node, table).levels
+            if level not in levels:
+                raise AkaikeError(
+                    f"In {expression}, no row has the level {shown(level)}. {suggestion(level, levels)}"
+                )
+    if variable.role == "group" or is_factor(expression, table):
+        levels = factor(expression, table).levels
+        if len(levels) < 2:
+            raise _constant(expression, shown(levels[0]), table)
+        if variable.role == "predictor" and len(levels) > MAX_LEVELS:
+            raise AkaikeError(
+                f"{expression} has {len(levels):,} levels, and the limit for a predictor is {MAX_LEVELS:,}. "
+                f"Take it out of the formula, or make it a random effect: (1 | {spelled(expression.columns[0])})."
+            )
+        return
+    subject = expression.arguments[0] if expression.calls("poly") or expression.calls("scale") else expression
+    values = numbers(subject, table, table)
+    if values.min() == values.max() and np.isfinite(values[0, 0]):
+        raise _constant(subject, "the same", table)
+    if expression.calls("poly") and (distinct := len(np.unique(values))) <= int(expression.arguments[1].text):
+        raise AkaikeError(
+            f"{expression} needs a degree below {distinct}, the number of different values of {subject}."
+        )
+
+
+def _constant(expression: Expression, value: str, table: Table) -> AkaikeError:
+    return AkaikeError(
+        f"{expression} is {value} in every row that can be used ({len(table):,}), so it can explain nothing. "
+        f"Take it out of the formula; after '.', write - {expression}."
+    )
+
+
+def _check_width(specs: tuple[ModelSpec, ...], table: Table) -> None:
+    for spec in specs:
+        terms = [*spec.formula.terms, *(spec.zero.terms if spec.zero else ())]
+        widths = {term: math.prod(_width(part, table) for part in term.parts) for term in terms}
+        if sum(widths.values()) > MAX_COEFFICIENTS:
+            raise AkaikeError(
+                f"Model {shown(spec.name)} has {sum(widths.values()):,} coefficients, and the limit is "
+                f"{MAX_COEFFICIENTS:,}. Its largest term is {max(widths, key=widths.__getitem__)}: take it out."
+            )
+
+
+def _width(part: Expression, table: Table) -> int:
+    if is_factor(part, table):
+        return len(factor(part, table).levels) - 1
+    return int(part.arguments[1].text) if part.calls("poly") or part.calls("s") else 1
