@@ -41,13 +41,6 @@ def missing_renderer_notice() -> str:
     return f"The PDF was not written, because the Pango library is missing. To install it, run: {line}"
 
 
-def write_pdf(html: str, path: Path) -> None:
-    """Print a finished `report.html`. Raises OSError without Pango."""
-    if not has_renderer():
-        raise OSError(missing_renderer_notice())
-    path.write_bytes(render_pdf(html))
-
-
 def render_pdf(html: str, figure: Callable[[str], bytes] | None = None) -> bytes:
     """`figure` is called only when the layout needs one, so drawing can go on until then."""
     from weasyprint import HTML

@@ -31,6 +31,11 @@ def _fixed(value: float, decimals: int, thresholds: tuple[float, ...] = ()) -> s
     return f"{value:z.{decimals}f}"
 
 
+def _magnitude(value: float, digits: int) -> int:
+    """The power of ten of the first digit, after rounding to `digits` significant ones."""
+    return int(f"{value:.{digits - 1}e}".split("e")[1])
+
+
 def _scientific(value: float, decimals: int) -> str:
     mantissa, exponent = f"{value:.{decimals}e}".split("e")
     return f"{mantissa}{TIMES}10{str(int(exponent)).translate(SUPERSCRIPTS)}"
@@ -46,10 +51,21 @@ def number(value: float) -> str:
     """An estimate in the user's units: three significant digits, and every digit before the point."""
     if value == 0:
         return "0"
-    magnitude = int(f"{value:.2e}".split("e")[1])
+    magnitude = _magnitude(value, 3)
     if not -4 <= magnitude < 8:
         return _scientific(value, 2)
     return f"{value:,.{max(0, 2 - magnitude)}f}"
+
+
+def beside(value: float, error: float) -> str:
+    """An estimate or a limit, to the place of its standard error's second digit."""
+    is_usable = math.isfinite(value) and 1e-5 <= error < 1e7 and abs(value) < 1e8
+    if not is_usable:
+        return number(value)
+    decimals = max(0, 1 - _magnitude(error, 2))
+    if round(value, decimals) == 0 and abs(value) > error * 1e-3:
+        decimals = -_magnitude(value, 1)  # which side of zero a limit is on matters
+    return f"{value:z,.{decimals}f}".replace("-", MINUS)
 
 
 @_typeset
@@ -57,7 +73,7 @@ def datum(value: float) -> str:
     """A value on the scale of the data, such as a year or a quartile: no padding and no separators."""
     if value and not 1e-4 <= abs(value) < 1e9:
         return _scientific(value, 2)
-    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:z.{3 if abs(value) < 10 else 4}g}"
 
 
 @_typeset
@@ -123,4 +139,19 @@ def day(days_since_1970: float) -> str:
     return (date(1970, 1, 1) + timedelta(days=round(days_since_1970))).isoformat()
 
 
-RULES = (number, datum, count, degrees, score, delta, ratio, statistic, weight, share, p_value, percent, day)
+RULES = (
+    number,
+    beside,
+    datum,
+    count,
+    degrees,
+    score,
+    delta,
+    ratio,
+    statistic,
+    weight,
+    share,
+    p_value,
+    percent,
+    day,
+)

@@ -23,7 +23,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, YELLOW = "#0072b2", "#d55e00", "#009e73", "#cc79
 INK, GREY, PALE = "#22272b", "#7d868e", "#e3e7ea"
 
 PAGE_WIDTH = 492
-ROW_HEIGHT = 14
+ROW_HEIGHT = 15
 FONT_SIZE = 7.5
 FOOT = 28  # room for tick labels and an axis label
 
@@ -92,8 +92,8 @@ def text_width(text: str) -> float:
 def fit(text: str, room: float) -> str:
     """Shortened in the middle if need be, since long names often differ only at one end."""
     text = shown = one_line(text)
-    kept = min(len(text), int(room / 2))
-    while kept > 1 and (len(shown) > room or text_width(shown) > room):
+    kept = len(text)
+    while kept > 1 and text_width(shown) > room:
         kept = min(kept - 1, int(len(shown) * room / text_width(shown)) + 1)
         shown = f"{text[: kept - kept // 2]}…{text[len(text) - kept // 2 :]}"
     return shown

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from akaike.arrays import Floats
 from akaike.checks.records import Rootogram
-from akaike.report.figures.canvas import BLUE, GREY, ORANGE, dots, figure_of, strokes
+from akaike.report.figures.canvas import BLUE, GREY, ORANGE, PALE, dots, figure_of, strokes
 from akaike.report.figures.scales import UNIT, Scale, number_scale, panel, predictor_scale, scatter_points
 from akaike.report.gallery import MOST_POINTS
 
@@ -29,7 +29,7 @@ def residual_plot(
     scale = predictor_scale(kind, levels, values)
     axes = panel(3, scale, HALVES, x_label, y_label)
     quartiles = (0.25, 0.5, 0.75)
-    strokes(axes, scale.low, quartiles, scale.high, quartiles, color=GREY, linewidth=0.4)
+    strokes(axes, scale.low, quartiles, scale.high, quartiles, color=PALE, linewidth=0.8)
     dots(axes, *scatter_points(values, quantiles, jitter=bool(levels)), 2.2, color=BLUE, alpha=0.6)
     x, medians = _medians(values, quantiles, by_value=bool(levels))
     if levels:
