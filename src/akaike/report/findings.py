@@ -7,7 +7,9 @@ from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
 from akaike.history.records import Changes
 from akaike.ingest.records import DataSummary
+from akaike.ingest.table import Table
 from akaike.ranking.records import Ranking
+from akaike.report.rounding import TIMES
 from akaike.resampling.records import Resampling
 
 
@@ -26,3 +28,11 @@ class Findings:
     versions: dict[str, str]
     created: datetime
     downloads: dict[str, bytes]  # the CSV files in `tables/`, by file name
+    new_rows: Table | None = None  # the rows that were predicted, to show beside their predictions
+
+    def label(self, name: str) -> str:
+        """The display name of a column, or of an interaction between labelled columns."""
+        parts = name.split(":")
+        if name in self.labels or not self.labels.keys() & parts:
+            return self.labels.get(name, name)
+        return f" {TIMES} ".join(self.labels.get(part, part) for part in parts)

@@ -52,7 +52,7 @@ def _context(findings: Findings) -> dict[str, Any]:
         "clear_effects": clear_effects(findings.averages),
         "baselines": {baseline.term: baseline for baseline in findings.resampling.baselines},
         "most_points": MOST_POINTS,
-        "label": lambda column: findings.labels.get(column, column),
+        "label": findings.label,
     }
 
 
