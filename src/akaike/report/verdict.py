@@ -30,8 +30,8 @@ class Verdict:
     strength: Strength | None  # of the evidence against the rival
     null_wins: bool
     uninformative_terms: tuple[str, ...]  # what the plausible models add without earning it
-    is_quasi: bool
     needs_another_family: bool
+    distinct: int  # the candidates, less those that repeat another
     failed: tuple[Check, ...]
 
 
@@ -49,8 +49,8 @@ def judge(ranking: Ranking, checks: Checks) -> Verdict:
         strength=strength,
         null_wins=selection.terms[0] == NULL_TERMS and has_predictors,
         uninformative_terms=_uninformative_terms(models),
-        is_quasi=ranking.criterion.startswith("Q"),
         needs_another_family=ranking.c_hat > HIGHEST_C_HAT,
+        distinct=ranking.candidates - len(ranking.duplicates),
         failed=tuple(check for check in checks.items if check.status == "fail"),
     )
 
