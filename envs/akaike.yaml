@@ -11,9 +11,11 @@ dependencies:
   - pandas =3.0
   - pyarrow =25
   - pypdf =6
-  - python-calamine =0.6
   - pyyaml =6.0
   - scipy =1.17
   - statsmodels =0.15
   - threadpoolctl >=3.5,<4
   - weasyprint =69
+  - pip
+  - pip:
+      - python-calamine ==0.12.0

@@ -5,6 +5,7 @@ rule report:
     """Add to the history, and draft the tables, figures, HTML and PDF."""
     input:
         frame=wiring.cached("ingest"),
+        new=wiring.cached("new_rows"),
         ranking=wiring.cached("criteria"),
         checks=wiring.cached("diagnostics"),
         averages=wiring.cached("average"),

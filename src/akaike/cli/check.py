@@ -63,7 +63,9 @@ def _describe(settings: Settings, frame: Frame, in_full: bool) -> Iterator[str]:
         if column.missing:
             yield f"  {column.missing:,} lost with no {column.name} ({column.missing_at})"
     yield from (f"Note: {note}" for note in summary.notes)
-    candidates = Analysis(settings, frame).candidates
+    analysis = Analysis(settings, frame)
+    analysis.validate()
+    candidates = analysis.candidates
     yield f"Candidates: {len(candidates):,}"
     if in_full and len(candidates) <= _MOST_LISTED:
         yield from (f"  {name}" for name in candidates.names(np.arange(len(candidates))))

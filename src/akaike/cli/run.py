@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from akaike.cli.display import Progress, print_summary
+from akaike.cli.progress import Progress
 from akaike.config.load import load_config
 from akaike.errors import AkaikeError
 from akaike.locations import WORKFLOW
@@ -16,6 +16,7 @@ from akaike.workflow import lifecycle
 from akaike.workflow.plan import Plan
 from akaike.workflow.processes import lock
 from akaike.workflow.status import last_run
+from akaike.workflow.summary import summary
 
 RESULTS = Path("results")
 LOG = Path("logs", "snakemake.log")
@@ -44,7 +45,7 @@ def run(config: Path, flags: list[str]) -> int:
         has_work = others or not all(dataset.is_current for dataset in plan.datasets.values())
         failed = has_work and _run_snakemake(command, environment)
         statuses = lifecycle.conclude(plan)
-    print_summary(statuses, RESULTS, LOG)
+    print(summary(statuses, RESULTS, LOG))
     return int(failed or not all(status.is_ok for status in statuses))
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from akaike.workflow import outdated, provenance
 from akaike.workflow.processes import exit_with_parent, lock
 from akaike.workflow.status import DatasetStatus, dataset_status, published_status, write_status
+from akaike.workflow.summary import summary
 
 if TYPE_CHECKING:
     from akaike.workflow.plan import Plan
@@ -47,7 +48,7 @@ def finish(plan: "Plan") -> None:
         if isinstance(thread, threading.Timer):
             thread.cancel()
     if LAUNCHER_VARIABLE not in os.environ:
-        conclude(plan)
+        print(f"\n{summary(conclude(plan), plan.results, Path('.snakemake/log'))}\n", flush=True)
 
 
 def conclude(plan: "Plan") -> list[DatasetStatus]:

@@ -7,11 +7,10 @@ and whether or not `.snakemake/` has survived. Snakemake imports this module, so
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from akaike.config.files import data_files, data_names, located
+from akaike.config.files import MAX_DATA_BYTES, data_files, data_names, located, predict_file
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.workflow import software
@@ -24,15 +23,11 @@ from akaike.workflow.provenance import FILE_NAME, Provenance, read_provenance
 _AFTER_INGEST = {"name", "folder", "predict", "criterion", "seed", "resamples", "title", "labels"}
 
 
-def find_sources(settings: Settings, hash_of: Callable[[Path], str] = file_hash) -> Sources:
-    def hashes(files: Settings) -> dict[str, str]:
-        return {name: hash_of(located(name, settings)) for name in data_names(files)}
-
+def _find_sources(settings: Settings, hash_of: Callable[[Path], str]) -> Sources:
     try:
-        predict = (
-            hashes(replace(settings, data=(settings.predict,), predict=None)) if settings.predict else {}
-        )
-        return Sources(hashes(settings), predict)
+        data = {name: hash_of(located(name, settings)) for name in data_names(settings)}
+        new = predict_file(settings)
+        return Sources(data, {str(settings.predict): hash_of(new)} if new else {})
     except AkaikeError as error:
         return Sources({}, {}, error.problems)
     except OSError as error:
@@ -55,7 +50,7 @@ class Dataset:
     def sources(self) -> Sources:
         if self._config_problems:
             return Sources({}, {}, self._config_problems)
-        return find_sources(self.settings, self._hash_of)
+        return _find_sources(self.settings, self._hash_of)
 
     @cached_property
     def size(self) -> Size:
@@ -110,11 +105,16 @@ class Plan:
     ) -> None:
         self.results = results
         self.config = config and os.path.relpath(config)
-        hash_of = cache(file_hash)  # datasets often share a file
+        hash_of = cache(_content_hash)  # datasets often share a file
         self.datasets = {
             folder: Dataset(name, settings[name], results / folder, hash_of)
             for name, folder in folder_names(settings).items()
         }
+
+
+def _content_hash(path: Path) -> str:
+    """A file that ingest will refuse for its size is not read first."""
+    return file_hash(path) if path.stat().st_size <= MAX_DATA_BYTES else "too large"
 
 
 @cache

@@ -115,6 +115,7 @@ def _findings(job: Job, label: str, records: Records, home: Path, created: datet
         config_text=config_text(settings),
         versions=software.versions(),
         created=created,
+        new_rows=records.get("new"),
         downloads=downloads | {"changes.csv": _changes_table(changes)},
     )
 

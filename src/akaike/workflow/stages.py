@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from akaike.analysis import Analysis
 from akaike.config.files import located
 from akaike.errors import AkaikeError, listed
 from akaike.workflow import store
 from akaike.workflow.batch import Failure, Records, for_each_analysis, load_inputs, require_a_success
 from akaike.workflow.files import file_hash
 from akaike.workflow.job import Job
+
+if TYPE_CHECKING:
+    from akaike.analysis import Analysis
 
 
 def ingest(job: Job) -> None:
@@ -29,18 +32,22 @@ def ingest(job: Job) -> None:
 
 def read_new_rows(job: Job) -> None:
     """Apart from ingest, so that new rows to predict refit nothing."""
-    from akaike.ingest import frames
+    from akaike.ingest.frames import with_new_rows
 
-    def read(label: str, records: Records, threads: int) -> object:
-        return frames.read_new_rows(job.settings, records["frame"])
-
-    tables = for_each_analysis(job, load_inputs(job), read)
+    frames = store.load(job.input("frame"))
+    good = {label: frame for label, frame in frames.items() if not isinstance(frame, Failure)}
+    tables = {
+        label: Failure(frame.problems) if isinstance(frame, AkaikeError) else frame.new
+        for label, frame in with_new_rows(good, job.settings).items()
+    }
     paths = [located(name, job.settings) for name in job.sources.predict]
     _require_planned(map(file_hash, paths), job.sources.predict)
-    store.save(job.output, tables)
+    store.save(job.output, require_a_success(frames | tables))
 
 
-def compute(job: Job, step: Callable[[Analysis], object]) -> None:
+def compute(job: Job, step: Callable[["Analysis"], object]) -> None:
+    from akaike.analysis import Analysis
+
     def run(label: str, records: Records, threads: int) -> object:
         frame = replace(records["frame"], new=records.get("new"))
         fits, ranking = records.get("fits"), records.get("ranking")

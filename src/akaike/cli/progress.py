@@ -1,17 +1,14 @@
-"""What `akaike run` shows while it works, and when it ends."""
+"""What `akaike run` shows while it works."""
 
 import re
 import shutil
 import sys
 from collections import deque
-from pathlib import Path
 from typing import Self
 
 from akaike.workflow.job import PROGRESS
-from akaike.workflow.status import DatasetStatus
 
 _BAR_WIDTH = 20
-_MOST_FAILED_ANALYSES = 10
 
 
 class Progress:
@@ -65,39 +62,3 @@ class Progress:
                 file=sys.stderr,
                 flush=True,
             )
-
-
-def print_summary(statuses: list[DatasetStatus], results: Path, log: Path) -> None:
-    for paragraph in _details(statuses):
-        print(paragraph, end="\n\n")
-    if len(statuses) > 1:
-        print(f"All datasets: {results / 'index.html'}")
-    for status in statuses:
-        print(f"{status.name}: {_last_word(status, log)}")
-
-
-def _details(statuses: list[DatasetStatus]) -> list[str]:
-    paragraphs = [notice for status in statuses for notice in status.notices]
-    for status in statuses:
-        failed = [outcome for outcome in status.outcomes if outcome.problems][:_MOST_FAILED_ANALYSES]
-        paragraphs += [f"{status.name}, {outcome.label}: {outcome.problems[0]}" for outcome in failed]
-        if not status.outcomes and not _fits_one_line(status):
-            paragraphs += [f"{status.name}: {problem}" for problem in status.problems]
-    return list(dict.fromkeys(paragraphs))
-
-
-def _fits_one_line(status: DatasetStatus) -> bool:
-    return len(status.problems) == 1 and "\n" not in status.problems[0]
-
-
-def _last_word(status: DatasetStatus, log: Path) -> str:
-    report = status.report()
-    if status.is_ok:
-        return f"{status.summary} Report: {report}"
-    if status.outcomes:
-        return f"FAILED in part: some earlier results are out of date. {status.summary} Report: {report}"
-    if status.state == "unfinished":
-        reason = f"UNFINISHED. Run again to carry on; {log} says where it stopped."
-    else:
-        reason = f"FAILED. {status.problems[0] if _fits_one_line(status) else 'The reasons are above.'}"
-    return f"{reason} Earlier report, now out of date: {report}" if report else reason
