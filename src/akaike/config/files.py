@@ -5,12 +5,14 @@
 
 import glob
 import os
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, suggestion
 
 MAX_FILES = 10_000
+MAX_DATA_BYTES = 2_000_000_000
 _EXCEL_LOCK = "~$"
 
 
@@ -53,15 +55,19 @@ def read_bytes(path: Path, name: str, most: int) -> bytes:
         raise AkaikeError(f"{name} cannot be read: {error.strerror}.") from None
 
 
-def decoded(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
-    """A file's text and its encoding."""
+def as_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, str]:
+    """A text file's content in UTF-8, and the encoding that it had."""
     from charset_normalizer import from_bytes
 
     choices = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    best = from_bytes(data, cp_isolation=choices, threshold=10, preemptive_behaviour=False).best()
-    if best is None or "\0" in (text := str(best)):
+    matches = from_bytes(data, cp_isolation=choices, threshold=10, preemptive_behaviour=False)
+    # Its own favourite can be Windows-1252 for valid UTF-8.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    if match is not None:
+        data = data if match.encoding == "utf_8" else str(match).encode(errors="replace")
+    if match is None or data.count(0, 0, 1_000) > 4:
         raise AkaikeError(f"{name} is not text in {encoding or 'a usual encoding'}. Save it as UTF-8.")
-    return text.removeprefix("\ufeff"), best.encoding
+    return data.removeprefix(BOM_UTF8), match.encoding
 
 
 def _with_home(name: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from akaike.config import values
 from akaike.config.document import Document, Keys, read_document
-from akaike.config.files import decoded, read_bytes
+from akaike.config.files import as_utf8, read_bytes
 from akaike.config.problems import Problems, shown
 from akaike.config.settings import ModelSettings, Settings
 from akaike.errors import AkaikeError, suggestion
@@ -23,8 +23,8 @@ _OUTLINE = "A config starts with `datasets:`, then an indented name for each, an
 def load_config(path: str | Path) -> dict[str, Settings | AkaikeError]:
     """A bad dataset fails alone, as an entry. A bad file raises."""
     file = Path(path)
-    text, _ = decoded(read_bytes(file, str(path), MAX_BYTES), file.name)
-    document = read_document(text, file.name)
+    data, _ = as_utf8(read_bytes(file, str(path), MAX_BYTES), file.name)
+    document = read_document(data.decode().replace("\N{NO-BREAK SPACE}", " "), file.name)
     problems = [problem for keys, problem in document.duplicates if len(keys) <= 2]
     for key in document.content if isinstance(document.content, dict) else ():
         if key not in ("datasets", "pathvars"):  # the second is Snakemake's

@@ -39,7 +39,7 @@ class FormulaReader:
         """As in glmmTMB, `.` stands for the fixed terms of the mean."""
         tree = parse_tree(text)
         if is_operation(tree, "~") and len(tree.arguments) == 2:
-            raise AkaikeError("the formula of a zero part has nothing before '~', as in ~ 1 or ~ depth.")
+            raise AkaikeError("the formula has nothing before '~', as in ~ 1 or ~ depth.")
         formula = self._right_side(tree.arguments[0] if is_operation(tree, "~") else tree, lambda: mean.terms)
         if formula.random or any(part.calls("s") for part in formula.predictors):
             raise AkaikeError(
@@ -72,7 +72,8 @@ class FormulaReader:
         names = [
             node.text for tree in (left, *offsets, *groups) for node in walk(tree) if node.kind == "name"
         ]
-        return [Term((Expression("name", name),)) for name in self._others(set(map(self._resolve, names)))]
+        others = self._others(set(map(self._resolve, names)))
+        return [Term((Expression("name", self._resolve(name)),)) for name in others]
 
     def _right_side(self, node: Expression, dot: _Dot) -> Formula:
         expansion = Expander(lambda leaf: self._leaf(leaf, dot)).expand(node)

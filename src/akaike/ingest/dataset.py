@@ -1,7 +1,7 @@
 """Makes a dataset's model frames from its stacked sheets, reading each column once."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, listed
 from akaike.ingest import summary
 from akaike.ingest.columns.kinds import Use, read_column
+from akaike.ingest.names import Names
 from akaike.ingest.records import Constraints, DataSummary, Frame, ModelSpec, SourceFile
 from akaike.ingest.sources.sheet import Stack
-from akaike.ingest.specs import Names, SpecReader, column_uses, variables
+from akaike.ingest.specs import SpecReader
 from akaike.ingest.table import Column, Table
 from akaike.ingest.totals import refuse_labelled_totals, refuse_unlabelled_totals
+from akaike.ingest.uses import Variable, column_uses, variables
 from akaike.ingest.validation import check_variables, is_missing
 
 MAX_ANALYSES = 10_000
@@ -27,6 +29,7 @@ class _Models:
 
     specs: tuple[ModelSpec, ...]
     constraints: Constraints | None
+    used: list[Variable]
     table: Table
 
 
@@ -46,7 +49,8 @@ class Dataset:
         self._problems = Problems()  # those that spoil every analysis
         self._levels = self._listed_levels()
         for sheet in self.stack.sheets if self.files else ():
-            refuse_labelled_totals(sheet)
+            with self._problems.gathered():
+                refuse_labelled_totals(sheet)
 
     def frames(self) -> dict[str, Frame | AkaikeError]:
         subsets = self._subsets()
@@ -69,10 +73,12 @@ class Dataset:
         return frames
 
     def _listed_levels(self) -> dict[int, tuple[str, ...]]:
-        levels = {}
+        levels: dict[int, tuple[str, ...]] = {}
         for name, listed_levels in self.settings.levels.items():
-            with self._problems.gathered("In `levels`: "):
-                levels[self.names.sheet.index(name)] = listed_levels
+            if found := self.names.sheet.header.find(name):
+                levels |= dict.fromkeys(found, listed_levels)
+            else:
+                self._problems.add(f"In `levels`: {self.names.sheet.not_found(name)}")
         return levels
 
     def _column(self, name: str, use: Use) -> Column:
@@ -89,7 +95,7 @@ class Dataset:
         count = len(column.levels) * max(len(self.settings.responses), 1)
         if not 0 < count <= MAX_ANALYSES:
             raise AkaikeError(
-                f"`by: {self.settings.by}` gives {count:,} analyses, and must give from 1 to {MAX_ANALYSES:,}. "
+                f"`by` gives {count:,} analyses, and must give from 1 to {MAX_ANALYSES:,}. "
                 "Name a column of groups, such as species or sites."
             )
         order = np.argsort(column.codes, kind="stable")
@@ -100,32 +106,34 @@ class Dataset:
         problems = Problems()
         problems.found += self._problems.found
         reader = SpecReader(self.settings, self.names, response, problems)
-        specs = reader.specs()
-        constraints = reader.constraints(specs[0].formula) if specs and self.settings.is_all_subsets else None
-        columns = {}
-        for name, use in column_uses(variables(specs)).items():
-            with problems.gathered():
-                columns[name] = self._column(name, use)
+        specs, constraints = reader.read()
+        used, columns = variables(specs), {}
+        for name, use in column_uses(used).items():
+            if name not in reader.unknown:
+                with problems.gathered():
+                    columns[name] = self._column(name, use)
         problems.raise_any()
         table = replace(self.stack.rows, columns=columns)
         refuse_unlabelled_totals(table)
-        return _Models(specs, constraints, table)
+        return _Models(specs, constraints, used, table)
 
     def _frame(self, models: _Models, level: str | None, rows: Ints | None) -> Frame:
         read = models.table if rows is None else models.table.take(rows)
         gaps = {name: gap for name, column in read.columns.items() if (gap := is_missing(column)).any()}
         kept = _complete_rows(read, gaps)
-        used = variables(models.specs)
-        check_variables(used, models.specs, kept)
-        columns = summary.column_summaries(used, read, kept, gaps)
-        notes = (*summary.notes(used, columns, kept, len(read)), *self._notes_on_by())
+        check_variables(models.used, models.specs, kept)
+        headers = {name: self.names.header(name) for name in kept.columns}
+        columns = summary.column_summaries(models.used, headers, read, kept, gaps)
+        notes = (*summary.notes(models.used, columns, kept, len(read)), *self._notes_on_by)
         described = DataSummary(self.files, len(read), len(kept), columns, notes)
         return Frame(kept, models.specs, models.constraints, described, level=level)
 
-    def _notes_on_by(self) -> Iterator[str]:
+    @cached_property
+    def _notes_on_by(self) -> list[str]:
         by = self.settings.by
         if by is not None and (gap := is_missing(self._column(by, Use.LEVELS))).any():
-            yield f"Rows with no {shown(by)} are in no analysis: {self.stack.rows.locate(gap)}."
+            return [f"Rows with no {shown(by)} are in no analysis: {self.stack.rows.locate(gap)}."]
+        return []
 
 
 def _complete_rows(read: Table, gaps: dict[str, Bools]) -> Table:
@@ -146,5 +154,7 @@ def _without_unused_levels(column: Column) -> Column:
     if column.codes is None:
         return column
     is_used = np.bincount(column.codes + 1, minlength=len(column.levels) + 1)[1:] > 0
+    if is_used.all():
+        return column
     levels = tuple(level for level, used in zip(column.levels, is_used.tolist(), strict=True) if used)
     return replace(column, codes=np.append(np.cumsum(is_used) - 1, -1)[column.codes], levels=levels)

@@ -8,11 +8,12 @@ from akaike.config.problems import Problems
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.ingest.dataset import Dataset
+from akaike.ingest.names import typed_names
 from akaike.ingest.prediction import needed_columns, rows_to_predict
 from akaike.ingest.records import Frame
 from akaike.ingest.sources.files import read_sheet
 from akaike.ingest.sources.sheet import Sheet, Stack
-from akaike.ingest.specs import SpecReader, typed_names
+from akaike.ingest.specs import SpecReader
 from akaike.ingest.table import Table
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def read_frames(settings: Settings) -> dict[str, Frame | AkaikeError]:
-    """One entry for each analysis of `responses` and `by`, or else one under "". Raises what spoils them all."""
+    """An entry for each analysis of `responses` and `by`, or else one under "". Raises what spoils all."""
     frames = Dataset(_read_stack(settings), settings).frames()
     return with_new_rows(frames, settings)
 
@@ -42,12 +43,6 @@ def with_new_rows(
                 raise
             frames[label] = error
     return frames
-
-
-def read_new_rows(settings: Settings, frame: Frame) -> Table:
-    """The rows of the `predict` file, for one frame of the dataset."""
-    assert settings.predict is not None
-    return rows_to_predict(read_sheet(settings.predict, settings, needed_columns(frame)), frame, settings)
 
 
 def frame_from_dataframe(
@@ -78,6 +73,6 @@ def _read_stack(settings: Settings) -> Stack:
             with problems.gathered():
                 sheets.append(read_sheet(path, settings, wanted))
     if problems.found:
-        SpecReader(settings, None, None, problems).specs()
+        SpecReader(settings, None, None, problems).read()
     problems.raise_any()
     return Stack(sheets)

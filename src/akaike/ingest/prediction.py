@@ -7,13 +7,12 @@ import numpy as np
 from akaike.config.problems import Problems
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
-from akaike.ingest.columns.factors import given_levels
-from akaike.ingest.columns.kinds import read_column_like
-from akaike.ingest.columns.reading import Reading
+from akaike.ingest.columns.factors import is_same_level
+from akaike.ingest.columns.kinds import Use, read_column, read_column_like
 from akaike.ingest.records import Frame
-from akaike.ingest.sources.sheet import Sheet, Stack
-from akaike.ingest.specs import Variable, column_uses, variables
+from akaike.ingest.sources.sheet import Sheet, Stack, refuse_other_units
 from akaike.ingest.table import Table
+from akaike.ingest.uses import Variable, column_uses, variables
 from akaike.ingest.validation import check_finite
 
 
@@ -26,17 +25,20 @@ def rows_to_predict(sheet: Sheet, frame: Frame, settings: Settings) -> Table:
         raise AkaikeError(f"There are no rows to predict in {sheet.title}.")
     if settings.by and frame.level is not None and sheet.header.find(settings.by):
         sheet = _rows_of_level(sheet, settings.by, frame.level, settings)
+        if not len(sheet.lines):
+            return frame.table.take(sheet.lines)
     stack, problems = Stack([sheet]), Problems()
-    if not len(sheet.lines):
-        return frame.table.take(sheet.lines)
+    prefix = "" if sheet.path else "In the rows to predict: "
+    headers = {column.name: column.header for column in frame.summary.columns}
     columns = {}
     for name in needed_columns(frame):
-        with problems.gathered("" if sheet.path else "In the rows to predict: "):
+        with problems.gathered(prefix):
+            refuse_other_units({"the data": headers[name], **stack.headers(name)})
             columns[name] = read_column_like(stack, name, frame.table.columns[name], settings)
     problems.raise_any()
     table = replace(stack.rows, columns=columns)
     for variable in _inputs(frame):
-        with problems.gathered("" if sheet.path else "In the rows to predict: "):
+        with problems.gathered(prefix):
             check_finite(variable.expression, table, frame.table)
     problems.raise_any()
     return table
@@ -48,7 +50,8 @@ def _inputs(frame: Frame) -> list[Variable]:
 
 
 def _rows_of_level(sheet: Sheet, by: str, level: str, settings: Settings) -> Sheet:
-    stack = Stack([sheet])
-    codes, _ = given_levels(Reading(by, stack.cells(by), stack.rows, settings), [level], None)
-    rows = np.flatnonzero(codes == 0)
+    column = read_column(Stack([sheet]), by, Use.LEVELS, None, settings)
+    assert column.codes is not None
+    codes = [code for code, other in enumerate(column.levels) if is_same_level(other, level)]
+    rows = np.flatnonzero(np.isin(column.codes, codes))
     return replace(sheet, cells=lambda index: sheet.cells(index).take(rows), lines=sheet.lines[rows])

@@ -46,6 +46,7 @@ class ColumnSummary:
     missing: int  # rows lost in which this column is empty
     only_missing: int  # of those, the rows that no other column would have cost
     missing_at: str  # from `Table.locate`
+    header: str = ""  # as the file spells it, perhaps with units
 
 
 @dataclass(frozen=True)

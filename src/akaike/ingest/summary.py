@@ -9,8 +9,8 @@ from akaike.arrays import Bools, Floats
 from akaike.config.problems import shown
 from akaike.formula.structure import spelled
 from akaike.ingest.records import ColumnSummary
-from akaike.ingest.specs import Variable
 from akaike.ingest.table import Table
+from akaike.ingest.uses import Variable
 
 _COSTLY_SHARE = 0.1
 _FEWEST_ROWS_FOR_AN_ID = 10
@@ -23,7 +23,7 @@ _CODE_NAME = re.compile(
 
 
 def column_summaries(
-    used: list[Variable], read: Table, kept: Table, gaps: dict[str, Bools]
+    used: list[Variable], headers: dict[str, str], read: Table, kept: Table, gaps: dict[str, Bools]
 ) -> tuple[ColumnSummary, ...]:
     """`gaps` marks the missing cells of each column of `read` that has any."""
     roles = {name: variable.role for variable in reversed(used) for name in variable.expression.columns}
@@ -36,7 +36,7 @@ def column_summaries(
         lost = (0, 0, "")
         if name in gaps:
             lost = int(gaps[name].sum()), int((gaps_in_row[gaps[name]] == 1).sum()), read.locate(gaps[name])
-        found.append(ColumnSummary(name, kind, roles[name], column.levels, low, high, *lost))
+        found.append(ColumnSummary(name, kind, roles[name], column.levels, low, high, *lost, headers[name]))
     return tuple(found)
 
 
@@ -63,13 +63,13 @@ def notes(
 
 
 def _whole_number_note(column: ColumnSummary, values: Floats) -> Iterator[str]:
-    if values[0] % 1 or (values % 1).any():
+    if values[0] % 1 or (np.rint(values) != values).any():
         return
     name, distinct = shown(column.name), np.unique(values)
     counts_up = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
     is_named_as_code = bool(_CODE_NAME.search(column.name))
     if len(distinct) == len(values) and (counts_up or is_named_as_code):
-        yield f"Predictor {name} numbers the rows, like an ID. If it only names them, take it out of the formula."
+        yield f"Predictor {name} numbers the rows, like an ID. If it only names them, leave it out."
     elif len(distinct) > 2 and (is_named_as_code or (counts_up and len(distinct) <= _MOST_CODES)):
         yield (
             f"Predictor {name} takes {len(distinct)} whole values and is fitted as a number, with one slope. "

@@ -12,7 +12,8 @@ from akaike.ingest.sources.sheet import Sheet
 from akaike.ingest.table import Table
 
 _LABEL = re.compile(
-    r"(grand |overall )?(tota+le?s?|sum|summ[ae]|somme|gesamt|mean|average|avg|mittelwert|moyenne|promedio):?",
+    r"(grand |overall )?(tota+le?s?|sum|summ[ae]|somme|gesamt"
+    r"|mean|average|avg|mittelwert|moyenne|promedio):?",
     re.IGNORECASE,
 )
 _PHRASE = re.compile(r"(.+ )?sub-?totals?\b.*|.+ totals?|totals? .+", re.IGNORECASE)

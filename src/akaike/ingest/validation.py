@@ -8,13 +8,12 @@ import numpy as np
 from akaike.arrays import Bools
 from akaike.config.problems import Problems, shown
 from akaike.design.variables import factor, is_factor, numbers
-from akaike.errors import AkaikeError, listed, suggestion
+from akaike.errors import AkaikeError, suggestion
 from akaike.formula.structure import Expression, spelled
 from akaike.formula.syntax import walk
-from akaike.ingest.columns.kinds import Use
 from akaike.ingest.records import ModelSpec
-from akaike.ingest.specs import Variable, column_uses
 from akaike.ingest.table import Column, Table
+from akaike.ingest.uses import Variable, compares_with_text
 
 MAX_LEVELS = 1_000
 MAX_COEFFICIENTS = 5_000
@@ -38,20 +37,6 @@ def is_missing(column: Column) -> Bools:
 
 def check_variables(used: list[Variable], specs: tuple[ModelSpec, ...], table: Table) -> None:
     problems = Problems()
-    counted = {
-        side.text
-        for spec in specs
-        if spec.formula.failures
-        for side in spec.formula.outcomes
-        if side.kind == "name"
-    }
-    for name, use in column_uses(used).items():
-        if table.columns[name].values is None and (Use.NUMBERS in use or name in counted):
-            levels = listed(map(shown, table.columns[name].levels))
-            problems.add(
-                f"The formulas calculate with column {shown(name)}, but it is a factor, with levels {levels}."
-            )
-    problems.raise_any()
     for variable in used:
         with problems.gathered():
             if variable.role in ("predictor", "group"):
@@ -66,7 +51,7 @@ def check_finite(expression: Expression, table: Table, fitted: Table) -> None:
     if expression.calls("factor") or is_factor(expression, table):
         return
     for step in reversed(list(_steps(expression))):
-        is_bad = ~(np.abs(numbers(step, table, fitted)) < _LARGEST).all(axis=1)
+        is_bad: Bools = ~np.all(np.abs(numbers(step, table, fitted)) < _LARGEST, axis=1)
         for name in step.columns if is_bad.any() else ():
             is_bad &= ~is_missing(table.columns[name])
         if is_bad.any():
@@ -80,20 +65,18 @@ def _steps(expression: Expression) -> Iterator[Expression]:
 
 def _not_finite(step: Expression) -> str:
     if step.kind == "name" or step.text not in _DOMAINS:
-        return (
-            f"{step} is undefined or too large there. Correct those rows, or change the units or the formula."
-        )
+        return f"{step} is undefined or too large there. Correct those rows, or change the units."
     subject = step.arguments[-1 if step.text == "/" else 0]
     advice = (
         f", or use {step.text}({subject} + 1) if that suits the data" if step.text in ("log", "log10") else ""
     )
-    return f"{step} cannot be calculated, because {subject} is {_DOMAINS[step.text]}. Correct those rows{advice}."
+    return f"{step} is undefined, because {subject} is {_DOMAINS[step.text]}. Correct those rows{advice}."
 
 
 def _check_varies(variable: Variable, table: Table) -> None:
     expression = variable.expression
     for node in walk(expression):
-        if node.arguments and node.arguments[-1].kind == "text":
+        if compares_with_text(node):
             level, levels = node.arguments[-1].text, factor(node, table).levels
             if level not in levels:
                 raise AkaikeError(
@@ -106,7 +89,7 @@ def _check_varies(variable: Variable, table: Table) -> None:
         if variable.role == "predictor" and len(levels) > MAX_LEVELS:
             raise AkaikeError(
                 f"{expression} has {len(levels):,} levels, and the limit for a predictor is {MAX_LEVELS:,}. "
-                f"Take it out of the formula, or make it a random effect: (1 | {spelled(expression.columns[0])})."
+                f"Leave it out, or make it a random effect: (1 | {spelled(expression.columns[0])})."
             )
         return
     subject = expression.arguments[0] if expression.calls("poly") or expression.calls("scale") else expression
@@ -114,14 +97,12 @@ def _check_varies(variable: Variable, table: Table) -> None:
     if values.min() == values.max() and np.isfinite(values[0, 0]):
         raise _constant(subject, "the same", table)
     if expression.calls("poly") and (distinct := len(np.unique(values))) <= int(expression.arguments[1].text):
-        raise AkaikeError(
-            f"{expression} needs a degree below {distinct}, the number of different values of {subject}."
-        )
+        raise AkaikeError(f"{expression} needs a degree below {distinct}, the number of values of {subject}.")
 
 
 def _constant(expression: Expression, value: str, table: Table) -> AkaikeError:
     return AkaikeError(
-        f"{expression} is {value} in every row that can be used ({len(table):,}), so it can explain nothing. "
+        f"{expression} is {value} in every usable row ({len(table):,}), so it can explain nothing. "
         f"Take it out of the formula; after '.', write - {expression}."
     )
 

@@ -11,10 +11,15 @@ from akaike.arrays import Floats
 from akaike.ingest.sources.cells import spell
 
 _EPOCH = datetime(1970, 1, 1)
-_MONTHS = {
-    name: number for number, name in enumerate(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"], 1)
-}
-_TIME = r"(?:(?:T|,? +)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:\.\d+)?))? ?(?P<half>[AP]M)?(?:Z| ?UTC|[-+]\d\d:?\d\d)?)?"
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_MONTH_NUMBERS = {name[:end]: number for number, name in enumerate(_MONTHS, 1) for end in (3, 4, None)}
+_TIME = (
+    r"(?:(?:T|,? +)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[AP]M)?(?:Z| ?UTC|[-+]\d\d:?\d\d)?)?"
+)
 _FORMS = [
     re.compile(form + _TIME, re.IGNORECASE | re.ASCII)
     for form in (
@@ -22,8 +27,8 @@ _FORMS = [
         r"(?P<a>\d\d?)(?P<s>[-/.]) ?(?P<b>\d\d?)(?P=s) ?(?P<y>[12]\d{3})",
         r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<y>\d\d)",
         r"(?P<a>\d\d)(?P<s>[-.])(?P<b>\d\d)(?P=s)(?P<y>\d\d)",  # 1.2.10 is more likely a plot's code
-        r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>[a-z]{3,9})\.?,?[-/ ]?(?P<y>\d{4}|\d\d)",
-        r"(?P<m>[a-z]{3,9})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>\d{4})",
+        r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>[a-z]{3,9})\.?,?[-/ ]?(?P<y>[12]\d{3}|\d\d)",
+        r"(?P<m>[a-z]{3,9})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>[12]\d{3})",
     )
 ]
 
@@ -54,7 +59,7 @@ def _days(parts: dict[str, str], day: str, month: str) -> float:
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].upper() == "PM")
     try:
-        number = int(month) if month.isdigit() else _MONTHS.get(month[:3].lower(), 0)
+        number = int(month) if month.isdigit() else _MONTH_NUMBERS.get(month.lower(), 0)
         moment = datetime(year, number, int(day), hour, int(parts["M"] or 0))
     except ValueError:
         return math.nan

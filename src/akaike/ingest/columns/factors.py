@@ -1,6 +1,7 @@
 """Reads a column as a factor: which texts are one level, and in what order the levels go."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -52,13 +53,8 @@ def date_levels(reading: Reading, days: Floats) -> Coding:
     return _coding(reading, labels, is_level, sorted(set(labels) - {""}))
 
 
-def given_levels(
-    reading: Reading, levels: Sequence[str], source: str | None, days: Floats | None = None
-) -> Coding:
-    """Codes into levels that are already known.
-
-    `source` ends the message about a cell that is none of them. Without one, such a cell is missing.
-    """
+def given_levels(reading: Reading, levels: Sequence[str], advice: str, days: Floats | None = None) -> Coding:
+    """Codes into levels that are already known. `advice` ends the message about any other cell."""
     levels = list(dict.fromkeys(tidy(level) for level in levels if level))
     exact = {level: level for level in levels}
     alike = _unique([_identity(_loosely(level)) for level in levels], levels)
@@ -69,9 +65,13 @@ def given_levels(
         for text, label, value in zip(reading.texts, own, reading.numbers.tolist(), strict=True)
     ]
     is_level = np.array([bool(label) for label in labels]) & ~reading.is_absent
-    if source and (unknown := ~is_level & ~reading.is_blank).any():
-        raise reading.problem(unknown, f", but its levels are {listed(map(shown, levels), most=10)}{source}")
+    if (unknown := ~is_level & ~reading.is_blank).any():
+        raise reading.problem(unknown, f", but its levels are {listed(map(shown, levels), most=10)}{advice}")
     return _coding(reading, labels, is_level, levels)
+
+
+def is_same_level(first: str, second: str) -> bool:
+    return _identity(_loosely(first)) == _identity(_loosely(second))
 
 
 def _coding(reading: Reading, labels: Sequence[str], is_level: Bools, levels: Sequence[str]) -> Coding:
@@ -81,12 +81,14 @@ def _coding(reading: Reading, labels: Sequence[str], is_level: Bools, levels: Se
 
 
 def _number_labels(reading: Reading) -> list[str]:
-    """As typed, but with a decimal point and no thousands separators."""
+    """As typed, but with a decimal point, no thousands separators, and no `.0` if all are whole."""
     labels = list(reading.texts)
     for index in np.flatnonzero(~np.isnan(reading.numbers) & ~reading.is_doubtful).tolist():
         label, value = labels[index].replace(",", "."), float(reading.numbers[index])
         labels[index] = label if plain_number(label) == value else spell(value)
-    return labels
+    if (reading.numbers % 1 > 0).any():
+        return labels
+    return [whole[1] if (whole := _WHOLE.fullmatch(label)) else label for label in labels]
 
 
 def _date_labels(days: Floats) -> list[str]:
@@ -99,7 +101,7 @@ def _identity(label: str) -> object:
 
 
 def _loosely(level: str) -> str:
-    return " ".join(level.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".,;")
 
 
 def _unique(keys: Sequence[object], levels: Sequence[str]) -> dict[object, str]:
@@ -116,9 +118,9 @@ def _refuse_near_twins(reading: Reading, levels: Sequence[str]) -> None:
         commonest = {_loosely(level): level for level in sorted(sorted(twins), key=rows.__getitem__)}
         raise reading.problem(
             reading.where((twins - set(commonest.values())).__contains__),
-            f" as well as {listed(map(shown, commonest.values()))}, which differ only in case or spacing. "
-            "Spell each level one way, or list the column's levels under `levels`: one spelling to merge "
-            "them, or both to keep them apart.",
+            f" as well as {listed(map(shown, commonest.values()))}, which differ only in case, spacing "
+            "or a final stop. Spell each level one way, or list the column's levels under `levels`: one "
+            "spelling to merge them, or both to keep them apart.",
         )
 
 

@@ -5,7 +5,9 @@ from enum import Flag, auto
 import numpy as np
 
 from akaike.arrays import Floats
+from akaike.config.problems import shown
 from akaike.config.settings import Settings
+from akaike.errors import AkaikeError
 from akaike.ingest.columns import factors, quantities
 from akaike.ingest.columns.missing import MissingRule
 from akaike.ingest.columns.reading import Reading
@@ -18,6 +20,7 @@ class Use(Flag):
     """What the formulas do with a column."""
 
     AS_IT_IS = auto()
+    RESPONSE = auto()  # numbers if it can be, or else a factor
     NUMBERS = auto()
     LEVELS = auto()
 
@@ -27,35 +30,33 @@ def read_column(
 ) -> Column:
     cells, rule = stack.cells(name), MissingRule(settings.missing)
     if levels is None and Use.LEVELS not in use and (values := _plain_numbers(cells, rule)) is not None:
-        column = Column("number", values)
-    elif levels is None:
-        column = _from_texts(Reading(name, cells, stack.rows, settings), use)
-    else:
-        reading = Reading(name, cells, stack.rows, settings)
-        source = " under `levels`. Correct those cells, or add to the list."
-        column = Column("factor", None, *factors.given_levels(reading, levels, source))
-    return _without_sentinels(column, name, stack.rows, rule)
+        return _without_sentinels(Column("number", values), name, stack.rows, rule)
+    reading = Reading(name, cells, stack.rows, settings)
+    if levels is None:
+        return _without_sentinels(_from_texts(reading, use), name, stack.rows, rule)
+    if Use.NUMBERS in use:
+        raise AkaikeError(
+            f"The formulas calculate with column {shown(name)}, but `levels` makes it a factor. "
+            "Take it out of `levels`."
+        )
+    advice = " under `levels`. Correct those cells, or add to the list."
+    return _factor(factors.given_levels(reading, levels, advice))
 
 
 def read_column_like(stack: Stack, name: str, fitted: Column, settings: Settings) -> Column:
     """A column of rows to predict, in the kind and with the levels of the column that was fitted."""
-    cells, rule = stack.cells(name), MissingRule(settings.missing)
-    if (
-        fitted.kind == "number"
-        and fitted.codes is None
-        and (values := _plain_numbers(cells, rule)) is not None
-    ):
-        return _without_sentinels(Column("number", values), name, stack.rows, rule)
-    reading = Reading(name, cells, stack.rows, settings)
+    if fitted.kind == "number" and fitted.codes is None:
+        column = read_column(stack, name, Use.NUMBERS, None, settings)
+        if column.kind == "number":
+            return column
+    reading = Reading(name, stack.cells(name), stack.rows, settings)
     days = quantities.dates(reading) if fitted.kind == "date" else None
     by_text = quantities.numbers(reading) if fitted.kind == "number" else days
     values = None if by_text is None else by_text[reading.codes]
     if fitted.codes is None:
-        return _without_sentinels(Column(fitted.kind, values), name, stack.rows, rule)
-    source = (
-        " in the rows that were fitted. Nothing can be predicted for another: correct or remove those rows."
-    )
-    return Column(fitted.kind, values, *factors.given_levels(reading, fitted.levels, source, days))
+        return Column(fitted.kind, values)
+    advice = " in the rows that were fitted. No other can be predicted: correct or remove those rows."
+    return Column(fitted.kind, values, *factors.given_levels(reading, fitted.levels, advice, days))
 
 
 def _plain_numbers(cells: list[Cells], rule: MissingRule) -> Floats | None:
@@ -75,43 +76,46 @@ def _without_sentinels(column: Column, name: str, rows: Table, rule: MissingRule
 
 
 def _from_texts(reading: Reading, use: Use) -> Column:
-    is_number = ~np.isnan(reading.numbers)
     if reading.parts[0].order and Use.NUMBERS not in use:
-        return Column("factor", None, *factors.text_levels(reading))
-    if reading.is_mostly(is_number) or reading.is_blank.all():
-        is_irregular = ((~is_number | reading.is_doubtful) & ~reading.is_blank).any()
-        if (use == Use.LEVELS and is_irregular) or (Use.NUMBERS not in use and _is_marked_as_labels(reading)):
-            return Column("factor", None, *factors.number_levels(reading))
-        values = quantities.numbers(reading)[reading.codes]
-        return (
-            Column("number", values, *factors.number_levels(reading))
-            if Use.LEVELS in use
-            else Column("number", values)
-        )
-    if quantities.are_dates(reading) and not (use == Use.LEVELS and _are_unclear_dates(reading)):
+        return _factor(factors.text_levels(reading))
+    if reading.is_mostly(~np.isnan(reading.numbers)) or reading.is_blank.all():
+        return _from_numbers(reading, use)
+    is_categorical = reading.parts[0].order is not None and Use.NUMBERS not in use
+    if quantities.are_dates(reading) and not is_categorical and not _are_unclear_groups(reading, use):
         days = quantities.dates(reading)
-        values = days[reading.codes]
-        return (
-            Column("date", values, *factors.date_levels(reading, days))
-            if Use.LEVELS in use
-            else Column("date", values)
-        )
-    if use != Use.LEVELS:
+        dates = Column("date", days[reading.codes])
+        return _with_levels(dates, factors.date_levels(reading, days)) if Use.LEVELS in use else dates
+    if use != Use.LEVELS and not is_categorical:
         quantities.refuse_units_in_cells(reading)
     if Use.NUMBERS in use:
-        quantities.numbers(reading)
-    return Column("factor", None, *factors.text_levels(reading))
+        quantities.refuse_strays(reading, np.isnan(reading.numbers), "numbers")
+    return _factor(factors.text_levels(reading))
 
 
-def _is_marked_as_labels(reading: Reading) -> bool:
-    """A categorical, or whole numbers that a DataFrame holds as text, which is how pandas users mark codes."""
+def _from_numbers(reading: Reading, use: Use) -> Column:
+    is_irregular = ((np.isnan(reading.numbers) | reading.is_doubtful) & ~reading.is_blank).any()
+    if (use == Use.LEVELS and is_irregular) or _is_marked_as_labels(reading, use):
+        return _factor(factors.number_levels(reading))
+    numbers = Column("number", quantities.numbers(reading)[reading.codes])
+    return _with_levels(numbers, factors.number_levels(reading)) if Use.LEVELS in use else numbers
+
+
+def _is_marked_as_labels(reading: Reading, use: Use) -> bool:
+    """A categorical, or whole numbers stored as text, which is how pandas users mark codes."""
     first = reading.parts[0]
-    return first.order is not None or (
-        first.is_typed and all(map(str.isdecimal, filter(None, reading.texts)))
-    )
+    are_codes = first.is_typed and Use.RESPONSE not in use and "".join(reading.texts).isdecimal()
+    return Use.NUMBERS not in use and (first.order is not None or are_codes)
 
 
-def _are_unclear_dates(reading: Reading) -> bool:
-    """As groups, these serve just as well as text."""
+def _are_unclear_groups(reading: Reading, use: Use) -> bool:
+    """Dates that only name groups serve just as well as text."""
     has_strays = bool((np.isnan(np.fmin(*reading.dates)) & ~reading.is_blank).any())
-    return has_strays or quantities.could_swap(reading)
+    return use == Use.LEVELS and (has_strays or not quantities.have_one_order(reading))
+
+
+def _factor(coding: factors.Coding) -> Column:
+    return _with_levels(Column("factor"), coding)
+
+
+def _with_levels(column: Column, coding: factors.Coding) -> Column:
+    return Column(column.kind, column.values, *coding)

@@ -27,7 +27,8 @@ def read_numerals(texts: Sequence[str], decimal: str, is_stated: bool) -> tuple[
     """
     if decimal != ",":
         values = np.array([plain_number(text) for text in texts])
-        if not any(_numeral(texts[index])[1] is not None for index in np.flatnonzero(np.isnan(values))):
+        others = (texts[index] for index in np.flatnonzero(np.isnan(values)).tolist())
+        if all(_numeral(text)[1] is None for text in others):
             return values, np.zeros(len(texts), dtype=bool)
     values, marks, groupings = (np.array(part) for part in zip(*map(_numeral, texts), strict=True))
     is_point, is_comma = marks == ".", marks == ","

@@ -18,7 +18,7 @@ _MOST_LEVELS_WITH_UNITS = 10
 
 def numbers(reading: Reading) -> Floats:
     """A value for each of the reading's texts."""
-    _refuse_strays(reading, np.isnan(reading.numbers) & ~reading.is_blank, "numbers")
+    refuse_strays(reading, np.isnan(reading.numbers), "numbers")
     if (doubtful := reading.is_doubtful & ~reading.is_blank).any():
         settle = "" if reading.settings.decimal else "Set `decimal: comma` or `decimal: point`, or write"
         raise reading.problem(
@@ -33,29 +33,30 @@ def are_dates(reading: Reading) -> bool:
     return reading.is_mostly(~np.isnan(np.fmin(*reading.dates)))
 
 
-def could_swap(reading: Reading) -> bool:
+def have_one_order(reading: Reading) -> bool:
     orders = _possible_orders(reading)
-    return len(orders) == 2 and not np.array_equal(orders[0], orders[1], equal_nan=True)
+    return bool(orders) and np.array_equal(orders[0], orders[-1], equal_nan=True)
 
 
 def dates(reading: Reading) -> Floats:
     """A value for each of the reading's texts."""
     day_first, month_first = reading.dates
-    _refuse_strays(reading, np.isnan(np.fmin(day_first, month_first)) & ~reading.is_blank, "dates")
-    if could_swap(reading):
+    refuse_strays(reading, np.isnan(np.fmin(day_first, month_first)), "dates")
+    if have_one_order(reading):
+        return _possible_orders(reading)[0]
+    if _possible_orders(reading):
         raise reading.problem(
             (day_first != month_first) & ~reading.is_blank,
             ", where day and month could be swapped. Set `date_order: dmy` or `date_order: mdy`, "
             "or write dates as 2024-03-01.",
         )
-    if orders := _possible_orders(reading):
-        return orders[0]
     order = reading.settings.date_order or (
         "dmy" if np.isnan(day_first).sum() <= np.isnan(month_first).sum() else "mdy"
     )
     raise reading.problem(
         np.isnan(day_first if order == "dmy" else month_first) & ~reading.is_blank,
-        f", but its other dates have the {'day' if order == 'dmy' else 'month'} first. Write dates as 2024-03-01.",
+        f", which is no date with the {'day' if order == 'dmy' else 'month'} first, as the others are read. "
+        "Write dates as 2024-03-01.",
     )
 
 
@@ -74,8 +75,8 @@ def refuse_sentinels(name: str, values: Floats, rows: Table, rule: MissingRule) 
     if found := rule.sentinels(values):
         codes = [f"{code:g}" for code in found]
         raise AkaikeError(
-            f"{rows.locate(np.isin(values, found))}: column {shown(name)} has {listed(codes)}, far from its other "
-            f"values. If that means missing, set {rule.setting(*codes)}. If it is a real value, "
+            f"{rows.locate(np.isin(values, found))}: column {shown(name)} has {listed(codes)}, far from its "
+            f"other values. If that means missing, set {rule.setting(*codes)}. If it is a real value, "
             f"set {rule.setting('', 'NA')}."
         )
 
@@ -89,7 +90,8 @@ def _possible_orders(reading: Reading) -> list[Floats]:
     ]
 
 
-def _refuse_strays(reading: Reading, strays: Bools, kind: str) -> None:
+def refuse_strays(reading: Reading, strays: Bools, kind: str) -> None:
+    strays = strays & ~reading.is_blank
     if not strays.any():
         return
     texts, files = list(reading.chosen(strays)), reading.rows.file_codes
@@ -100,7 +102,7 @@ def _refuse_strays(reading: Reading, strays: Bools, kind: str) -> None:
         advice = f" among its {kind}. That looks like a second header: delete the row."
     else:
         advice = f" among its {kind}. "
-        if np.isin(rows, np.searchsorted(files, files[rows])).all():
+        if np.isin(rows, np.searchsorted(files, files[rows])).all() and not texts[0][-1].isdigit():
             advice += "If this row gives the units, delete it. Otherwise correct"
         else:
             advice += "Correct"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Reading:
         self.rule = MissingRule(settings.missing)
         self.parts = [part.as_texts() for part in cells]
         self.texts = [text for part in self.parts for text in part.texts]
-        starts = np.cumsum([0] + [len(part.texts) for part in self.parts])
+        starts = accumulate((len(part.texts) for part in self.parts), initial=0)
         self.codes = np.concatenate(
             [part.codes + start for part, start in zip(self.parts, starts, strict=False)]
         )

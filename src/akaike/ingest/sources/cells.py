@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from numbers import Integral, Real
 from typing import Protocol
 
@@ -34,7 +34,7 @@ class Texts:
     codes: Ints
     texts: list[str]
     decimal: str = ""  # the decimal mark that the file seems to use, if it shows one
-    is_typed: bool = False  # whether the source has types, and says that this is text
+    is_typed: bool = False  # whether the source stores other columns as numbers, but this one as text
     order: tuple[str, ...] | None = None  # of a categorical; empty if it has none of its own
 
     def plain_numbers(self, missing: Collection[str]) -> None:
@@ -69,7 +69,7 @@ class Numbers:
         return np.isnan(self.values)
 
     def take(self, rows: Ints) -> "Numbers":
-        return replace(self, values=self.values[rows])
+        return Numbers(self.values[rows], self.decimal)
 
 
 def cells_of(values: Sequence[object], decimal: str) -> Cells:
@@ -77,10 +77,8 @@ def cells_of(values: Sequence[object], decimal: str) -> Cells:
     types = set(map(type, values))
     if float in types and all(value == "" for value in values if type(value) is not float):
         return Numbers(np.array([np.nan if value == "" else value for value in values]), decimal or ".")
-    return texts_of(values if types == {str} else [spell(value, decimal) for value in values], decimal)
-
-
-def texts_of(values: Sequence[Hashable], decimal: str) -> Texts:
+    if types != {str}:  # so that 1 and TRUE stay apart
+        values = [spell(value, decimal) for value in values]
     codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
     texts = [spell(value, decimal) for value in codes]
     return Texts(np.fromiter(map(codes.__getitem__, values), np.intp, len(values)), texts, decimal)
@@ -97,6 +95,8 @@ def spell(value: object, decimal: str = ".") -> str:
     if isinstance(value, datetime):
         moment = value.replace(tzinfo=None)
         return str(moment.date() if moment.time() == time() else moment)
+    if isinstance(value, timedelta):
+        return spell(value / timedelta(days=1), decimal)
     if isinstance(value, Real) and not isinstance(value, Integral):
         return repr(float(value)).removesuffix(".0").replace(".", decimal or ".")
     return tidy(str(value))

@@ -7,28 +7,31 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from akaike.config.files import decoded
+from akaike.config.files import as_utf8
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.ingest.sources import layout
+from akaike.ingest.sources.cells import cells_of
 from akaike.ingest.sources.sheet import Sheet
 
 BULK_BYTES = 1_000_000  # from here on, Arrow repays its import
-_HEAD_CHARACTERS = 2_000_000
+_HEAD_BYTES = 4_000_000
+_DOS_END = b"\x1a"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # the first wins a tie
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
-_Record = tuple[list[str], int, int]  # the cells, the first line and the last
+_Record = tuple[tuple[str, ...], int, int]  # the cells, the first line and the last
 
 
 def read_delimited(data: bytes, path: str, settings: Settings, wanted: Collection[str]) -> Sheet:
     try:
-        text, encoding = decoded(data, path, settings.encoding)
+        data, encoding = as_utf8(data, path, settings.encoding)
     except AkaikeError as error:
         raise AkaikeError(f"{error} Or name its encoding, as in `encoding: cp1250`.") from None
+    data = data.removesuffix(_DOS_END)
     try:
-        separator = _separator(text[:_HEAD_CHARACTERS])
-        sheet = _sheet(text, path, separator, settings.decimal, wanted)
+        separator = _separator(data)
+        sheet = _sheet(data, path, separator, settings.decimal, wanted)
     except csv.Error:
         raise AkaikeError(
             f"{path} has a cell of more than {csv.field_size_limit():,} characters. "
@@ -38,47 +41,59 @@ def read_delimited(data: bytes, path: str, settings: Settings, wanted: Collectio
     return replace(sheet, read_as=(*form, *sheet.read_as))
 
 
-def _sheet(text: str, path: str, separator: str, decimal: str | None, wanted: Collection[str]) -> Sheet:
-    head = _head(text[:_HEAD_CHARACTERS], separator)
+def _sheet(data: bytes, path: str, separator: str, decimal: str | None, wanted: Collection[str]) -> Sheet:
+    head = _head(data, separator)
     if not head:
         raise AkaikeError(f"{path} is empty. It needs a header and a row for each observation.")
     rows, lines, last_lines = zip(*head, strict=True)
     found = layout.find_layout(rows, lines, wanted, decimal or layout.decimal_mark(rows, separator == ";"))
-    if len(text) > BULK_BYTES:
-        from akaike.ingest.sources.arrow import read_regular_text
+    make_cells = cells_of
+    if len(data) > BULK_BYTES:
+        from akaike.ingest.sources import arrow, bulk
 
-        if sheet := read_regular_text(text, path, separator, found, last_lines[found.position]):
+        layout.check_size(path, _rough_line_count(data), len(found.header.names))
+        sample = rows[found.position + 1 :]
+        if sheet := bulk.read_regular(data, path, separator, found, last_lines[found.position], sample):
             return sheet
-    records = list(_records(text, separator))
+        make_cells = arrow.text_cells
+    records = list(_records(data, separator))
     _refuse_stray_quotes(records[found.position + 1 :], path, separator, len(found.header.names))
     rows, lines, _ = zip(*records, strict=True)
     layout.refuse_long_rows(path, rows, lines, found)
-    return layout.sheet_of(path, rows, lines, found)
+    return layout.sheet_of(path, rows, lines, found, make_cells)
 
 
-def _records(text: str, separator: str) -> Iterator[_Record]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+def _rough_line_count(data: bytes) -> int:
+    sample = data[:_HEAD_BYTES]
+    return (sample.count(b"\n") or sample.count(b"\r")) * len(data) // len(sample)
+
+
+def _records(data: bytes, separator: str) -> Iterator[_Record]:
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="replace")
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
     previous = 0
     for row in reader:
         if layout.is_filled(row):
-            yield row, previous + 1, reader.line_num
+            yield tuple(row), previous + 1, reader.line_num
         previous = reader.line_num
 
 
-def _head(text: str, separator: str) -> list[_Record]:
-    return list(islice(_records(text, separator), 2 * layout.HEAD_ROWS))
+def _head(data: bytes, separator: str) -> list[_Record]:
+    return list(islice(_records(data[:_HEAD_BYTES], separator), 2 * layout.HEAD_ROWS))
 
 
-def _separator(text: str) -> str:
+def _separator(data: bytes) -> str:
     """The one that splits the most rows into the same number of cells."""
-    present = [separator for separator in _SEPARATORS if separator in text]
-    scores = {separator: _regularity(text, separator) for separator in present}
+    head = data[:_HEAD_BYTES]
+    scores = {
+        separator: _regularity(head, separator) for separator in _SEPARATORS if separator.encode() in head
+    }
     return max(scores, key=scores.__getitem__) if any(scores.values()) else "\x1f"
 
 
-def _regularity(text: str, separator: str) -> int:
+def _regularity(data: bytes, separator: str) -> int:
     try:
-        rows = [row for row, _, _ in _head(text, separator)]
+        rows = [row for row, _, _ in _head(data, separator)]
     except csv.Error:  # a wide row is one huge cell to the wrong separator
         return int(separator == ",")
     split = [row for row in rows if len(row) > 1]
@@ -93,8 +108,8 @@ def _refuse_stray_quotes(records: list[_Record], path: str, separator: str, widt
     for row, first, last in records:
         for cell in row if last > first else ():
             breaks = cell.rstrip("\n").count("\n")
-            if breaks and cell.count(separator) >= (width - 1) * breaks / 1.5:
+            if breaks and cell.count(separator) >= (width - 1) * breaks:
                 raise AkaikeError(
-                    f'{path}, line {first}: a quotation mark (") opens a cell that runs on to line {last} and '
-                    "swallows those rows. Remove it or close it."
+                    f'{path}, line {first}: a quotation mark (") opens a cell that runs on to line {last} '
+                    "and swallows those rows. Remove it or close it."
                 )

@@ -1,7 +1,7 @@
 """Finds the table among a sheet's rows: below any titles, above any footnotes."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
@@ -10,7 +10,7 @@ import numpy as np
 
 from akaike.config.problems import shown
 from akaike.errors import AkaikeError
-from akaike.ingest.sources.cells import cells_of, spell
+from akaike.ingest.sources.cells import Cells, cells_of, spell
 from akaike.ingest.sources.headers import Header
 from akaike.ingest.sources.sheet import Sheet
 
@@ -49,7 +49,7 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], wanted: Collection[st
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str]) -> tuple[int, int]:
-    """The first row that has the most of the wanted names and is as wide as the table, and how many it has."""
+    """The first row with the most wanted names and the table's width, and how many of the names it has."""
     widths = [sum(map(_has_content, row)) for row in rows[:HEAD_ROWS]]
     widest = max(widths)
     best, best_score = 0, (-1, False, False)
@@ -74,27 +74,35 @@ def decimal_mark(rows: Sequence[Row], has_semicolons: bool = False) -> str:
     return "." if marks else ""
 
 
-def sheet_of(path: str, rows: Sequence[Row], lines: Sequence[int], layout: Layout) -> Sheet:
+def sheet_of(
+    path: str,
+    rows: Sequence[Row],
+    lines: Sequence[int],
+    layout: Layout,
+    make_cells: Callable[[Row, str], Cells] = cells_of,
+) -> Sheet:
     """`rows` are all the filled rows of a sheet."""
     start, end = layout.position + 1, len(rows)
     check_size(path, end - start, len(layout.header.names))
-    while end > start and len(layout.header.names) > 1 and _is_footnote(rows[end - 1]):
+    while end > start and len(layout.header.names) > 1 and is_footnote(rows[end - 1]):
         end -= 1
     body = rows[start:end]
-    remarks = [f"notes from line {lines[end]} left out"] if end < len(rows) else []
-    columns = cache(
-        lambda index: cells_of([row[index] if index < len(row) else "" for row in body], layout.decimal)
+    remarks = (
+        (*layout.remarks, f"notes from line {lines[end]} left out") if end < len(rows) else layout.remarks
     )
-    return Sheet(
-        path, layout.header, columns, np.array(lines[start:end], dtype=np.intp), (*layout.remarks, *remarks)
-    )
+
+    @cache
+    def cells(index: int) -> Cells:
+        return make_cells([row[index] if index < len(row) else "" for row in body], layout.decimal)
+
+    return Sheet(path, layout.header, cells, np.array(lines[start:end], dtype=np.intp), remarks)
 
 
 def check_size(path: str, rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise AkaikeError(
-            f"{path} has {rows:,} rows by {columns:,} columns, and the limits are {MAX_COLUMNS:,} columns and "
-            f"{MAX_CELLS:,} cells. Save only the columns that the models use."
+            f"{path} has about {rows:,} rows by {columns:,} columns, and the limits are {MAX_COLUMNS:,} "
+            f"columns and {MAX_CELLS:,} cells. Save only the columns that the models use."
         )
 
 
@@ -104,9 +112,9 @@ def refuse_long_rows(path: str, rows: Sequence[Row], lines: Sequence[int], layou
     for row, line in islice(zip(rows, lines, strict=True), layout.position + 1, None):
         if len(row) > width and is_filled(row[width:]):
             raise AkaikeError(
-                f"{path}, line {line}: this row has {len(row)} cells, ending in {shown(str(row[-1]))}, but the "
-                f"header has {width}. Put quotes around a cell that holds the separator, as a decimal comma "
-                "may, or give the last column a name."
+                f"{path}, line {line}: this row has {len(row)} cells, ending in {shown(str(row[-1]))}, but "
+                f"the header has {width}. Put quotes around a cell that holds the separator, as a decimal "
+                "comma may, or give the last column a name."
             )
 
 
@@ -124,6 +132,6 @@ def _has_row_names(names: list[str], body: Sequence[Row]) -> bool:
     return len(set(first)) == len(first) and not any(map(_NUMBER.fullmatch, first))
 
 
-def _is_footnote(row: Row) -> bool:
+def is_footnote(row: Row) -> bool:
     filled = [cell for cell in row if _has_content(cell)]
     return len(filled) == 1 and isinstance(filled[0], str) and bool(_FOOTNOTE.fullmatch(filled[0].strip()))

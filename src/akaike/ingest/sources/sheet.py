@@ -29,18 +29,18 @@ class Sheet:
 
     def index(self, name: str) -> int:
         found = self.header.find(name)
-        if not found:
-            names = [other for other in self.header.names if other]
-            advice = (
-                suggestion(name[:100], [other[:100] for other in names]) if names else "It has no header."
-            )
-            raise AkaikeError(f"There is no column {shown(name)} in {self.title}. {advice}")
-        if len(found) > 1:
-            columns = listed(f"{index + 1} ({shown(self.header.names[index])})" for index in found)
-            raise AkaikeError(
-                f"In {self.title}, {shown(name)} could be columns {columns}. Rename all but one."
-            )
+        if len(found) != 1:
+            problem = self.not_found(name)
+            raise AkaikeError(problem[0].upper() + problem[1:])
         return found[0]
+
+    def not_found(self, name: str) -> str:
+        if found := self.header.find(name):
+            columns = listed(f"{index + 1} ({shown(self.header.names[index])})" for index in found)
+            return f"the name {shown(name)} fits columns {columns} of {self.title}. Rename all but one."
+        names = [shown(other)[1:-1] for other in self.header.names if other]
+        advice = suggestion(name[:100], names) if names else "It has no header."
+        return f"there is no column {shown(name)} in {self.title}. {advice}"
 
 
 @dataclass(frozen=True)
@@ -60,16 +60,18 @@ class Stack:
     def title(self) -> str:
         return listed(sheet.title for sheet in self.sheets)
 
+    def headers(self, name: str) -> dict[str, str]:
+        return {sheet.title: sheet.header.names[sheet.index(name)] for sheet in self.sheets}
+
     def cells(self, name: str) -> list[Cells]:
-        indices = [sheet.index(name) for sheet in self.sheets]
-        if len(indices) > 1:
-            headers = {s.path: s.header.names[index] for s, index in zip(self.sheets, indices, strict=True)}
-            _refuse_other_units(headers)
-        return [sheet.cells(index) for sheet, index in zip(self.sheets, indices, strict=True)]
+        if len(self.sheets) > 1:
+            refuse_other_units(self.headers(name))
+        return [sheet.cells(sheet.index(name)) for sheet in self.sheets]
 
 
-def _refuse_other_units(headers: dict[str, str]) -> None:
-    by_units = {units(name).casefold(): f"{shown(name)} in {path}" for path, name in headers.items()}
+def refuse_other_units(headers: dict[str, str]) -> None:
+    """`headers` gives one column's header in each of several places."""
+    by_units = {units(name).casefold(): f"{shown(name)} in {place}" for place, name in headers.items()}
     by_units.pop("", None)
     if len(by_units) > 1:
         raise AkaikeError(f"The units differ between {listed(by_units.values())}. Convert them to one.")
