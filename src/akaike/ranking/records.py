@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from akaike.arrays import Floats, Ints
+from akaike.fitting.records import Fits
+from akaike.ingest.records import ModelSpec
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,19 @@ class Ranking:
     c_hat: float  # what the likelihoods were divided by: 1 unless the criterion is QAIC or QAICc
     dispersion: Dispersion | None  # only where a quasi criterion could apply
     confidence_set: int  # how many models the 95% set holds
-    global_model: str  # its formula
+    global_spec: ModelSpec
+    global_fit: Fits
     duplicates: tuple[tuple[str, str], ...]  # a named model left out, and the one that it repeats
     selection: Selection
     importance: tuple[TermWeight, ...]  # heaviest first
     tests: tuple[LikelihoodRatio, ...]
     other_criteria: tuple[Alternative, ...]
     other_c_hats: tuple[Alternative, ...]  # empty where c-hat has no meaning
+
+    @property
+    def global_model(self) -> str:
+        return str(self.global_spec.formula)
+
+    @property
+    def is_quasi(self) -> bool:
+        return self.criterion.startswith("Q")

@@ -1,0 +1,138 @@
+"""One analysis, from its model frame on. The workflow and `compare` both go through this.
+
+Each stage is computed on first use. Its code is imported then too, since every workflow job pays for imports.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from akaike.design.candidates import Candidates
+from akaike.parallel import numerics
+
+if TYPE_CHECKING:
+    from akaike.averaging.ensemble import Ensemble
+    from akaike.averaging.records import Averages, Band, Coefficient, Effect
+    from akaike.checks.records import Checks
+    from akaike.config.settings import Settings
+    from akaike.fitting.records import Fits
+    from akaike.ingest.records import Frame
+    from akaike.ingest.table import Table
+    from akaike.ranking.records import Ranking
+    from akaike.resampling.records import Resampling
+
+Progress = Callable[[str, int, int], None]  # what is running, how much is done, and of how much
+
+
+class Analysis:
+    def __init__(
+        self,
+        settings: Settings,
+        frame: Frame,
+        threads: int = 1,
+        progress: Progress | None = None,
+        fits: Fits | None = None,
+        ranking: Ranking | None = None,
+    ) -> None:
+        self.settings, self.frame, self.threads, self.progress = settings, frame, threads, progress
+        if fits is not None:
+            self.fits = fits
+        if ranking is not None:
+            self.ranking = ranking
+
+    @cached_property
+    @numerics()
+    def candidates(self) -> Candidates:
+        return Candidates(self.frame)
+
+    def validate(self) -> None:
+        """Raises whatever can be found wrong without fitting."""
+        from akaike.ranking.criteria import check_criterion
+
+        check_criterion(self.settings.criterion, self.candidates)
+
+    @numerics()
+    def fit_shard(self, shard: int, shards: int) -> Fits:
+        from akaike.fitting.sets import fit_candidates
+
+        return fit_candidates(self.candidates, shard, shards, self.threads)
+
+    @cached_property
+    def fits(self) -> Fits:
+        return self.fit_shard(0, 1)
+
+    @cached_property
+    @numerics()
+    def ranking(self) -> Ranking:
+        from akaike.ranking.rank import rank
+
+        return rank(self.candidates, self.fits, self.settings.criterion)
+
+    @cached_property
+    @numerics()
+    def checks(self) -> Checks:
+        from akaike.checks.run import run_checks
+
+        return run_checks(self.candidates, self.fits, self.ranking, self.settings.seed)
+
+    @cached_property
+    @numerics()
+    def resampling(self) -> Resampling:
+        from akaike.resampling.run import resample
+
+        return resample(self.candidates, self.fits, self.ranking, self.settings, self.threads, self.progress)
+
+    @cached_property
+    @numerics()
+    def coefficients(self) -> tuple[Coefficient, ...]:
+        from akaike.averaging.coefficients import averaged_coefficients
+
+        return averaged_coefficients(self.candidates, self.ranking, self._ensemble)
+
+    @cached_property
+    @numerics()
+    def effects(self) -> tuple[Effect, ...]:
+        from akaike.averaging.effects import averaged_effects
+
+        return averaged_effects(self.candidates, self._ensemble, self._global_ensemble, self.threads)
+
+    @numerics()
+    def predict(self, table: Table) -> Band:
+        from akaike.averaging.predictions import predict
+
+        return predict(self._ensemble, table, self.threads)[0]
+
+    @cached_property
+    @numerics()
+    def averages(self) -> Averages:
+        from akaike.averaging.curves import averaged_curves
+        from akaike.averaging.records import Averages
+
+        candidates, new = self.candidates, self.frame.new
+        return Averages(
+            response=candidates.response.name,
+            is_proportion=candidates.blueprints[0].family.takes_trials,
+            success=candidates.response.success,
+            coefficients=self.coefficients,
+            effects=self.effects,
+            predictions=self.predict(self.frame.table if new is None else new),
+            predicts_new_rows=new is not None,
+            curves=averaged_curves(
+                candidates, self.ranking, self._ensemble, self._global_ensemble, self.threads
+            ),
+        )
+
+    @cached_property
+    def _ensemble(self) -> Ensemble:
+        from akaike.averaging.ensemble import gather
+
+        return gather(self.candidates, self.fits, self.ranking, self.threads)
+
+    @cached_property
+    def _global_ensemble(self) -> Ensemble:
+        from akaike.averaging.ensemble import alone
+        from akaike.ranking.global_model import global_model
+
+        return alone(global_model(self.candidates, self.ranking), self.ranking)

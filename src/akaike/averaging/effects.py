@@ -1,0 +1,112 @@
+"""Effects: the mean change in prediction when one predictor moves."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from akaike.arrays import Floats
+from akaike.averaging.combine import Targets, average
+from akaike.averaging.ensemble import Ensemble
+from akaike.averaging.means import is_loose, is_plain, means_of, other_parameters
+from akaike.averaging.predictors import Predictor, predictors_of
+from akaike.averaging.records import Effect
+from akaike.design.blueprint import Rows
+from akaike.design.candidates import Candidates
+from akaike.families.links import LINKS
+from akaike.fitting.estimates import Estimates
+from akaike.fitting.group_df import interval_rule
+from akaike.parallel import in_parallel, pieces
+
+TILE_CELLS = 1 << 15
+TILE_ROWS = 1024
+
+
+class Move(NamedTuple):
+    predictor: Predictor
+    settings: Sequence[float]  # from the first to each of the others
+    span: str
+
+
+def averaged_effects(
+    candidates: Candidates, ensemble: Ensemble, whole: Ensemble, threads: int = 1
+) -> tuple[Effect, ...]:
+    """`whole` is the global model alone."""
+    moves = [_move(predictor) for predictor in predictors_of(candidates)]
+    if not moves:
+        return ()
+
+    def measure(estimates: Estimates) -> Targets:
+        parts = in_parallel(
+            lambda move: _targets(estimates, move), moves, threads if len(estimates) > 32 else 1
+        )
+        estimate, variance, _, centre, se, df, is_runaway, is_aliased = (
+            column[0] if field == "link" else np.hstack(column)
+            for field, column in zip(Targets._fields, zip(*parts, strict=True), strict=True)
+        )
+        return Targets(estimate, variance, LINKS["identity"], centre, se, df, is_runaway, is_aliased)
+
+    band, other = average(ensemble, measure)[0], average(whole, measure)[0]
+    numbers = np.array([band.fit, band.se, band.lower, band.upper, other.fit, other.lower, other.upper]).T
+    pairs = [(move, end) for move in moves for end in move.settings[1:]]
+    return tuple(
+        Effect(predictor.name, predictor.label(settings[0]), predictor.label(end), span, *row, note=note)
+        for ((predictor, settings, span), end), row, note in zip(
+            pairs, numbers.tolist(), band.note, strict=True
+        )
+    )
+
+
+def _move(predictor: Predictor) -> Move:
+    if predictor.is_categorical:
+        return Move(predictor, range(len(predictor.levels)), "levels")
+    lowest, lower, upper, highest = np.quantile(predictor.settings, [0, 0.25, 0.75, 1]).tolist()
+    return (
+        Move(predictor, (lower, upper), "quartiles")
+        if lower < upper
+        else Move(predictor, (lowest, highest), "range")
+    )
+
+
+def _targets(estimates: Estimates, move: Move) -> Targets:
+    blueprint, name = estimates.blueprint, move.predictor.name
+    mean_part, table = blueprint.layout.mean, blueprint.table
+    columns = blueprint.mean.columns_using([name])
+    is_elsewhere = name in blueprint.columns_beside_terms
+    users = np.flatnonzero(estimates.active[:, mean_part][:, columns].any(axis=1) | is_elsewhere)
+    estimate, variance = np.zeros((2, len(estimates), len(move.settings) - 1))
+    moved, totals = estimates.take(users), []
+    for setting in move.settings:
+        rows = blueprint.rows(move.predictor.set_in(table, np.full(len(table), float(setting))))
+        totals.append((*_mean_over_rows(moved, rows), rows.mean.mean(axis=0)))
+    for position, (mean, gradient, _) in enumerate(totals[1:]):
+        change = gradient - totals[0][1]
+        estimate[users, position] = mean - totals[0][0]
+        variance[users, position] = np.vecdot(change, (moved.covariance @ change[:, :, None])[:, :, 0])
+    variance = np.maximum(variance, 0)
+    df, widening = interval_rule(estimates, columns)
+    directions = np.array([centre - totals[0][2] for *_, centre in totals[1:]])
+    is_runaway, is_aliased = (
+        np.broadcast_to(is_loose(projector, directions, mean_part), estimate.shape)
+        for projector in (estimates.runaway, estimates.aliased)
+    )
+    se, df = np.sqrt(variance) * widening[:, None], np.broadcast_to(df[:, None], estimate.shape)
+    return Targets(estimate, variance, LINKS["identity"], estimate, se, df, is_runaway, is_aliased)
+
+
+def _mean_over_rows(estimates: Estimates, rows: Rows) -> tuple[Floats, Floats]:
+    """Each model's mean prediction, and its gradient in the parameters."""
+    blueprint = estimates.blueprint
+    if is_plain(blueprint) and blueprint.distribution.link.name == "identity":
+        offset = None if rows.offset is None else rows.offset.mean(keepdims=True)
+        rows = Rows(rows.mean.mean(axis=0, keepdims=True), offset, rows.zero[:1], None, ())
+    mean, gradient = np.zeros(len(estimates)), np.zeros(estimates.parameters.shape)
+    for span in pieces(len(rows), max(TILE_ROWS, TILE_CELLS // max(len(estimates), 1))):
+        part = rows.take(span)
+        for tile in pieces(len(estimates), TILE_CELLS // len(part)):
+            means = means_of(estimates.take(tile), part)
+            mean[tile] += means.mean.sum(axis=1)
+            gradient[tile, blueprint.layout.mean] += means.slope @ part.mean
+            if means.others is not None:
+                gradient[tile, other_parameters(blueprint)] += means.others.sum(axis=1)
+    return mean / len(rows), gradient / len(rows)

@@ -1,0 +1,82 @@
+"""Each model's population mean for some rows, and how it moves with the parameters."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats
+from akaike.design.blueprint import Blueprint, Rows
+from akaike.fitting.estimates import Estimates
+from akaike.fitting.linalg import CrossProducts
+
+# The trapezoid rule beats Gauss-Hermite when a wide normal meets a steep logistic curve.
+NODES = np.linspace(-7.5, 7.5, 41)
+NODE_WEIGHTS = np.exp(-0.5 * NODES**2) / np.exp(-0.5 * NODES**2).sum()
+STEP = 1e-6
+LOOSE_SHARE = 1e-9
+TROUBLED_WEIGHT = 1e-3  # models that together weigh less cannot move a 95% limit far
+
+
+class Means(NamedTuple):
+    """Models by rows."""
+
+    eta: Floats
+    mean: Floats
+    slope: Floats  # in the linear predictor
+    others: (
+        Floats | None
+    )  # in each of `other_parameters`, on a last axis; None if the link alone gives the mean
+
+
+def other_parameters(blueprint: Blueprint) -> slice:
+    return slice(blueprint.layout.zero.start, blueprint.layout.smooth.start)
+
+
+def is_plain(blueprint: Blueprint) -> bool:
+    """Whether the mean is just the inverse link of the fixed linear predictor."""
+    distribution = blueprint.distribution
+    is_shifted = blueprint.family.log_mean_shift([np.zeros(1)]) is not None
+    is_spread = bool(blueprint.groupings) and distribution.link.name != "identity"
+    return not (distribution.zero_part or is_shifted or is_spread)
+
+
+def population_mean(blueprint: Blueprint, parameters: Floats, rows: Rows, eta: Floats) -> Floats:
+    """Integrated over the random effects."""
+    distribution, sides = blueprint.distribution, blueprint.sides(parameters, rows)
+    if not blueprint.groupings or distribution.link.name == "identity":
+        return distribution.mean(eta, sides)
+    variance = random_variance(blueprint, parameters, rows)
+    if distribution.link.name == "log" and distribution.zero_part != "hurdle":
+        return distribution.mean(eta + 0.5 * variance, sides)
+    deviation = np.sqrt(variance)
+    nodes = zip(NODES, NODE_WEIGHTS, strict=True)
+    return np.asarray(
+        sum(weight * distribution.mean(eta + node * deviation, sides) for node, weight in nodes)
+    )
+
+
+def random_variance(blueprint: Blueprint, parameters: Floats, rows: Rows) -> Floats:
+    parts = zip(rows.random, blueprint.roots(parameters), strict=True)
+    return np.asarray(sum(np.square(effects @ root).sum(axis=2) for effects, root in parts))
+
+
+def means_of(estimates: Estimates, rows: Rows) -> Means:
+    blueprint, parameters = estimates.blueprint, estimates.parameters
+    eta = blueprint.eta(parameters, rows)
+    if is_plain(blueprint):
+        mean = blueprint.distribution.link.inverse(eta)
+        return Means(eta, mean, blueprint.distribution.link.slope(eta, mean), None)
+    mean = population_mean(blueprint, parameters, rows, eta)
+    step = STEP * blueprint.mean.unit
+    slope = (population_mean(blueprint, parameters, rows, eta + step) - mean) / step
+    moves = STEP * np.eye(blueprint.layout.size)[other_parameters(blueprint)]
+    others = [(population_mean(blueprint, parameters + move, rows, eta) - mean) / STEP for move in moves]
+    return Means(eta, mean, slope, np.stack(others, axis=2))
+
+
+def is_loose(projector: Floats | None, directions: Floats, place: slice) -> Bools:
+    """Models by directions: whether each reaches into a model's undetermined part."""
+    if projector is None:
+        return np.zeros((1, len(directions)), dtype=bool)
+    reach = CrossProducts(directions).quadratic(projector[:, place, place])
+    return np.asarray(reach > LOOSE_SHARE * np.vecdot(directions, directions))

@@ -1,0 +1,60 @@
+"""Averaged predictions."""
+
+from functools import cache, partial
+
+import numpy as np
+
+from akaike.arrays import Floats
+from akaike.averaging.combine import Targets, average
+from akaike.averaging.ensemble import Ensemble
+from akaike.averaging.means import is_loose, means_of, other_parameters
+from akaike.averaging.records import Band
+from akaike.design.blueprint import Blueprint, Rows
+from akaike.fitting.estimates import Estimates
+from akaike.fitting.group_df import interval_rule
+from akaike.fitting.linalg import CrossProducts
+from akaike.ingest.table import Table
+from akaike.parallel import in_parallel, pieces
+
+TILE_CELLS = 1 << 19
+TILE_ROWS = 8192
+
+
+def predict(ensemble: Ensemble, table: Table, threads: int = 1) -> tuple[Band, Floats]:
+    """The average for each row, and the leading models' own predictions."""
+    if not len(table):
+        return Band(*np.zeros((4, 0)), []), np.zeros((0, 0))
+    rows_of = cache(partial(Blueprint.rows, table=table))
+
+    def predict_tile(tile: slice) -> tuple[Band, Floats]:
+        return average(
+            ensemble, lambda estimates: _targets(estimates, rows_of(estimates.blueprint).take(tile))
+        )
+
+    tiles = pieces(len(table), min(max(TILE_CELLS // len(ensemble), 32), TILE_ROWS))
+    bands, leading = zip(*in_parallel(predict_tile, tiles, threads), strict=True)
+    fit, se, lower, upper = np.hstack([[band.fit, band.se, band.lower, band.upper] for band in bands])
+    return Band(fit, se, lower, upper, [note for band in bands for note in band.note]), np.hstack(leading)
+
+
+def _targets(estimates: Estimates, rows: Rows) -> Targets:
+    blueprint, link = estimates.blueprint, estimates.blueprint.distribution.link
+    mean_part, other_part = blueprint.layout.mean, other_parameters(blueprint)
+    centre, mean, slope, others = means_of(estimates, rows)
+    link_variance = np.maximum(
+        CrossProducts(rows.mean).quadratic(estimates.covariance[:, mean_part, mean_part]), 0
+    )
+    variance = link_variance * slope * slope
+    if others is not None:
+        shared = 2 * slope[:, :, None] * (rows.mean @ estimates.covariance[:, mean_part, other_part])
+        variance += np.vecdot(shared + others @ estimates.covariance[:, other_part, other_part], others)
+        variance = np.maximum(variance, 0)
+        inside = np.clip(mean, link.lowest + 1e-150, link.highest - 1e-15)
+        centre = link.apply(inside)
+        link_variance = variance / link.slope(centre, inside) ** 2
+    df, widening = interval_rule(estimates, np.ones(len(blueprint.mean), dtype=bool))
+    se = np.sqrt(link_variance) * widening[:, None]
+    loose = (
+        is_loose(projector, rows.mean, mean_part) for projector in (estimates.runaway, estimates.aliased)
+    )
+    return Targets(mean, variance, link, centre, se, df[:, None], *loose)

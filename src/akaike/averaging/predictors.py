@@ -1,0 +1,78 @@
+"""The table's columns that the candidates' fixed terms use, and tables in which they are set by hand."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from akaike.arrays import Floats, Ints
+from akaike.design import variables
+from akaike.design.candidates import Candidates
+from akaike.ingest.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """Its settings are numbers, or for a categorical one indices into its levels."""
+
+    name: str
+    column: Column
+    is_categorical: bool
+
+    @property
+    def kind(self) -> str:
+        return "factor" if self.is_categorical else self.column.kind
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.column.levels if self.is_categorical else ()
+
+    @property
+    def settings(self) -> Floats:
+        settings = self.column.codes if self.is_categorical else self.column.values
+        assert settings is not None
+        return np.asarray(settings, dtype=float)
+
+    def set_in(self, table: Table, settings: Floats) -> Table:
+        if self.is_categorical:
+            first_rows = np.unique(self.settings, return_index=True)[1]
+            column = self.column.take(first_rows[settings.astype(np.intp)])
+        else:
+            column = Column(self.column.kind, settings)
+        return replace(table, columns={**table.columns, self.name: column})
+
+    def label(self, setting: float) -> str | float:
+        if self.is_categorical:
+            return self.levels[int(setting)]
+        return str(np.datetime64(round(setting), "D")) if self.kind == "date" else float(setting)
+
+
+def predictors_of(candidates: Candidates) -> list[Predictor]:
+    table = candidates.table
+    designs = [design for blueprint in candidates.blueprints for design in (blueprint.mean, blueprint.zero)]
+    parts = dict.fromkeys(part for design in designs for term in design.terms for part in term.parts)
+    categorical = {part.columns[0] for part in parts if variables.is_factor(part, table)}
+    return [
+        Predictor(name, table.columns[name], name in categorical or table.columns[name].values is None)
+        for name in dict.fromkeys(name for part in parts for name in part.columns)
+    ]
+
+
+def typical_rows(table: Table, predictors: list[Predictor], count: int) -> Table:
+    """Numbers at their median and factors at their commonest level."""
+    categorical = {predictor.name for predictor in predictors if predictor.is_categorical}
+    columns = {}
+    for name, column in table.columns.items():
+        if column.codes is not None and (column.values is None or name in categorical):
+            commonest = np.argmax(column.codes == np.bincount(column.codes).argmax())
+            columns[name] = column.take(np.full(count, commonest))
+        else:
+            assert column.values is not None
+            columns[name] = Column(column.kind, np.full(count, np.median(column.values)))
+    return Table(columns, np.arange(count), np.zeros(count, dtype=np.intp))
+
+
+def thinned(count: int, most: int) -> Ints:
+    """Rows to draw: all of them, or a fixed random choice."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))

@@ -1,0 +1,123 @@
+"""The set of models to compare: named ones, or all subsets of a global formula."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from akaike.arrays import Bools, Ints
+from akaike.design.blueprint import Blueprint, checked_distribution
+from akaike.design.guard import check_comparable
+from akaike.design.hierarchy import is_smooth
+from akaike.design.subsets import Subsets
+from akaike.errors import AkaikeError
+from akaike.formula.structure import Term
+from akaike.ingest.records import Frame, ModelSpec
+
+MOST_LINEAR = 2**25
+MOST_OTHERWISE = 2**20
+FEWEST_ROWS = 3
+
+
+class Candidates:
+    """All subsets share one blueprint; each named model has its own."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.table, self.n = frame.table, len(frame.table)
+        if self.n < FEWEST_ROWS:
+            raise AkaikeError(f"Only {self.n} complete rows are left, too few to compare models. Add data.")
+        self.subsets: Subsets | None = None
+        blueprints, problems = [], []
+        for spec in frame.specs:
+            try:
+                if frame.constraints is not None:
+                    self.subsets = Subsets(spec.formula.terms, frame.constraints, _most_candidates(spec))
+                blueprints.append(Blueprint(spec, frame.table, self.subsets))
+            except AkaikeError as error:
+                where = "" if frame.constraints else f"Model '{spec.name}': "
+                problems += [(where, problem) for problem in error.problems]
+        if problems:
+            # A fault that several models share is said once, for the first of them.
+            first_seen = {problem: where for where, problem in reversed(problems)}
+            raise AkaikeError(*(first_seen[problem] + problem for _, problem in problems))
+        check_comparable(blueprints)
+        self.blueprints = tuple(blueprints)
+        self.response = blueprints[0].response
+
+    def __len__(self) -> int:
+        return len(self.subsets or self.blueprints)
+
+    def batches(self, indices: Ints) -> Iterator[tuple[Ints, Blueprint, Bools]]:
+        """Positions within `indices` that share a blueprint, with the terms that each includes."""
+        if self.subsets:
+            yield np.arange(len(indices)), self.blueprints[0], self.subsets.included(indices)
+        else:
+            for position, index in enumerate(indices):
+                yield np.array([position]), self.blueprints[index], self.blueprints[index].every_term
+
+    def model(self, index: int) -> tuple[Blueprint, Bools]:
+        return next(self.batches(np.array([index])))[1:]
+
+    def spec(self, index: int) -> ModelSpec:
+        blueprint, included = self.model(index)
+        held = {term for term, is_in in zip(blueprint.mean.terms, included[0], strict=True) if is_in}
+        formula = blueprint.spec.formula
+        formula = replace(formula, terms=tuple(term for term in formula.terms if term in held))
+        return replace(blueprint.spec, name=self.names(np.array([index]))[0], formula=formula)
+
+    def names(self, indices: Ints) -> list[str]:
+        return (
+            self.subsets.labels(indices) if self.subsets else [self.blueprints[i].spec.name for i in indices]
+        )
+
+    def term_labels(self, indices: Ints) -> list[str]:
+        if self.subsets:
+            return self.subsets.labels(indices)
+        return [" + ".join(map(str, self.blueprints[i].spec.formula.terms)) or "1" for i in indices]
+
+    def family_labels(self, indices: Ints) -> list[str]:
+        labels = [blueprint.distribution.label for blueprint in self.blueprints]
+        return labels * len(indices) if self.subsets else [labels[i] for i in indices]
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        """Every fixed term of the mean that some candidate could hold."""
+        return tuple(dict.fromkeys(term for blueprint in self.blueprints for term in blueprint.mean.terms))
+
+    def holding(self, term: int) -> Bools:
+        if self.subsets:
+            return self.subsets.holding(term)
+        return np.array([self.terms[term] in blueprint.mean.terms for blueprint in self.blueprints])
+
+    @cached_property
+    def duplicates(self) -> dict[int, int]:
+        """Each named model that repeats the specification of an earlier one, and that one."""
+        keys = [(context_of(b), frozenset(b.mean.terms), _zero_terms(b)) for b in self.blueprints]
+        return {index: keys.index(key) for index, key in enumerate(keys) if keys.index(key) < index}
+
+    def is_nested(self, simpler: int, fuller: int) -> bool:
+        """Whether one named model is another with fixed terms left out."""
+        small, large = self.blueprints[simpler], self.blueprints[fuller]
+        pairs = [(set(small.mean.terms), set(large.mean.terms)), (_zero_terms(small), _zero_terms(large))]
+        is_within = all(few <= many for few, many in pairs) and any(few < many for few, many in pairs)
+        return is_within and context_of(small) == context_of(large)
+
+
+def context_of(blueprint: Blueprint) -> tuple[object, ...]:
+    """A model's specification apart from its fixed terms, whatever order it was typed in."""
+    formula, zero = blueprint.spec.formula, blueprint.spec.zero
+    random = frozenset((term.group, term.intercept, frozenset(term.slopes)) for term in formula.random)
+    parts = [(part.intercept, frozenset(part.offsets)) for part in (formula, zero) if part]
+    return blueprint.distribution.label, random, *parts
+
+
+def _zero_terms(blueprint: Blueprint) -> frozenset[Term]:
+    return frozenset(blueprint.zero.terms)
+
+
+def _most_candidates(spec: ModelSpec) -> int:
+    is_plain = not spec.formula.random and not any(map(is_smooth, spec.formula.terms))
+    distribution = checked_distribution(spec)
+    is_linear = distribution.is_linear and distribution.link.name == "identity"
+    return MOST_LINEAR if is_plain and is_linear else MOST_OTHERWISE

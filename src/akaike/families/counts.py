@@ -1,0 +1,112 @@
+"""Families for counts."""
+
+import numpy as np
+from scipy.special import gammaln
+
+from akaike.arrays import Bools, Floats
+from akaike.families.base import Family, Mixture, Shape, Slopes
+from akaike.families.special import log_rising, log_rising_slopes
+
+LARGEST_RATE = 1e15  # NumPy cannot draw from a larger one
+
+
+def draw_counts(rng: np.random.Generator, rate: Floats) -> Floats:
+    return np.asarray(rng.poisson(np.minimum(rate, LARGEST_RATE)), dtype=float)
+
+
+class Count(Family):
+    kind = "discrete"
+    links = ("log", "identity")
+    domain = "whole numbers from zero up"
+    is_count = True
+
+    def outside(self, y: Floats) -> Bools:
+        return (y < 0) | (y != np.round(y))
+
+    def constant(self, y: Floats, trials: Floats | None) -> Floats:
+        return np.negative(gammaln(y + 1))
+
+
+class Poisson(Count):
+    name = "poisson"
+
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+        mean = np.exp(t)
+        value = y * t
+        value -= mean
+        return Slopes(value, y - mean, mean)
+
+    def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return mean
+
+    def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return draw_counts(rng, mean)
+
+    def overdispersed(
+        self, rng: np.random.Generator, mean: Floats, trials: Floats | None, c_hat: float
+    ) -> Floats:
+        return draw_counts(rng, rng.gamma(mean / (c_hat - 1), c_hat - 1))
+
+
+class NegativeBinomial(Count, Mixture):
+    """Variance mean + mean² / theta."""
+
+    name = "negbin"
+    shapes = ("theta",)
+    limit = "theta is infinite, so it is a Poisson model"
+    has_normaliser = True
+
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+        extra = self.extra(shape)
+        mean = np.exp(t)
+        excess = extra * mean
+        total = y + 1 / extra
+        value = y * t - total * np.log1p(excess)
+        shrink = 1 / (1 + excess)
+        return Slopes(value, (y - mean) * shrink, total * excess * shrink * shrink)
+
+    def normaliser(self, y: Floats, shape: Shape) -> Floats:
+        return log_rising(1 / self.extra(shape), y)
+
+    def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return mean * (1 + self.extra(shape) * mean)
+
+    def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        extra = self.extra(shape)
+        return draw_counts(rng, rng.gamma(1 / extra, extra * mean))
+
+    def start(self, y: Floats, trials: Floats | None, mean: Floats) -> list[float]:
+        return self.shape_for(min(np.sum((y - mean) ** 2 - mean) / np.sum(mean**2), 5))
+
+    def natural(self, shape: Shape) -> list[Floats]:
+        return [np.where(self.at_boundary(shape), np.inf, 1 / self.extra(shape))]
+
+
+class LinearNegativeBinomial(Count, Mixture):
+    """Variance mean (1 + phi)."""
+
+    name = "negbin1"
+    shapes = ("phi",)
+    limit = "phi is zero, so it is a Poisson model"
+    is_glm = False
+
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+        extra = self.extra(shape)
+        size = np.exp(np.maximum(t, -300)) / extra
+        first, second = log_rising_slopes(size, y)
+        inflation = np.log1p(extra)
+        value = log_rising(size, y) + y * t - (y + size) * inflation
+        return Slopes(value, first + y - size * inflation, size * inflation - second)
+
+    def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return mean * (1 + self.extra(shape))
+
+    def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        extra = self.extra(shape)
+        return draw_counts(rng, rng.gamma(mean / extra, extra))
+
+    def start(self, y: Floats, trials: Floats | None, mean: Floats) -> list[float]:
+        return self.shape_for(np.sum((y - mean) ** 2) / np.sum(mean) - 1)
+
+    def natural(self, shape: Shape) -> list[Floats]:
+        return [np.where(self.at_boundary(shape), 0, self.extra(shape))]

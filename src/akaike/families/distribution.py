@@ -1,0 +1,152 @@
+"""A family with its link and, for two-part models, its zero part."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit
+
+from akaike.arrays import Bools, Floats
+from akaike.families.base import Family, Shape, Slopes
+from akaike.families.links import LINKS, RESCALINGS, Link
+
+ZeroPart = Literal["", "zero inflation", "hurdle"]
+MOST_REDRAWS = 30
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """`sides` are the family's shape parameters and then, if there is a zero part, the log-odds of a zero."""
+
+    family: Family
+    link: Link
+    zero_part: ZeroPart = ""
+
+    @property
+    def has_default_link(self) -> bool:
+        return self.link.name == self.family.links[0]
+
+    @property
+    def is_linear(self) -> bool:
+        return self.family.is_normal and self.has_default_link
+
+    @property
+    def label(self) -> str:
+        prefix = {"": "", "zero inflation": "zero-inflated ", "hurdle": "hurdle "}[self.zero_part]
+        return prefix + self.family.name + ("" if self.has_default_link else f" ({self.link.name})")
+
+    def slopes(self, y: Floats, trials: Floats | None, eta: Floats, sides: Shape) -> Slopes:
+        slopes = self._one_part(y, trials, eta, sides)
+        if self.zero_part == "zero inflation":
+            return _inflate(slopes, y == 0, sides[-1])
+        if self.zero_part == "hurdle":
+            return _truncate(slopes, self._one_part(np.zeros(1), None, eta, sides), y == 0, sides[-1])
+        return slopes
+
+    def _one_part(self, y: Floats, trials: Floats | None, eta: Floats, sides: Shape) -> Slopes:
+        if self.has_default_link:
+            return self.family.kernel(y, trials, eta, sides)
+        t, slope, bend = RESCALINGS[self.link.name, self.family.links[0]](eta)
+        value, score, weight = self.family.kernel(y, trials, t, sides)
+        return Slopes(value, score * slope, weight * slope**2 - score * bend)
+
+    def mean(self, eta: Floats, sides: Shape) -> Floats:
+        """The overall mean of a row, or its chance of success."""
+        shift = self.family.log_mean_shift(sides)
+        mean = self.link.inverse(eta if shift is None else eta + shift)
+        return mean * self._presence(eta, sides) if self.zero_part else mean
+
+    def _presence(self, eta: Floats, sides: Shape) -> Floats:
+        """What a zero part multiplies the moments of the counts by."""
+        share: Floats = expit(-sides[-1])
+        return share / self._above_zero(eta, sides) if self.zero_part == "hurdle" else share
+
+    def _above_zero(self, eta: Floats, sides: Shape) -> Floats:
+        return np.maximum(-np.expm1(self._one_part(np.zeros(1), None, eta, sides).value), 1e-300)
+
+    def pearson(self, y: Floats, trials: Floats | None, eta: Floats, sides: Shape) -> Floats:
+        """Residuals over their standard deviation under the model."""
+        if self.is_linear:
+            return (self.family.working(y) - eta) / np.exp(sides[0])
+        mean = self.link.inverse(eta)
+        variance = self.family.variance(mean, trials, sides)
+        if self.zero_part:
+            presence = self._presence(eta, sides)
+            variance = presence * (variance + mean**2) - (presence * mean) ** 2
+            mean = presence * mean
+        return ((y if trials is None else y / trials) - mean) / np.sqrt(np.maximum(variance, 1e-300))
+
+    def information(self, y: Floats, trials: Floats | None, eta: Floats, sides: Shape) -> Floats:
+        """Each row's weight in the fit: Fisher's where R's `glm` uses it, otherwise the observed one."""
+        if self.zero_part or not self.family.is_glm:
+            return np.maximum(self.slopes(y, trials, eta, sides).weight, 0)
+        mean = self.link.inverse(eta)
+        variance = self.family.variance(mean, trials, sides)
+        return np.where(variance > 0, self.link.slope(eta, mean) ** 2 / variance, 0)
+
+    def simulate(
+        self, rng: np.random.Generator, eta: Floats, trials: Floats | None, sides: Shape, c_hat: float = 1
+    ) -> Floats:
+        mean = self.link.inverse(eta)
+        if not self.family.is_normal:
+            mean = np.maximum(mean, 1e-300)
+        if c_hat > 1:
+            return self.family.overdispersed(rng, mean, trials, c_hat)
+        y = self.family.simulate(rng, mean, trials, sides)
+        if self.zero_part == "hurdle":
+            self._redraw_zeros(rng, y, mean, sides)
+        if self.zero_part:
+            y[rng.random(y.shape) < expit(sides[-1])] = 0
+        return y
+
+    def _redraw_zeros(self, rng: np.random.Generator, y: Floats, mean: Floats, sides: Shape) -> None:
+        """Draws from the truncated counts: by rejection, then by inversion where zeros are too likely."""
+        wide = [np.broadcast_to(side, y.shape) for side in sides]
+        for _ in range(MOST_REDRAWS):
+            zero = y == 0
+            y[zero] = self.family.simulate(rng, mean[zero], None, [side[zero] for side in wide])
+        zero = y == 0
+        eta, rest = self.link.apply(mean[zero]), [side[zero] for side in wide]
+        left = rng.random(len(eta)) * self._above_zero(eta, rest)
+        drawn = np.zeros(len(eta))
+        while (open_ := np.flatnonzero(left >= 0)).size and drawn.max() < 1e4:
+            drawn[open_] += 1
+            here = [side[open_] for side in rest]
+            left[open_] -= np.exp(self.log_density(drawn[open_], None, eta[open_], here, counts_only=True))
+        y[zero] = drawn
+
+    def log_density(
+        self, y: Floats, trials: Floats | None, eta: Floats, sides: Shape, counts_only: bool = False
+    ) -> Floats:
+        kernel = (self._one_part if counts_only else self.slopes)(y, trials, eta, sides).value
+        return kernel + self.family.normaliser(y, sides) + self.family.constant(y, trials)
+
+
+def distribution_of(family: Family, link: str | None, zero_part: ZeroPart = "") -> Distribution:
+    return Distribution(family, LINKS[link or family.links[0]], zero_part)
+
+
+def _softplus(x: Floats) -> Floats:
+    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+
+
+def _inflate(counts: Slopes, zero: Bools, log_odds: Floats) -> Slopes:
+    gap = log_odds - counts.value
+    gain = _softplus(gap) * zero
+    counted = np.exp(-gain)  # the chance that the row came from the counts
+    score = counted * counts.score
+    weight = counted * counts.weight - (1 - counted) * score * counts.score
+    value = np.where(zero & (gap > 0), log_odds + (gain - gap), counts.value + gain)
+    return Slopes(value - _softplus(log_odds), score, weight)
+
+
+def _truncate(counts: Slopes, at_zero: Slopes, zero: Bools, log_odds: Floats) -> Slopes:
+    above = np.maximum(-np.expm1(at_zero.value), 1e-300)
+    odds = (1 - above) / above
+    pull = odds * at_zero.score
+    weight = counts.weight + odds * at_zero.weight - pull * at_zero.score / above
+    return Slopes(
+        np.where(zero, log_odds, counts.value - np.log(above)) - _softplus(log_odds),
+        np.where(zero, 0, counts.score + pull),
+        np.where(zero, 0, weight),
+    )

@@ -1,0 +1,140 @@
+"""Families for successes out of trials, and for shares."""
+
+import numpy as np
+from scipy.special import digamma, expit, gammaln, logit
+
+from akaike.arrays import Bools, Floats
+from akaike.families.base import Family, Mixture, Shape, Slopes
+from akaike.families.special import log_rising, log_rising_slopes, trigamma
+
+LINKS = ("logit", "probit", "cloglog")
+
+
+def _count(trials: Floats | None) -> Floats:
+    return np.ones(1) if trials is None else trials
+
+
+def _draw_shares(rng: np.random.Generator, mean: Floats, precision: Floats) -> Floats:
+    mean = np.clip(mean, 1e-12, 1 - 1e-12)
+    return rng.beta(mean * precision, (1 - mean) * precision)
+
+
+def _draw_successes(rng: np.random.Generator, chance: Floats, trials: Floats | None) -> Floats:
+    if trials is None:
+        return (rng.random(chance.shape) < chance).astype(float)
+    return np.asarray(rng.binomial(trials.astype(np.int64), chance), dtype=float)
+
+
+class Binomial(Family):
+    name = "binomial"
+    kind = "discrete"
+    links = LINKS
+    domain = "0 and 1, two text levels, or whole numbers in cbind(successes, failures)"
+    takes_trials = True
+
+    def outside(self, y: Floats) -> Bools:
+        return (y < 0) | (y != np.round(y))
+
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+        t = np.minimum(t, float(np.log(np.finfo(t.dtype).max)) - 8)
+        chance = np.exp(t)
+        total = chance + 1
+        log_total = np.log(total)
+        chance /= total
+        if trials is not None:
+            chance *= trials
+            log_total *= trials
+        t *= y
+        t -= log_total
+        return Slopes(t, y - chance, np.divide(chance, total, out=total))
+
+    def constant(self, y: Floats, trials: Floats | None) -> Floats:
+        if trials is None:
+            return np.zeros_like(y)
+        return np.asarray(gammaln(trials + 1) - gammaln(y + 1) - gammaln(trials - y + 1))
+
+    def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return mean * (1 - mean) / _count(trials)
+
+    def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return _draw_successes(rng, mean, trials)
+
+    def overdispersed(
+        self, rng: np.random.Generator, mean: Floats, trials: Floats | None, c_hat: float
+    ) -> Floats:
+        correlation = np.minimum((c_hat - 1) / np.maximum(_count(trials) - 1, 1), 0.99)
+        return _draw_successes(rng, _draw_shares(rng, mean, 1 / correlation - 1), trials)
+
+
+class BetaBinomial(Binomial, Mixture):
+    """Each row's chance is drawn from a beta distribution of precision phi."""
+
+    name = "betabinomial"
+    domain = "whole numbers in cbind(successes, failures)"
+    shapes = ("phi",)
+    limit = "phi is infinite, so it is a binomial model"
+    is_glm = False
+
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+        plain = super().kernel(y, trials, t, shape)
+        trials, precision, t = _count(trials), 1 / self.extra(shape), np.clip(t, -300, 300)
+        chance, rest = expit(t), expit(-t)
+        wins, losses = (chance * precision, y), (rest * precision, trials - y)
+        (win_slope, win_bend), (loss_slope, loss_bend) = log_rising_slopes(*wins), log_rising_slopes(*losses)
+        bend = win_bend * rest**2 + loss_bend * chance**2 - chance * rest * (win_slope + loss_slope)
+        return Slopes(
+            plain.value + log_rising(*wins) + log_rising(*losses) - log_rising(precision, trials),
+            plain.score + win_slope * rest - loss_slope * chance,
+            plain.weight - bend,
+        )
+
+    def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        extra = self.extra(shape)
+        return super().variance(mean, trials, shape) * (1 + (_count(trials) - 1) * extra / (1 + extra))
+
+    def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return _draw_successes(rng, _draw_shares(rng, mean, 1 / self.extra(shape)), trials)
+
+    def start(self, y: Floats, trials: Floats | None, mean: Floats) -> list[float]:
+        return self.shape_for(0.1)
+
+    def natural(self, shape: Shape) -> list[Floats]:
+        return [np.where(self.at_boundary(shape), np.inf, 1 / self.extra(shape))]
+
+
+class Beta(Family):
+    """The shape parameter is the logarithm of the precision phi."""
+
+    name = "beta"
+    kind = "continuous"
+    links = LINKS
+    domain = "proportions strictly between 0 and 1"
+    shapes = ("phi",)
+    is_glm = False
+
+    def outside(self, y: Floats) -> Bools:
+        return (y <= 0) | (y >= 1)
+
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+        precision = np.exp(shape[0])
+        share, rest = expit(t), expit(-t)
+        a, b = share * precision, rest * precision
+        value = gammaln(precision) - gammaln(a) - gammaln(b) + a * np.log(y) + b * np.log1p(-y)
+        slope = a * rest
+        score = slope * (logit(y) - digamma(a) + digamma(b))
+        return Slopes(value, score, slope**2 * (trigamma(a) + trigamma(b)) - (rest - share) * score)
+
+    def constant(self, y: Floats, trials: Floats | None) -> Floats:
+        return -np.log(y) - np.log1p(-y)
+
+    def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return mean * (1 - mean) / (1 + np.exp(shape[0]))
+
+    def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
+        return np.clip(_draw_shares(rng, mean, np.exp(shape[0])), 1e-300, 1 - 1e-16)
+
+    def start(self, y: Floats, trials: Floats | None, mean: Floats) -> list[float]:
+        return [float(np.log(max(np.mean(mean * (1 - mean)) / np.mean((y - mean) ** 2) - 1, 0.5)))]
+
+    def natural(self, shape: Shape) -> list[Floats]:
+        return [np.exp(shape[0])]

@@ -1,0 +1,53 @@
+"""Gamma-function ratios that stay accurate as a dispersion goes to zero."""
+
+import numpy as np
+from scipy.special import digamma, gammaln
+
+from akaike.arrays import Floats
+
+HALF_LOG_2PI = 0.5 * float(np.log(2 * np.pi))
+SERIES_FROM = 12.0
+
+
+def stirling_error(x: Floats) -> Floats:
+    """log Γ(x) less Stirling's approximation."""
+    r = 1 / (x * x)
+    series = (1 / 12 - r * (1 / 360 - r * (1 / 1260 - r * (1 / 1680 - r / 1188)))) / x
+    return np.where(x < SERIES_FROM, gammaln(x) - (x - 0.5) * np.log(x) + x - HALF_LOG_2PI, series)
+
+
+def trigamma(x: Floats) -> Floats:
+    """Ten times as fast as SciPy's `polygamma`, which goes through the zeta function."""
+    shift = 8
+    far = x + shift
+    total: Floats = (1 + 0.5 / far) / far + _series_curvature(far)
+    for step in range(shift):
+        total += 1 / (x + step) ** 2
+    return total
+
+
+def log_rising(a: Floats, y: Floats) -> Floats:
+    """log(Γ(a + y) / (Γ(a) aʸ)), which goes to 0 as `a` grows."""
+    return (a + y - 0.5) * np.log1p(y / a) - y + stirling_error(a + y) - stirling_error(a)
+
+
+def log_rising_slopes(a: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The first two derivatives of `log_rising` in log `a`."""
+    total = a + y
+    (slope_top, bend_top), (slope, bend) = _stirling_slopes(total), _stirling_slopes(a)
+    shared = a * (np.log1p(y / a) + slope_top - slope)
+    first = shared - y + 0.5 * y / total
+    return first, shared - a * y / total * (1 + 0.5 / total) + a * a * (bend_top - bend)
+
+
+def _series_curvature(x: Floats) -> Floats:
+    r = 1 / (x * x)
+    return r / x * (1 / 6 - r * (1 / 30 - r * (1 / 42 - r * (1 / 30 - r * 5 / 66))))
+
+
+def _stirling_slopes(x: Floats) -> tuple[Floats, Floats]:
+    r = 1 / (x * x)
+    series = -r * (1 / 12 - r * (1 / 120 - r * (1 / 252 - r * (1 / 240 - r / 132))))
+    small = x < SERIES_FROM
+    slope = np.where(small, digamma(x) - np.log(x) + 0.5 / x, series)
+    return slope, np.where(small, trigamma(x) - 1 / x - 0.5 * r, _series_curvature(x))

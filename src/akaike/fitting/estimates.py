@@ -1,0 +1,113 @@
+"""Parameters with their covariance, worked out only for the models that need them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.design.blueprint import Blueprint
+from akaike.fitting.batch import Batch
+from akaike.fitting.direct import DirectLikelihood
+from akaike.fitting.least_squares import solve_least_squares
+from akaike.fitting.linalg import masked, null_projector, pseudo_inverse
+from akaike.fitting.records import Fits, Trouble
+from akaike.fitting.solver import RUNAWAY, batch_of
+from akaike.fitting.troubles import ALIASED_SHARE, alias_floor, informative_grams, parts, without_aliased
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Models of one blueprint. The projectors are None when no model has that trouble."""
+
+    blueprint: Blueprint
+    active: Bools
+    parameters: Floats
+    covariance: Floats
+    residual_df: Floats
+    uses_t: bool
+    aliased: Floats | None = None  # onto the directions that the data cannot tell apart
+    runaway: Floats | None = None  # onto the directions in which the fit has gone to infinity
+
+    def __len__(self) -> int:
+        return len(self.parameters)
+
+    def take(self, models: Ints | Bools | slice) -> "Estimates":
+        arrays = {name: value[models] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
+
+def estimates_of(blueprint: Blueprint, included: Bools, fits: Fits, c_hat: float | None = None) -> Estimates:
+    """`c_hat` is given under a quasi criterion, and widens every standard error."""
+    whole = batch_of(blueprint, included)
+    batch = without_aliased(whole)[0] if fits.has(Trouble.ALIASED).any() else whole
+    layout, rows = blueprint.layout, len(blueprint.fitted)
+    is_penalised = batch.active[:, layout.smooth].any(axis=1)
+    mean_df = batch.active[:, layout.mean].sum(axis=1, dtype=float)
+    if is_penalised.any():
+        mean_df[is_penalised] = fits.edf[is_penalised].sum(axis=1)
+    residual_df = np.maximum(rows - mean_df - batch.active[:, layout.zero].sum(axis=1), 1)
+    runaway = None
+    if blueprint.is_least_squares:
+        parameters, covariance = _least_squares(batch, residual_df)
+    else:
+        parameters = fits.parameters[:, : layout.size]
+        if (loose := np.flatnonzero(fits.has(RUNAWAY))).size:
+            runaway = _projectors(batch, loose, informative_grams(batch.take(loose), parameters[loose]))
+        covariance = _covariance(batch, _information(batch, fits, residual_df), runaway)
+    aliased = None
+    if (loose := np.flatnonzero(fits.has(Trouble.ALIASED))).size:
+        aliased = _projectors(whole, loose, [whole.sample.grams(x) for _, x, _ in parts(blueprint)])
+    if c_hat is not None:
+        covariance *= c_hat
+    uses_t = blueprint.family.is_scaled or c_hat is not None
+    return Estimates(blueprint, batch.active, parameters, covariance, residual_df, uses_t, aliased, runaway)
+
+
+def _least_squares(batch: Batch, residual_df: Floats) -> tuple[Floats, Floats]:
+    layout = batch.blueprint.layout
+    fits, inverse = solve_least_squares(batch)
+    variance = np.exp(2 * fits.parameters[:, layout.shape.start]) * len(batch.blueprint.fitted) / residual_df
+    covariance = np.zeros((len(batch), layout.size, layout.size))
+    scale = variance[:, None] * batch.active[:, layout.mean]
+    np.multiply(inverse, scale[:, None], out=covariance[:, layout.mean, layout.mean])
+    covariance[:, layout.shape.start, layout.shape.start] = 0.5 / residual_df
+    return fits.parameters, covariance
+
+
+def _information(batch: Batch, fits: Fits, residual_df: Floats) -> Floats:
+    """What the fitter found, except that R's `glm` takes the expected information and Pearson's scale."""
+    blueprint, layout = batch.blueprint, batch.blueprint.layout
+    information = np.zeros((len(batch), layout.size, layout.size))
+    is_glm = ~batch.active[:, layout.smooth].any(axis=1) & blueprint.is_glm
+    if not is_glm.all():
+        information[~is_glm] = fits.information[~is_glm, : layout.size, : layout.size]
+    if is_glm.any():
+        gram, pearson = DirectLikelihood(batch.take(is_glm)).fisher(fits.parameters[is_glm, : layout.size])
+        if blueprint.family.is_scaled:
+            gram *= (residual_df[is_glm] / pearson)[:, None, None]
+            information[is_glm, layout.shape, layout.shape] = 2 * residual_df[is_glm, None, None]
+        else:
+            information[is_glm, layout.shape, layout.shape] = len(blueprint.fitted)  # no mean depends on it
+        information[is_glm, layout.mean, layout.mean] = gram
+    return information
+
+
+def _covariance(batch: Batch, information: Floats, runaway: Floats | None) -> Floats:
+    free = batch.active.copy()
+    free[:, batch.blueprint.layout.smooth] = False
+    information = masked(information, free)
+    if runaway is None:
+        return np.asarray(pseudo_inverse(information) * free[:, None])
+    rest = np.eye(free.shape[1]) - runaway
+    return np.asarray(pseudo_inverse(rest @ information @ rest + runaway) * free[:, None] - runaway)
+
+
+def _projectors(batch: Batch, models: Ints, grams: list[Floats]) -> Floats:
+    """Onto the null space of each part's cross products, for these models; zero for the others."""
+    size = batch.blueprint.layout.size
+    projectors = np.zeros((len(batch), size, size))
+    for (design, _, place), gram in zip(parts(batch.blueprint), grams, strict=True):
+        columns = batch.active[models, place] & ~design.is_penalised
+        scaled = masked(gram * ALIASED_SHARE / alias_floor(design), columns)
+        projectors[models, place, place] = null_projector(scaled, ALIASED_SHARE)
+    return projectors

@@ -1,0 +1,38 @@
+"""Work in fixed pieces, so that results never depend on the number of cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+
+def pieces(count: int, size: int) -> list[slice]:
+    """Nearly equal slices of at most `size`."""
+    number = -(-count // max(size, 1))
+    return [slice(count * i // number, count * (i + 1) // number) for i in range(number)]
+
+
+def in_parallel(work: Callable[[Piece], Result], items: Sequence[Piece], threads: int) -> list[Result]:
+    if threads < 2 or len(items) < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(np.errstate(all="ignore")(work), items))
+
+
+@contextmanager
+def numerics() -> Iterator[None]:
+    """One BLAS thread, since more would change the order of sums, and no warnings from trial steps."""
+    with _libraries().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
+        yield
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -1,0 +1,126 @@
+"""From fits to a ranking."""
+
+import numpy as np
+
+from akaike.arrays import Floats
+from akaike.design.candidates import Candidates
+from akaike.errors import AkaikeError
+from akaike.fitting.records import Fits, Trouble
+from akaike.ranking.criteria import Criterion, akaike_weights, check_criterion, quasi_obstacle
+from akaike.ranking.global_model import choose_global, dispersion_of
+from akaike.ranking.nested import likelihood_ratios
+from akaike.ranking.records import Alternative, Dispersion, Ranking, Selection, TermWeight
+from akaike.ranking.selection import select
+
+OVERDISPERSED_P = 0.05
+CONFIDENCE = 0.95
+C_HATS = (1.0, 1.5, 2.0, 3.0, 4.0)
+
+
+def rank(candidates: Candidates, fits: Fits, wanted: str) -> Ranking:
+    check_criterion(wanted, candidates)
+    criterion = Criterion("AICc" if wanted == "auto" else wanted.removeprefix("Q"))
+    scores = _scores(candidates, fits, criterion)
+    global_spec, global_model = choose_global(candidates, fits, scores)
+    dispersion = None if quasi_obstacle(candidates) else dispersion_of(global_model)
+    if dispersion and (wanted.startswith("Q") or (wanted == "auto" and dispersion.p_value < OVERDISPERSED_P)):
+        criterion = Criterion(f"Q{criterion.name}", float(np.fmax(dispersion.ratio, 1)))
+        scores = _scores(candidates, fits, criterion)
+    weights = akaike_weights(scores)
+    selection = select(candidates, fits, criterion, scores, weights)
+    importance = _importance(candidates, weights, scores)
+    ranked, confidence_set = int(np.isfinite(scores).sum()), _confidence_set(selection, weights)
+    del scores, weights  # each may be 128 MB
+    other_criteria, other_c_hats = (
+        tuple(filter(None, (_alternative(candidates, fits, other, selection) for other in others)))
+        for others in _other_criteria(criterion, dispersion)
+    )
+    names = [blueprint.spec.name for blueprint in candidates.blueprints]
+    return Ranking(
+        criterion=criterion.name,
+        automatic=wanted == "auto",
+        is_all_subsets=candidates.subsets is not None,
+        n=candidates.n,
+        candidates=len(candidates),
+        ranked=ranked,
+        unconverged=int(fits.has(Trouble.UNCONVERGED).sum()),
+        c_hat=criterion.c_hat,
+        dispersion=dispersion,
+        confidence_set=confidence_set,
+        global_spec=global_spec,
+        global_fit=global_model.fit,
+        duplicates=tuple((names[copy], names[first]) for copy, first in candidates.duplicates.items()),
+        selection=selection,
+        importance=importance,
+        tests=likelihood_ratios(candidates, fits, selection.index[:ranked], criterion, dispersion),
+        other_criteria=other_criteria,
+        other_c_hats=other_c_hats,
+    )
+
+
+def criterion_of(ranking: Ranking) -> Criterion:
+    return Criterion(ranking.criterion, ranking.c_hat)
+
+
+def _scores(candidates: Candidates, fits: Fits, criterion: Criterion) -> Floats:
+    scores = criterion.scores(candidates, fits)
+    if np.isfinite(scores.min()):
+        return scores
+    if fits.is_sound.any():
+        fewest = criterion.counted(fits.k[fits.is_sound]).min()
+        cause = f"{criterion.name} needs more rows than k + 1, and there are {candidates.n} rows for a smallest k of {fewest:.3g}. Add data, or add simpler models."
+    elif fits.has(Trouble.EXACT).any():
+        cause = "the response is an exact function of the predictors. Check that none is a copy of it."
+    else:
+        cause = "no fit converged. Add simpler models, or try the family's default link."
+    raise AkaikeError(f"No model can be ranked: {cause}")
+
+
+def _importance(candidates: Candidates, weights: Floats, scores: Floats) -> tuple[TermWeight, ...]:
+    is_ranked = np.isfinite(scores)
+    if subsets := candidates.subsets:
+        summed, counts = subsets.sums(weights), subsets.sums(is_ranked)
+    else:
+        held = np.array([candidates.holding(t) for t in range(len(candidates.terms))]).reshape(
+            -1, len(weights)
+        )
+        summed, counts = held @ weights, held @ is_ranked.astype(float)
+    ranked = is_ranked.sum()
+    terms = [
+        TermWeight(str(term), min(float(weight), 1.0), int(count), bool(count == ranked))
+        for term, weight, count in zip(candidates.terms, summed, counts, strict=True)
+    ]
+    return tuple(sorted(terms, key=lambda term: -round(term.summed_weight, 12)))
+
+
+def _confidence_set(selection: Selection, weights: Floats) -> int:
+    cumulative = selection.cumulative_weight
+    if np.nanmax(cumulative) < CONFIDENCE:  # the set is longer than the listing
+        cumulative = weights[weights > 0.01 / len(weights)]
+        cumulative[::-1].sort()
+        np.cumsum(cumulative, out=cumulative)
+    return int(np.count_nonzero(cumulative < CONFIDENCE)) + 1
+
+
+def _other_criteria(
+    chosen: Criterion, dispersion: Dispersion | None
+) -> tuple[list[Criterion], list[Criterion]]:
+    others = [Criterion(name) for name in ("AIC", "AICc", "BIC")]
+    if chosen.is_quasi:  # criteria that ignore the overdispersion are no second opinion
+        others = [Criterion(name, chosen.c_hat) for name in ("QAIC", "QAICc")] + others[2:]
+    c_hats = sorted({*C_HATS, *(chosen.c_hat * f for f in (0.5, 1, 1.5) if chosen.c_hat * f > C_HATS[-1])})
+    quasi = "QAIC" if chosen.name.endswith("AIC") else "QAICc"
+    return [c for c in others if c.name != chosen.name], [Criterion(quasi, c) for c in c_hats if dispersion]
+
+
+def _alternative(
+    candidates: Candidates, fits: Fits, other: Criterion, selection: Selection
+) -> Alternative | None:
+    scores = other.scores(candidates, fits)
+    best, chosen = int(np.argmin(scores)), int(selection.index[0])
+    if not np.isfinite(scores[best]):
+        return None
+    weights, (name,) = akaike_weights(scores), candidates.names(np.array([best]))
+    return Alternative(
+        other.name, other.c_hat, name, float(weights[best]), float(weights[chosen]), best == chosen
+    )

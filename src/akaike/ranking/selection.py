@@ -1,0 +1,80 @@
+"""The selection table."""
+
+import numpy as np
+
+from akaike.arrays import Floats, Ints
+from akaike.design.candidates import Candidates
+from akaike.fitting.records import Fits, Trouble
+from akaike.ranking.criteria import Criterion
+from akaike.ranking.nested import simpler_rows
+from akaike.ranking.records import Selection
+
+MOST_LISTED = 65_536
+BAND_ENDS = (2, 4, 7, 10)
+BANDS = np.array(["substantial", "grey zone", "considerably less", "little", "implausible", ""], dtype=object)
+TROUBLES = {
+    Trouble.UNCONVERGED: "did not converge",
+    Trouble.EXACT: "fits exactly, so its likelihood is infinite",
+    Trouble.SEPARATED: "separated",
+    Trouble.ALIASED: "aliased columns",
+    Trouble.VARIANCE_AT_ZERO: "boundary: a random effect has no variance of its own",
+    Trouble.SHAPE_AT_LIMIT: "boundary: {limit}",
+    Trouble.ZERO_PART_AT_LIMIT: "boundary: the zero part vanishes or is certain for some rows",
+}
+
+
+def best_first(scores: Floats, most: int) -> Ints:
+    if len(scores) <= most:
+        return np.argsort(scores, kind="stable")
+    # The cut in a thinned sample keeps a few times too many, without sorting a copy of millions.
+    thinned = scores[:: max(len(scores) // (16 * most), 1)]
+    leading = np.flatnonzero(scores <= np.partition(thinned, most - 1)[most - 1])
+    return leading[np.argsort(scores[leading], kind="stable")[:most]]
+
+
+def select(
+    candidates: Candidates, fits: Fits, criterion: Criterion, scores: Floats, weights: Floats
+) -> Selection:
+    index = best_first(scores, MOST_LISTED)
+    is_ranked = np.isfinite(scores[index])
+    score, weight = (np.where(is_ranked, values[index], np.nan) for values in (scores, weights))
+    delta = score - score[0]
+    simpler = np.full(len(index), -1)
+    simpler[is_ranked] = simpler_rows(candidates, index[is_ranked])
+    terms = candidates.term_labels(index)
+    return Selection(
+        index=index,
+        model=terms if candidates.subsets else candidates.names(index),
+        terms=terms,
+        family=candidates.family_labels(index),
+        k=criterion.counted(fits.k[index]),
+        loglik=np.where(fits.is_sound[index], fits.loglik[index], np.nan),
+        score=score,
+        delta=delta,
+        weight=weight,
+        cumulative_weight=np.minimum(np.cumsum(weight), 1),
+        evidence_ratio=np.exp(delta / 2),
+        support=BANDS[np.where(is_ranked, np.searchsorted(BAND_ENDS, delta), -1)].tolist(),
+        status=_statuses(candidates, fits.trouble[index], index, is_ranked.tolist(), criterion),
+        simpler=simpler,
+    )
+
+
+def _statuses(
+    candidates: Candidates, troubles: Ints, index: Ints, is_ranked: list[bool], criterion: Criterion
+) -> list[str]:
+    statuses = ["ok"] * len(index)
+    for row in np.flatnonzero((troubles != 0) | np.logical_not(is_ranked)):
+        blueprint = candidates.blueprints[0 if candidates.subsets else index[row]]
+        trouble = Trouble(int(troubles[row]))
+        words = [TROUBLES[one].format(limit=blueprint.family.limit) for one in trouble]
+        if index[row] in candidates.duplicates:
+            words = [
+                f"repeats the model '{candidates.blueprints[candidates.duplicates[index[row]]].spec.name}'"
+            ]
+        elif trouble & (Trouble.UNCONVERGED | Trouble.EXACT):
+            words = [TROUBLES[Trouble.EXACT if Trouble.EXACT in trouble else Trouble.UNCONVERGED]]
+        elif not is_ranked[row]:
+            words = [f"too few rows for {criterion.name}, which needs more than k + 1"]
+        statuses[row] = "; ".join(words)
+    return statuses
