@@ -82,7 +82,15 @@ class Analysis:
     def resampling(self) -> Resampling:
         from akaike.resampling.run import resample
 
-        return resample(self.candidates, self.fits, self.ranking, self.settings, self.threads, self.progress)
+        return resample(
+            self.candidates,
+            self.fits,
+            self.ranking,
+            self.settings,
+            self.frame.strata,
+            self.threads,
+            self.progress,
+        )
 
     @cached_property
     @numerics()

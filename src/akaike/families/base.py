@@ -39,6 +39,7 @@ class Family(ABC):
     is_scaled = False  # has a residual scale exp(2 shape): standard errors use Pearson's, and t
     is_glm = True  # standard errors use the expected information, with the shape held fixed
     has_normaliser = False
+    cost = 1.0  # of one kernel, relative to Poisson's, for planning how much to resample
 
     @abstractmethod
     def outside(self, y: Floats) -> Bools:

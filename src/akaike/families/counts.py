@@ -55,6 +55,7 @@ class NegativeBinomial(Count, Mixture):
     shapes = ("theta",)
     limit = "theta is infinite, so it is a Poisson model"
     has_normaliser = True
+    cost = 3.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
         extra = self.extra(shape)
@@ -89,6 +90,7 @@ class LinearNegativeBinomial(Count, Mixture):
     shapes = ("phi",)
     limit = "phi is zero, so it is a Poisson model"
     is_glm = False
+    cost = 70.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
         extra = self.extra(shape)

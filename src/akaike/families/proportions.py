@@ -31,6 +31,7 @@ class Binomial(Family):
     links = LINKS
     domain = "0 and 1, two text levels, or whole numbers in cbind(successes, failures)"
     takes_trials = True
+    cost = 2.0
 
     def outside(self, y: Floats) -> Bools:
         return (y < 0) | (y != np.round(y))
@@ -74,6 +75,7 @@ class BetaBinomial(Binomial, Mixture):
     shapes = ("phi",)
     limit = "phi is infinite, so it is a binomial model"
     is_glm = False
+    cost = 150.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
         plain = super().kernel(y, trials, t, shape)
@@ -111,6 +113,7 @@ class Beta(Family):
     domain = "proportions strictly between 0 and 1"
     shapes = ("phi",)
     is_glm = False
+    cost = 50.0
 
     def outside(self, y: Floats) -> Bools:
         return (y <= 0) | (y >= 1)

@@ -28,6 +28,7 @@ class Tweedie(Family):
     limit = "the power is at the end of its range"
     is_glm = False
     has_normaliser = True
+    cost = 60.0
 
     def outside(self, y: Floats) -> Bools:
         return y < 0

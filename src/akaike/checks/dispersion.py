@@ -1,0 +1,79 @@
+"""Whether counts vary as much as their family says."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from akaike.checks.records import Check, ModelDispersion
+from akaike.checks.subject import Subject, advised, p_text
+from akaike.design.blueprint import Blueprint
+from akaike.ranking.global_model import dispersion_of
+from akaike.ranking.rank import OVERDISPERSED_P
+
+MOST_SUBSETS, MOST_NAMED = 5, 40
+LARGEST_CORRECTABLE = 4
+UNDERDISPERSED = 0.6
+LEFT_OVER = 1.5  # a family with its own dispersion has heavy tails, so its ratio strays further by chance
+
+
+def _has_dispersion(blueprint: Blueprint) -> bool:
+    return blueprint.family.is_count or blueprint.response.trials is not None
+
+
+def model_dispersions(subject: Subject) -> tuple[ModelDispersion, ...]:
+    dispersions = []
+    for row in subject.ranked_rows[: MOST_SUBSETS if subject.candidates.subsets else MOST_NAMED]:
+        model = subject.model(row) if row else subject.best
+        if _has_dispersion(model.blueprint):
+            family = model.blueprint.family
+            shape = dict(zip(family.shapes, family.natural(model.sides), strict=True))
+            theta = float(shape["theta"].item()) if "theta" in shape else None
+            dispersions.append(
+                ModelDispersion(subject.ranking.selection.model[row], dispersion_of(model).ratio, theta)
+            )
+    return tuple(dispersions)
+
+
+def dispersion(subject: Subject, models: tuple[ModelDispersion, ...]) -> Iterator[Check]:
+    ranking, blueprint = subject.ranking, subject.best.blueprint
+    if not _has_dispersion(blueprint):
+        return
+    found = ranking.dispersion or dispersion_of(subject.best)
+    ratio, whose = found.ratio, "global" if ranking.dispersion else "best"
+    if np.isnan(ratio):
+        yield Check(
+            "dispersion", "note", None, f"The {whose} model leaves no residual df to judge dispersion by."
+        )
+        return
+    theta = models[0].theta
+    facts = f"The {whose} model's Pearson chi-square is {ratio:.2f} times its residual df"
+    facts += f", with theta {theta:.2f}." if theta is not None and np.isfinite(theta) else "."
+    wider = "betabinomial" if blueprint.family.takes_trials else "negbin"
+    is_over = found.p_value < OVERDISPERSED_P and (not blueprint.family.shapes or ratio > LEFT_OVER)
+    if ranking.is_quasi and ratio > LARGEST_CORRECTABLE:
+        message = (
+            f"{facts} {ranking.criterion} allows for that, but above {LARGEST_CORRECTABLE} the family is more "
+            "likely wrong than noisy."
+        )
+        yield advised("dispersion", "fail", ratio, message, subject.adviser().family(wider))
+    elif ranking.is_quasi and is_over:
+        message = (
+            f"{facts} {ranking.criterion} allows for that, and widens the errors by {ratio**0.5:.2f} times."
+        )
+        yield advised("dispersion", "note", ratio, message, None)
+    elif is_over and not blueprint.family.shapes:
+        message = (
+            f"{facts} The counts are overdispersed ({p_text(found.p_value)}), so {ranking.criterion} favours "
+            "models that are too large, and intervals are too narrow."
+        )
+        yield advised("dispersion", "fail", ratio, message, subject.adviser().family(wider))
+    elif is_over:
+        message = (
+            f"{facts} That is more than its own dispersion parameter explains; look for a few extreme rows."
+        )
+        yield advised("dispersion", "note", ratio, message, None)
+    elif ratio < UNDERDISPERSED and found.p_value > 0.99 and not blueprint.groupings:
+        message = f"{facts} The counts vary less than the family expects, so intervals err on the wide side."
+        yield advised("dispersion", "note", ratio, message, None)
+    else:
+        yield Check("dispersion", "pass", ratio, f"{facts} That is no sign of overdispersion.")

@@ -1,0 +1,45 @@
+"""Rows that move the best model more than any row should."""
+
+import numpy as np
+
+from akaike.checks.records import Check, InfluentialRow
+from akaike.checks.simulation import Simulation
+from akaike.checks.subject import Subject, counted
+
+LEVEL = 0.03
+NOTABLE_SHIFT = 0.25  # squared standard errors
+DOMINANT = 1.0
+MOST_LISTED = 10
+
+
+def influence(subject: Subject, simulation: Simulation) -> tuple[Check, tuple[InfluentialRow, ...]]:
+    """Cook's distance, against the largest that the model's own simulations produce."""
+    model, table = subject.best, subject.candidates.table
+    leverage, size = model.leverage[0], max(float(model.leverage.sum()), 1)
+    spare = np.where(leverage < 0.999, 1 - leverage, np.inf)  # a row with its own parameter has no residual
+    scale = leverage / spare / size / subject.ranking.c_hat
+    distances = model.pearson[0] ** 2 / spare * scale
+    if model.blueprint.family.is_scaled and not model.blueprint.groupings:
+        distances *= model.residual_df / np.sum(model.pearson**2)
+    by_chance = np.quantile((simulation.pearson**2 * scale[simulation.rows]).max(axis=1), 1 - LEVEL)
+    rows = np.flatnonzero(distances > max(by_chance, NOTABLE_SHIFT / size))
+    rows, largest = rows[np.argsort(-distances[rows])], float(distances.max())
+    if not rows.size:
+        message = (
+            f"No row moves the best model more than chance allows (largest Cook's distance {largest:.2f})."
+        )
+        return Check("influential rows", "pass", largest, message), ()
+    fitted = model.blueprint.distribution.mean(model.eta, model.sides)[0]
+    observed = subject.candidates.response.observed
+    found = tuple(
+        InfluentialRow(
+            table.locate(rows[j : j + 1]), float(observed[row]), float(fitted[row]), float(distances[row])
+        )
+        for j, row in enumerate(rows[:MOST_LISTED])
+    )
+    message = (
+        f"The best model leans on {counted(len(rows), 'row')} more than chance allows, with Cook's distance up to "
+        f"{largest:.2f}: {table.locate(rows)}. Look for a slip in the data, and see whether the ranking holds "
+        f"without {'it' if len(rows) == 1 else 'them'}."
+    )
+    return Check("influential rows", "fail" if largest > DOMINANT else "note", largest, message), found

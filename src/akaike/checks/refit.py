@@ -1,0 +1,167 @@
+"""statsmodels' independent refit of the best model."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from akaike.checks.records import Check
+from akaike.fitting.model import FittedModel
+from akaike.fitting.records import Trouble
+
+AGREEMENT = 0.01
+MOST_MIXED_GROUPS = 1000
+GLM_LINKS = {
+    "identity": "Identity",
+    "log": "Log",
+    "inverse": "InversePower",
+    "logit": "Logit",
+    "probit": "Probit",
+    "cloglog": "CLogLog",
+}
+
+
+class NoSuchModelError(Exception):
+    """Completes "statsmodels cannot fit ..."."""
+
+
+def independent_refit(model: FittedModel) -> Check:
+    name = "independent refit"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            theirs = _Refit(model).loglik()
+    except NoSuchModelError as error:
+        return Check(
+            name, "note", None, f"statsmodels cannot fit {error}, so the best model was not refitted."
+        )
+    except (ValueError, np.linalg.LinAlgError):
+        theirs = np.nan
+    gap = theirs - float(model.fit.loglik[0])
+    if abs(gap) <= AGREEMENT:
+        size = "0.000001" if abs(gap) < 1e-6 else f"{abs(gap):.6f}"
+        return Check(
+            name,
+            "pass",
+            gap,
+            f"statsmodels' own fit of the best model has the same log-likelihood, to within {size}.",
+        )
+    if gap > 0:
+        message = (
+            f"statsmodels finds a log-likelihood {gap:.3f} higher for the best model, so its fit here may not be "
+            "the maximum. Please report this."
+        )
+        return Check(name, "fail", gap, message)
+    outcome = "did not converge" if np.isnan(gap) else f"stopped {-gap:.3f} short of this log-likelihood"
+    return Check(
+        name, "note", None if np.isnan(gap) else gap, f"statsmodels' own fit of the best model {outcome}."
+    )
+
+
+class _Refit:
+    """From statsmodels' own starting values. The penalised part of a smooth is given to it as an offset."""
+
+    def __init__(self, model: FittedModel) -> None:
+        blueprint, active = model.blueprint, model.estimates.active[0]
+        self.model, self.family, self.y = model, blueprint.family, blueprint.response.y
+        free = active[blueprint.layout.mean] & ~blueprint.mean.is_penalised
+        self.columns = blueprint.fitted.mean[:, free]
+        self.offset = model.fixed_eta[0] - self.columns @ model.parameters[0, blueprint.layout.mean][free]
+        self.zero_columns = blueprint.fitted.zero[:, active[blueprint.layout.zero]]
+        self.shape = [float(value.item()) for value in self.family.natural(model.sides)]
+        self.is_at_limit = bool(model.fit.has(Trouble.SHAPE_AT_LIMIT)[0])
+
+    def loglik(self) -> float:
+        blueprint = self.model.blueprint
+        if not self.columns.size or blueprint.fitted.zero_offset is not None:
+            raise NoSuchModelError(
+                "a model without coefficients" if not self.columns.size else "an offset in a zero part"
+            )
+        if blueprint.groupings:
+            return self._mixed()
+        if self.model.batch.active[0, blueprint.layout.smooth].any() and not blueprint.is_glm:
+            raise NoSuchModelError(f"a smooth with the {blueprint.distribution.label} family")
+        if blueprint.distribution.zero_part or (self.family.name == "negbin1" and not self.is_at_limit):
+            return self._counts()
+        return self._beta() if self.family.name == "beta" else self._glm()
+
+    def _jacobian(self) -> float:
+        return -float(np.log(self.y).sum()) if self.family.name == "lognormal" else 0.0
+
+    def _link(self) -> Any:
+        from statsmodels.genmod.families import links
+
+        distribution = self.model.blueprint.distribution
+        return getattr(links, GLM_LINKS["identity" if distribution.is_linear else distribution.link.name])()
+
+    def _glm(self) -> float:
+        """At our shape, since its own estimates of shapes are not maximum likelihood."""
+        from statsmodels.genmod import families
+        from statsmodels.genmod.generalized_linear_model import GLM
+
+        link, y, trials, scale = (
+            self._link(),
+            self.family.working(self.y),
+            self.model.blueprint.response.trials,
+            1.0,
+        )
+        if self.family.is_normal:
+            family, scale = families.Gaussian(link), self.shape[0] ** 2
+        elif self.family.name == "gamma":
+            family, scale = families.Gamma(link), 1 / self.shape[0]
+        elif self.family.name == "tweedie":
+            family, scale = families.Tweedie(link, self.shape[1]), self.shape[0]
+        elif self.family.shapes and not self.is_at_limit:
+            if self.family.name != "negbin":
+                raise NoSuchModelError(f"the {self.family.name} family")
+            family = families.NegativeBinomial(link, 1 / self.shape[0])
+        else:
+            family = families.Poisson(link) if self.family.is_count else families.Binomial(link)
+        glm = GLM(
+            y if trials is None else np.column_stack([y, trials - y]), self.columns, family, self.offset
+        )
+        return float(glm.loglike(glm.fit(wls_method="qr").params, scale)) + self._jacobian()
+
+    def _beta(self) -> float:
+        from statsmodels.othermod.betareg import BetaModel
+
+        if self.model.blueprint.fitted.offset is not None:
+            raise NoSuchModelError("an offset in a beta model")
+        return _maximum(BetaModel(self.y, self.columns, link=self._link()))
+
+    def _counts(self) -> float:
+        from statsmodels.discrete import count_model, discrete_model, truncated_model
+
+        distribution, y = self.model.blueprint.distribution, self.y
+        if not distribution.has_default_link:
+            raise NoSuchModelError(f"a {distribution.label} model")
+        is_poisson = not self.family.shapes or self.is_at_limit
+        options = {} if is_poisson else {"p": 1 if self.family.name == "negbin1" else 2}
+        if not distribution.zero_part:
+            return _maximum(discrete_model.NegativeBinomialP(y, self.columns, offset=self.offset, **options))
+        if distribution.zero_part == "hurdle":
+            kind = (
+                truncated_model.TruncatedLFPoisson
+                if is_poisson
+                else truncated_model.TruncatedLFNegativeBinomialP
+            )
+            positive = kind(y[y > 0], self.columns[y > 0], offset=self.offset[y > 0], **options)
+            return _maximum(positive) + _maximum(discrete_model.Logit(y == 0, self.zero_columns))
+        kind = count_model.ZeroInflatedPoisson if is_poisson else count_model.ZeroInflatedNegativeBinomialP
+        return _maximum(kind(y, self.columns, self.zero_columns, offset=self.offset, **options))
+
+    def _mixed(self) -> float:
+        from statsmodels.regression.mixed_linear_model import MixedLM
+
+        blueprint = self.model.blueprint
+        grouping = blueprint.groupings[0]
+        if not blueprint.distribution.is_linear:
+            raise NoSuchModelError(f"a {blueprint.distribution.label} mixed model by maximum likelihood")
+        if len(blueprint.spec.formula.random) > 1 or grouping.count > MOST_MIXED_GROUPS:
+            raise NoSuchModelError("these random effects in reasonable time")
+        y = self.family.working(self.y) - self.offset
+        mixed = MixedLM(y, self.columns, grouping.codes, grouping.matrix / blueprint.mean.unit)
+        return float(mixed.fit(reml=False).llf) + self._jacobian()
+
+
+def _maximum(model: Any) -> float:
+    return float(model.fit(method="bfgs", maxiter=500, gtol=1e-7, disp=False, skip_hessian=True).llf)

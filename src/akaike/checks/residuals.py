@@ -1,0 +1,143 @@
+"""What the quantile residuals say of the best model's distribution, shape and spread."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import chdtrc, ndtri
+
+from akaike.arrays import Floats
+from akaike.averaging.predictors import Predictor, predictors_of, thinned
+from akaike.checks.records import Check, Residuals
+from akaike.checks.simulation import Simulation
+from akaike.checks.subject import Subject, advised, p_text
+from akaike.design.hierarchy import are_alternatives, is_smooth
+from akaike.formula.structure import DEFAULT_BASIS_SIZE, Expression, Term
+
+# Anderson-Darling's 5% point, and its 1% point when the location and the scale were estimated.
+DISCRETE_LIMIT, CONTINUOUS_LIMIT = 2.49, 1.2
+LEVEL = 0.04
+# With many rows, a departure can be certain and yet too small to matter.
+NOTABLE_GAP, NOTABLE_SHARE = 0.025, 0.005
+MOST_POINTS, MOST_PANELS = 2000, 12
+
+
+def residuals_to_draw(subject: Subject, simulation: Simulation) -> Residuals:
+    shown, model = thinned(len(simulation.rows), MOST_POINTS), subject.best
+    rows = simulation.rows[shown]
+    used = {name for term in subject.adviser().spec.formula.terms for name in term.columns}
+    predictors = sorted(predictors_of(subject.candidates), key=lambda p: p.name not in used)[:MOST_PANELS]
+    return Residuals(
+        quantiles=simulation.quantiles[shown],
+        fitted=model.blueprint.distribution.mean(model.eta, model.sides)[0, rows],
+        predictors={predictor.name: predictor.settings[rows] for predictor in predictors},
+        levels={predictor.name: predictor.levels for predictor in predictors if predictor.is_categorical},
+        rows=subject.candidates.n,
+    )
+
+
+def residual_checks(subject: Subject, simulation: Simulation) -> Iterator[Check]:
+    yield _distribution(subject, simulation.quantiles)
+    scores = ndtri(simulation.quantiles)
+    yield from _pattern(subject, simulation, scores)
+    yield from _spread(subject, simulation, scores)
+
+
+def _distribution(subject: Subject, quantiles: Floats) -> Check:
+    ordered, count = np.sort(quantiles), len(quantiles)
+    places = (np.arange(count) + 0.5) / count
+    statistic = float(-count - 2 * places @ (np.log(ordered) + np.log1p(-ordered[::-1])))
+    family = subject.best.blueprint.family
+    limit = CONTINUOUS_LIMIT if family.kind == "continuous" else DISCRETE_LIMIT
+    if statistic < limit or np.abs(ordered - places).max() < NOTABLE_GAP:
+        message = "The best model's quantile residuals are as evenly spread as its family predicts."
+        return Check("residual distribution", "pass", statistic, message)
+    message = (
+        f"The best model's quantile residuals are not evenly spread (Anderson-Darling {statistic:.1f}, against a "
+        f"limit of {limit:.1f}), so the {family.name} family describes the scatter poorly."
+    )
+    return advised("residual distribution", "fail", statistic, message, _other_family(subject))
+
+
+def _other_family(subject: Subject) -> tuple[str, str] | None:
+    """The first family that suits the response and is not yet among the candidates."""
+    response, family = subject.candidates.response, subject.best.blueprint.family
+    tried = {blueprint.family.name for blueprint in subject.candidates.blueprints}
+    if response.trials is not None:
+        choices = ["betabinomial"]
+    elif family.is_count:
+        choices = ["negbin", "negbin1"]
+    elif family.kind == "continuous" and response.y.min() > 0:
+        choices = ["beta"] * bool(response.y.max() < 1) + ["gamma", "lognormal", "gaussian"]
+    elif family.kind == "continuous" and response.y.min() == 0:
+        # These have another kind of likelihood, so they replace the family and cannot stand beside it.
+        name = "negbin" if np.all(response.y == np.round(response.y)) else "tweedie"
+        return "Try this setting for the whole dataset:", f"family: {name}"
+    else:
+        choices = []
+    return next((subject.adviser().family(name) for name in choices if name not in tried), None)
+
+
+def _pattern(subject: Subject, simulation: Simulation, scores: Floats) -> Iterator[Check]:
+    predictors = predictors_of(subject.candidates)
+    if not predictors:
+        return
+    trends = [
+        _trend(scores, p.settings[simulation.rows], None if p.is_categorical else 3) for p in predictors
+    ]
+    worst = min(range(len(trends)), key=lambda j: trends[j][0])
+    p_value, share = min(trends[worst][0] * len(trends), 1), trends[worst][1]
+    if p_value > LEVEL or share < NOTABLE_SHARE:
+        yield Check(
+            "residual pattern", "pass", p_value, "The residuals show no pattern against any predictor."
+        )
+        return
+    message = (
+        f"The residuals still follow {predictors[worst].name} ({p_text(p_value)}, allowing for the number of "
+        "predictors), so the best model misses part of its effect."
+    )
+    yield advised("residual pattern", "fail", p_value, message, _freer_term(subject, predictors[worst]))
+
+
+def _freer_term(subject: Subject, predictor: Predictor) -> tuple[str, str] | None:
+    adviser, name = subject.adviser(), Expression("name", predictor.name)
+    held = adviser.spec.formula.terms
+    if predictor.is_categorical:
+        term = Term((name if predictor.column.kind == "factor" else Expression("call", "factor", (name,)),))
+        return None if term in held or subject.candidates.subsets else adviser.terms("more", [term], [])
+    if any(is_smooth(term) and predictor.name in term.columns for term in subject.candidates.terms):
+        return None
+    smooth = Term((Expression("call", "s", (name, Expression("number", str(DEFAULT_BASIS_SIZE)))),))
+    replaced = [t for t in held if are_alternatives(smooth, t) or t.columns == (predictor.name,)]
+    return adviser.terms("curved", [smooth], [] if subject.candidates.subsets else replaced)
+
+
+def _spread(subject: Subject, simulation: Simulation, scores: Floats) -> Iterator[Check]:
+    fitted = subject.best.fixed_eta[0, simulation.rows]
+    if np.ptp(fitted) == 0 or (
+        subject.candidates.response.trials is None and subject.best.blueprint.family.takes_trials
+    ):
+        return
+    p_value, share = _trend(np.abs(scores), fitted, 1)
+    if p_value > LEVEL or share < NOTABLE_SHARE:
+        yield Check(
+            "residual spread", "pass", p_value, "The residuals are equally spread at all fitted values."
+        )
+        return
+    message = (
+        f"The spread of the residuals changes with the fitted value ({p_text(p_value)}) in a way that the family "
+        "does not expect, so some intervals are too narrow."
+    )
+    yield advised("residual spread", "fail", p_value, message, _other_family(subject))
+
+
+def _trend(values: Floats, against: Floats, degree: int | None) -> tuple[float, float]:
+    """The p-value, and the share of variance, of a polynomial in the ranks or of the means by level."""
+    _, codes, sizes = np.unique(against, return_inverse=True, return_counts=True)
+    values = values - values.mean()
+    if degree is None or len(sizes) <= degree + 1:
+        explained, df = np.sum(np.bincount(codes, values) ** 2 / sizes), len(sizes) - 1
+    else:
+        ranks = (np.cumsum(sizes) - 0.5 * sizes)[codes] / len(values) - 0.5
+        explained, df = np.sum((values @ np.linalg.qr(np.vander(ranks, degree + 1))[0]) ** 2), degree
+    share = float(explained / (values @ values))
+    return (float(chdtrc(df, share * (len(values) - 1))) if df else 1.0), share

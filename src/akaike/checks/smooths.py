@@ -1,0 +1,83 @@
+"""How wiggly the smooths came out, and whether their bases held them back."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from akaike.checks.records import Check, SmoothSummary
+from akaike.checks.subject import Subject, advised
+from akaike.design.blueprint import Blueprint
+from akaike.design.hierarchy import is_smooth
+from akaike.errors import listed
+from akaike.fitting.solver import batch_of, fit_batch
+from akaike.formula.structure import Expression, Term
+from akaike.ranking.rank import criterion_of
+
+LINE_EDF = 1.05
+WORTHWHILE_GAIN = 4
+MOST_SUBSETS, MOST_NAMED = 3, 20
+
+
+def smooth_rows(subject: Subject) -> list[int]:
+    """The leading rows of the selection table that have a smooth."""
+    candidates, index = subject.candidates, subject.ranking.selection.index[: len(subject.ranked_rows)]
+    has_smooth = np.zeros(len(index), dtype=bool)
+    for t, term in enumerate(candidates.terms):
+        if is_smooth(term):
+            has_smooth |= candidates.holding(t)[index]
+    return [
+        int(row) for row in np.flatnonzero(has_smooth)[: MOST_SUBSETS if candidates.subsets else MOST_NAMED]
+    ]
+
+
+def smooth_summaries(subject: Subject) -> tuple[SmoothSummary, ...]:
+    summaries = []
+    for row in smooth_rows(subject):
+        model = subject.model(row)
+        design = model.blueprint.mean
+        for t in (t for t in design.splines if model.included[0, t]):
+            edf = float(model.fit.edf[0, : len(design)][design.term_of == t].sum())
+            name = subject.ranking.selection.model[row]
+            summaries.append(
+                SmoothSummary(name, str(design.terms[t]), edf, design.splines[t].size, edf < LINE_EDF)
+            )
+    return tuple(summaries)
+
+
+def smooth_checks(subject: Subject, summaries: tuple[SmoothSummary, ...]) -> Iterator[Check]:
+    if lines := [smooth for smooth in summaries if smooth.is_line]:
+        which = listed(f"{smooth.term} in '{smooth.model}'" for smooth in lines)
+        message = f"The data give no reason to bend {which}: the fit is that of a straight line."
+        yield Check("straight smooths", "note", len(lines), message)
+    for row in smooth_rows(subject)[:1]:
+        yield _basis_size(subject, row)
+
+
+def _basis_size(subject: Subject, row: int) -> Check:
+    """Refits the leading smooth model with bases twice the size."""
+    adviser, criterion = subject.adviser(row), criterion_of(subject.ranking)
+    spec = adviser.spec
+    larger = {term: _doubled(term) for term in spec.formula.terms if is_smooth(term)}
+    formula = replace(spec.formula, terms=tuple(larger.get(term, term) for term in spec.formula.terms))
+    blueprint = Blueprint(replace(spec, formula=formula), subject.candidates.table)
+    fit = fit_batch(batch_of(blueprint, blueprint.every_term))
+    score = criterion.score(fit.loglik, fit.k, subject.candidates.n, fit.is_sound)[0]
+    gain = max(float(subject.ranking.selection.score[row] - score), 0.0)
+    if gain < WORTHWHILE_GAIN:
+        message = (
+            f"Doubling the basis of each smooth in '{spec.name}' brings no real gain, so it was large enough."
+        )
+        return Check("basis size", "pass", gain, message)
+    message = (
+        f"Doubling the basis of each smooth in '{spec.name}' lowers {criterion.name} by {gain:.1f}, so the data "
+        "bend more than it allows."
+    )
+    return advised(
+        "basis size", "fail", gain, message, adviser.terms("richer", [*larger.values()], [*larger])
+    )
+
+
+def _doubled(term: Term) -> Term:
+    subject, size = term.parts[0].arguments
+    return Term((Expression("call", "s", (subject, Expression("number", str(2 * int(size.text))))),))

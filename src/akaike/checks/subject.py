@@ -1,0 +1,53 @@
+"""What every check is about."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from akaike.checks.advice import Adviser
+from akaike.checks.records import Check
+from akaike.design.candidates import Candidates
+from akaike.fitting.model import FittedModel, fitted_candidate
+from akaike.fitting.records import Fits
+from akaike.ranking.records import Ranking
+
+
+@dataclass(frozen=True)
+class Subject:
+    candidates: Candidates
+    fits: Fits
+    ranking: Ranking
+
+    @cached_property
+    def best(self) -> FittedModel:
+        return self.model(0)
+
+    @property
+    def ranked_rows(self) -> range:
+        return range(min(self.ranking.ranked, len(self.ranking.selection.index)))
+
+    def model(self, row: int) -> FittedModel:
+        """By its row in the selection table."""
+        return fitted_candidate(self.candidates, self.fits, int(self.ranking.selection.index[row]))
+
+    def adviser(self, row: int = 0) -> Adviser:
+        return Adviser(self.candidates, self.candidates.spec(int(self.ranking.selection.index[row])))
+
+
+def advised(
+    name: str,
+    status: Literal["note", "fail"],
+    value: float | None,
+    message: str,
+    advice: tuple[str, str] | None,
+) -> Check:
+    lead, line = advice or ("", "")
+    return Check(name, status, value, f"{message} {lead}".strip(), line)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}" if p_value < 0.1 else f"p = {p_value:.2f}"

@@ -1,0 +1,96 @@
+"""How well the whole procedure predicts rows that it has not seen."""
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.averaging.means import population_mean
+from akaike.design.blueprint import Blueprint
+from akaike.fitting.solver import batch_of, fit_batch
+from akaike.parallel import pieces
+from akaike.ranking.criteria import akaike_weights
+from akaike.ranking.selection import best_first
+from akaike.resampling.records import Effort, PredictiveScore
+from akaike.resampling.reselection import Reselection
+from akaike.resampling.stability import weighted
+
+FOLDS = 10
+MOST_AVERAGED = 100  # models refitted for each fold's average
+COVERED = 0.999
+STRATEGIES = ("average", "best", "global", "null")
+
+
+def cross_validate(selection: Reselection, effort: Effort, units: Ints | None) -> tuple[PredictiveScore, ...]:
+    """Whole `units` are held out, if there are any, and predicted by the population mean."""
+    codes = np.arange(selection.candidates.n) if units is None else units
+    folds = selection.rng(4).permutation(codes.max() + 1)[codes] % effort.replicates
+    predictions = np.full((len(STRATEGIES), len(codes)), np.nan)
+
+    def predict_folds(_: int, part: slice) -> None:
+        held_out = folds == np.arange(part.start, part.stop)[:, None]
+        for rows, values in zip(held_out, _predictions(selection, effort, held_out), strict=True):
+            predictions[:, rows] = values
+
+    selection.in_pieces("cross-validation", predict_folds, 1, effort.replicates)
+    errors = (predictions - selection.candidates.response.observed) ** 2
+    is_scored = np.isfinite(errors).all(axis=0)
+    if not is_scored.any():
+        return ()
+    by_unit = np.array([np.bincount(codes[is_scored], row) for row in errors[:, is_scored]])
+    totals = by_unit.sum(axis=1)
+    ratios = totals / totals[0]
+    spreads = (
+        (by_unit - ratios[:, None] * by_unit[0]).std(axis=1, ddof=1) * np.sqrt(by_unit.shape[1]) / totals[0]
+    )
+    rows = zip(
+        STRATEGIES,
+        np.sqrt(totals / is_scored.sum()).tolist(),
+        (ratios - 1).tolist(),
+        spreads.tolist(),
+        strict=True,
+    )
+    return tuple(PredictiveScore(*row) for row in rows)
+
+
+def _predictions(selection: Reselection, effort: Effort, held_out: Bools) -> list[Floats]:
+    """For each fold, strategies by its rows."""
+    replicates, whole = weighted(selection, (~held_out).astype(float)), selection.whole
+    scores = selection.scores(replicates, effort)
+    chosen = [_worth_averaging(column) for column in scores.T]
+    index = np.concatenate([models for models, _ in chosen])
+    fold = np.repeat(np.arange(len(chosen)), [len(models) for models, _ in chosen])
+    order = np.argsort(index, kind="stable")
+    fits = selection.refit(index[order], fold[order], replicates).take(np.argsort(order))
+    nothing = np.zeros((len(held_out), whole.included.shape[1]), dtype=bool)
+    null = fit_batch(batch_of(whole.blueprint, nothing, replicates.sample, np.arange(len(held_out))))
+    largest = selection.refit_whole(replicates)
+    results = []
+    for f, ((models, weights), is_out) in enumerate(zip(chosen, held_out, strict=True)):
+        rows, parameters = np.flatnonzero(is_out), fits.parameters[fold == f]
+        each = np.concatenate(
+            [_means(b, parameters[at], rows) for at, b, _ in selection.candidates.batches(models)]
+        )
+        others = [_means(whole.blueprint, fit.parameters[f : f + 1], rows)[0] for fit in (largest, null)]
+        results.append(np.array([weights @ each, each[0], *others]))
+    return results
+
+
+def _worth_averaging(scores: Floats) -> tuple[Ints, Floats]:
+    """The best model first. Past the leading ones, an even sample by weight stands for the rest."""
+    weights = akaike_weights(scores)
+    order = best_first(scores, 50 * MOST_AVERAGED)
+    cumulative = np.cumsum(weights[order])
+    needed = np.count_nonzero(cumulative < COVERED) + 1
+    if needed <= MOST_AVERAGED:
+        return order[:needed], weights[order[:needed]] / cumulative[needed - 1]
+    half = MOST_AVERAGED // 2
+    rest = cumulative[-1] - cumulative[half - 1]
+    sampled = np.searchsorted(cumulative, cumulative[half - 1] + (np.arange(half) + 0.5) * rest / half)
+    shares = np.concatenate([weights[order[:half]], np.full(half, rest / half)])
+    return np.concatenate([order[:half], order[sampled]]), shares / cumulative[-1]
+
+
+def _means(blueprint: Blueprint, parameters: Floats, rows: Ints) -> Floats:
+    tiles = [blueprint.fitted.take(rows[tile]) for tile in pieces(len(rows), 4096)]
+    return np.hstack(
+        [population_mean(blueprint, parameters, tile, blueprint.eta(parameters, tile)) for tile in tiles]
+    )

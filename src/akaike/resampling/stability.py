@@ -1,0 +1,128 @@
+"""Whether the winner would win again: on bootstrap samples, on subsamples, and without each site or year."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.design import variables
+from akaike.design.candidates import Candidates
+from akaike.design.groupings import Grouping, is_nested
+from akaike.fitting.batch import Sample
+from akaike.ingest.table import Column
+from akaike.ranking.criteria import akaike_weights
+from akaike.resampling.records import Effort, LeftOut, SampleSizes
+from akaike.resampling.reselection import MOST_COPIED, MOST_REPLICATES, Replicates, Reselection
+
+LEADING_MODELS = 4
+SHARES = (0.125, 0.25, 0.4, 0.6, 0.8)
+FEWEST_STRATA, MOST_STRATA = 3, 60
+
+
+class Stratum(NamedTuple):
+    column: str
+    level: str
+    rows: Bools
+
+
+def outermost_groupings(candidates: Candidates) -> list[Grouping]:
+    """Those within no other, the one with the most levels first."""
+    groupings = list(
+        {g.group: g for blueprint in candidates.blueprints for g in blueprint.groupings}.values()
+    )
+    outer = [
+        g for g in groupings if not any(o.count < g.count and is_nested(g.codes, o.codes) for o in groupings)
+    ]
+    return sorted(outer, key=lambda grouping: (-grouping.count, str(grouping.group)))
+
+
+def weighted(selection: Reselection, weights: Floats, units: Ints | None = None) -> Replicates:
+    return Replicates(Sample(selection.candidates.response.y[None], weights), units)
+
+
+def selected_shares(selection: Reselection, effort: Effort, units: Ints | None) -> Floats:
+    """In the order of the selection table. Whole `units` are drawn, if there are any."""
+    codes = np.arange(selection.candidates.n) if units is None else units
+    count = int(codes.max()) + 1
+
+    def winners(_: int, part: slice) -> Ints:
+        size = part.stop - part.start
+        drawn = (
+            selection.rng(2, part.start).integers(count, size=(size, count))
+            + count * np.arange(size)[:, None]
+        )
+        times = np.bincount(drawn.ravel(), minlength=size * count).reshape(size, count)
+        scores = selection.scores(weighted(selection, times[:, codes].astype(float), units), effort)
+        return np.asarray(scores.argmin(axis=0)[np.isfinite(scores.min(axis=0))])
+
+    most = MOST_REPLICATES if units is None else MOST_COPIED
+    wins = np.concatenate(selection.in_pieces("bootstrap", winners, 1, effort.replicates, most)[0])
+    table = selection.ranking.selection
+    shares = np.bincount(wins, minlength=len(selection.candidates))[table.index] / len(wins)
+    return np.where(np.isnan(table.weight), np.nan, shares)
+
+
+def subsample_sizes(selection: Reselection) -> list[int]:
+    """Large enough for the leading models to be ranked."""
+    table, n = selection.ranking.selection, selection.candidates.n
+    fewest = max(table.k[: min(LEADING_MODELS, selection.ranking.ranked)].max(), selection.whole.fit.k[0]) + 3
+    return sorted({size for share in SHARES if fewest <= (size := round(share * n)) < n})
+
+
+def weights_by_size(selection: Reselection, effort: Effort) -> SampleSizes:
+    table, n = selection.ranking.selection, selection.candidates.n
+    leading, sizes = slice(min(LEADING_MODELS, selection.ranking.ranked)), subsample_sizes(selection)
+
+    def leading_weights(job: int, part: slice) -> Floats:
+        first = np.broadcast_to(np.arange(n) < sizes[job], (part.stop - part.start, n))
+        chosen = selection.rng(3, job, part.start).permuted(first, axis=1).astype(float)
+        return akaike_weights(selection.scores(weighted(selection, chosen), effort))[table.index[leading]]
+
+    whole = np.broadcast_to(table.weight[leading], (3, leading.stop))
+    found = {}
+    for size, parts in zip(
+        sizes,
+        selection.in_pieces("sample sizes", leading_weights, len(sizes), effort.replicates),
+        strict=True,
+    ):
+        weights = np.hstack(parts)
+        if (weights := weights[:, np.isfinite(weights[0])]).size:
+            found[size] = np.vstack([weights.mean(axis=1), np.quantile(weights, [0.1, 0.9], axis=1)])
+    summaries = np.stack([*found.values(), whole], axis=1)
+    return SampleSizes(np.array([*found, n]), tuple(table.model[leading]), *summaries)
+
+
+def strata(candidates: Candidates, columns: dict[str, Column]) -> list[Stratum]:
+    """The levels of the site and year columns that ingest found, and of the outermost random effects."""
+    groups = [g.group.parts[0] for g in outermost_groupings(candidates) if len(g.group.parts) == 1]
+    found = {part.columns[0]: variables.factor(part, candidates.table) for part in groups}
+    found = {
+        name: column for name, column in found.items() if FEWEST_STRATA <= len(column.levels) <= MOST_STRATA
+    }
+    every = [
+        Stratum(name, level, np.asarray(column.codes == code))
+        for name, column in (found | columns).items()
+        for code, level in enumerate(column.levels)
+    ]
+    return [stratum for stratum in every if stratum.rows.any() and not stratum.rows.all()]
+
+
+def without_each(selection: Reselection, effort: Effort, levels: list[Stratum]) -> tuple[LeftOut, ...]:
+    chosen = int(selection.ranking.selection.index[0])
+
+    def outcomes(_: int, part: slice) -> list[LeftOut]:
+        kept = np.array([~stratum.rows for stratum in levels[part]], dtype=float)
+        weights = akaike_weights(selection.scores(weighted(selection, kept), effort))
+        best = weights.argmax(axis=0)
+        rows = zip(
+            levels[part], selection.candidates.names(best), weights[chosen].tolist(), best, strict=True
+        )
+        return [
+            LeftOut(s.column, s.level, name, weight, bool(b == chosen))
+            for s, name, weight, b in rows
+            if weight >= 0
+        ]
+
+    return tuple(
+        row for rows in selection.in_pieces("leaving out", outcomes, 1, len(levels))[0] for row in rows
+    )
