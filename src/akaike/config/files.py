@@ -14,6 +14,7 @@ from akaike.errors import AkaikeError, suggestion
 MAX_FILES = 10_000
 MAX_DATA_BYTES = 2_000_000_000
 _EXCEL_LOCK = "~$"
+_SAMPLE = 1_000  # bytes, in which several NULs show that a file is not text
 
 
 def data_files(settings: Settings) -> list[Path]:
@@ -57,6 +58,8 @@ def read_bytes(path: Path, name: str, most: int) -> bytes:
 
 def as_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, str]:
     """A text file's content in UTF-8, and the encoding that it had."""
+    if encoding is None and data.isascii() and 0 not in data[:_SAMPLE]:  # saves an import and a copy
+        return data, "utf_8"
     from charset_normalizer import from_bytes
 
     choices = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
@@ -65,7 +68,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes,
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is not None:
         data = data if match.encoding == "utf_8" else str(match).encode(errors="replace")
-    if match is None or data.count(0, 0, 1_000) > 4:
+    if match is None or data.count(0, 0, _SAMPLE) > 4:
         raise AkaikeError(f"{name} is not text in {encoding or 'a usual encoding'}. Save it as UTF-8.")
     return data.removeprefix(BOM_UTF8), match.encoding
 

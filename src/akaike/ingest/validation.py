@@ -114,7 +114,7 @@ def _check_width(specs: tuple[ModelSpec, ...], table: Table) -> None:
         if sum(widths.values()) > MAX_COEFFICIENTS:
             raise AkaikeError(
                 f"Model {shown(spec.name)} has {sum(widths.values()):,} coefficients, and the limit is "
-                f"{MAX_COEFFICIENTS:,}. Its largest term is {max(widths, key=widths.__getitem__)}: take it out."
+                f"{MAX_COEFFICIENTS:,}. Take out its largest term, {max(widths, key=widths.__getitem__)}."
             )
 
 

@@ -21,9 +21,13 @@ class ArrowCells:
 
     def plain_numbers(self, missing: Collection[str]) -> Floats | None:
         # A failing cast is slow, and a sample shows most columns of text for what they are.
-        if self._cast(self.array[:_SAMPLE], missing) is None:
+        if self._cast(self.array[:_SAMPLE].cast(pa.string()), missing) is None:
             return None
-        return self._cast(self.array, missing)
+        if not pa.types.is_dictionary(self.array.type):
+            return self._cast(self.array, missing)
+        coded = self.array.combine_chunks()
+        values = self._cast(pa.chunked_array([coded.dictionary]), missing)
+        return None if values is None else values.take(coded.indices.to_numpy())
 
     def as_texts(self) -> Texts:
         coded = pc.dictionary_encode(self.array, null_encoding="encode").combine_chunks()
@@ -31,13 +35,14 @@ class ArrowCells:
         return Texts(coded.indices.to_numpy(), texts, self.decimal)
 
     def are_empty(self) -> Bools:
-        return np.asarray(pc.binary_length(pc.ascii_trim_whitespace(self.array)).to_numpy() == 0)
+        lengths = pc.binary_length(pc.ascii_trim_whitespace(self.array.cast(pa.string())))
+        return np.asarray(lengths.to_numpy() == 0)
 
     def take(self, rows: Ints) -> "ArrowCells":
-        if len(rows) > _SAMPLE:
+        if len(rows) > _SAMPLE:  # Arrow joins all the chunks first, however few the rows
             return replace(self, array=self.array.take(rows))
         chunks = [chunk for row in rows.tolist() for chunk in self.array[row : row + 1].chunks]
-        return replace(self, array=pa.chunked_array(chunks, self.array.type))
+        return replace(self, array=pa.chunked_array(chunks, self.array.type).cast(pa.string()))
 
     def _cast(self, texts: pa.ChunkedArray, missing: Collection[str]) -> Floats | None:
         texts = pc.ascii_trim_whitespace(texts)

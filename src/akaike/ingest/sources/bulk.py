@@ -1,7 +1,7 @@
 """Reads a large text file quickly, if every line of it is one whole row."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -36,9 +36,9 @@ class _Body:
     separator: str
     layout: Layout
 
-    def read(self, numeric: Collection[int] = (), only: Sequence[int] = ()) -> pa.Table | None:
+    def read(self, known: Mapping[int, pa.DataType], only: Sequence[int] = ()) -> pa.Table | None:
         columns = range(len(self.layout.header.names))
-        types = {str(index): pa.float64() if index in numeric else pa.string() for index in columns}
+        types = {str(index): known.get(index, pa.string()) for index in columns}
         conversion = csv.ConvertOptions(
             column_types=types,
             include_columns=list(map(str, only)),
@@ -61,7 +61,7 @@ def read_regular(
     if start is None:
         return None
     body = _Body(pa.py_buffer(data)[start.end() :], separator, layout)
-    table = body.read(_columns_with_fractions(sample, layout.decimal or ".")) or body.read()
+    table = body.read(_quick_types(sample, layout.decimal or ".")) or body.read({})
     if table is None or _spans_lines(data, start, len(table)):
         return None
     rows = _filled_rows(table)
@@ -69,14 +69,16 @@ def read_regular(
         return None
 
     def reread(index: int) -> Cells:
-        again = body.read(only=[index])
+        again = body.read({}, only=[index])
         assert again is not None
         return ArrowCells(_select(again.column(0), rows), layout.decimal)
 
+    unread = dict(enumerate(table.columns))  # so that each is freed once it is converted
+
     @cache
     def cells(index: int) -> Cells:
-        column = _select(table.column(index), rows)
-        if column.type == pa.string():
+        column = _select(unread.pop(index), rows)
+        if column.type != pa.float64():
             return ArrowCells(column, layout.decimal)
         return _Measurements(column.to_numpy(), layout.decimal or ".", reread=lambda: reread(index))
 
@@ -89,21 +91,28 @@ def _spans_lines(data: bytes, header_end: re.Match[bytes], rows: int) -> bool:
     return has_quotes and rows != data.count(line_end, start) + (not data.endswith(line_end))
 
 
-def _columns_with_fractions(sample: Sequence[Sequence[str]], decimal: str) -> set[int]:
+def _quick_types(sample: Sequence[Sequence[str]], decimal: str) -> dict[int, pa.DataType]:
     """Whole numbers stay text for now, since they may be the codes of groups."""
     number = re.compile(rf" *(?:[-+]?[0-9]*([{decimal}])?[0-9]+(?:[eE][-+]?[0-9]+)? *|NA)?")
-    matches = (list(map(number.fullmatch, column)) for column in zip(*sample, strict=False))
-    return {
-        index for index, found in enumerate(matches) if all(found) and any(one and one[1] for one in found)
-    }
+    types = {}
+    for index, cells in enumerate(zip(*sample, strict=False)):
+        found = list(map(number.fullmatch, cells))
+        if all(found) and any(match and match[1] for match in found):
+            types[index] = pa.float64()
+        elif 2 * len(set(cells)) < len(cells):
+            types[index] = pa.dictionary(pa.int32(), pa.string())
+    return types
 
 
 def _filled_rows(table: pa.Table) -> Ints:
     is_blank = np.ones(len(table), dtype=bool)
-    for column in table.columns:
-        if is_blank.any():
-            is_text = column.type == pa.string()
-            is_blank &= ArrowCells(column, "").are_empty() if is_text else column.is_null().to_numpy()
+    for column in sorted(table.columns, key=lambda column: column.type != pa.float64()):
+        if not is_blank.any():
+            break
+        if column.type == pa.float64():
+            is_blank &= column.is_null().to_numpy()
+        else:
+            is_blank &= ArrowCells(column.cast(pa.string()), "").are_empty()
     return np.flatnonzero(~is_blank)
 
 

@@ -5,19 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from hashlib import sha256
 
-from akaike.config.files import located, read_bytes
+from akaike.config.files import MAX_DATA_BYTES, located, read_bytes
 from akaike.config.settings import Settings
 from akaike.ingest.sources.delimited import read_delimited
 from akaike.ingest.sources.sheet import Sheet
-
-MAX_BYTES = 2_000_000_000
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_sheet(path: str, settings: Settings, wanted: Collection[str]) -> Sheet:
     """`wanted` names help to find the header."""
-    data = read_bytes(located(path, settings), path, MAX_BYTES)
+    data = read_bytes(located(path, settings), path, MAX_DATA_BYTES)
     with ThreadPoolExecutor(1) as beside:
         digest = beside.submit(sha256, data)
         return replace(_parse(data, path, settings, wanted), sha256=digest.result().hexdigest())
