@@ -15,9 +15,11 @@ from akaike.formula.reader import FormulaReader
 
 _MOST_CANDIDATES = 2**26
 _MOST_SHARDS = 64
+_SMALLEST_SHARD = 128
 _SHARD_SECONDS = 300
 _THREAD_SECONDS = 0.25  # less work than this does not repay a core that another job could use
 _LEVELS_OF_BY = 20
+_LEAST_SQUARES_SECONDS = 5e-7
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,12 @@ class Size:
     terms: int = 1
     analyses: int = 1
     fit_seconds: float = 0.0  # for every analysis, on one core
+    is_divisible: bool = False  # named models start from each other's fits, and least squares is one sweep
 
     @property
     def shards(self) -> int:
-        return max(1, min(_MOST_SHARDS, self.candidates, int(self.fit_seconds / _SHARD_SECONDS)))
+        wanted = min(self.candidates // _SMALLEST_SHARD, int(self.fit_seconds / _SHARD_SECONDS))
+        return max(1, min(_MOST_SHARDS, wanted)) if self.is_divisible else 1
 
     def seconds(self, stage: str) -> float:
         """One job's time on one core, without start-up."""
@@ -77,7 +81,8 @@ def estimate_size(settings: Settings, files: Sequence[Path]) -> Size:
     responses = max(1, len(settings.responses))
     each = sum(_fit_seconds(model, rows) for model in settings.models) / len(settings.models)
     analyses = responses * (_LEVELS_OF_BY if settings.by else 1)
-    return Size(size / 1e6, rows, candidates, terms, analyses, responses * candidates * each)
+    is_divisible = settings.is_all_subsets and each != _LEAST_SQUARES_SECONDS
+    return Size(size / 1e6, rows, candidates, terms, analyses, responses * candidates * each, is_divisible)
 
 
 def _count_terms(formula: str, columns: int) -> int:
@@ -99,4 +104,4 @@ def _count_subsets(settings: Settings, terms: int) -> int:
 def _fit_seconds(model: ModelSettings, rows: int) -> float:
     if re.search(r"\||\bs\(", model.formula) or model.zero_inflation or model.hurdle:
         return 2e-3 + rows * 1e-5
-    return 5e-7 if model.family in ("gaussian", "lognormal") else 1e-5 + rows * 1e-7
+    return _LEAST_SQUARES_SECONDS if model.family in ("gaussian", "lognormal") else 1e-5 + rows * 1e-7

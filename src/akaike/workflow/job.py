@@ -69,6 +69,7 @@ def running() -> Iterator[Job]:
     _prepare_process(job.log)
     failure = failure_file(Path(job.folder), job.stage, job.keys[job.stage])
     failure.unlink(missing_ok=True)
+    _remove_earlier_logs(Path(job.log))
     print(f"{job.stage} of {job.settings.name}, on {job.threads} thread(s)")
     try:
         yield job
@@ -110,6 +111,14 @@ def _prepare_process(log: str) -> None:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
     sys.stdout = sys.stderr = open(1, "w", buffering=1, encoding="utf-8", closefd=False)  # noqa: SIM115
+
+
+def _remove_earlier_logs(log: Path) -> None:
+    """A log has its job's key in its name, so they would pile up."""
+    stage, key, *_ = log.name.split(".")
+    for path in log.parent.glob(f"{stage}.*.log"):
+        if key not in path.name:
+            path.unlink(missing_ok=True)
 
 
 def _record_failure(job: Job, failure: Path, problems: tuple[str, ...]) -> None:

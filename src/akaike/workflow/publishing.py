@@ -38,8 +38,6 @@ def _clear(place: Path) -> None:
 def _prune(job: Job) -> None:
     """Only now, so that a failure that is put right finds its earlier stages still cached."""
     wanted = {*job.keys.values(), job.edition}
-    key = "[0-9a-f]" * len(job.edition)
-    logs = Path(job.log).parent.glob(f"*.{key}.*log")
-    for path in [*Path(job.folder, "cache").iterdir(), *logs]:
+    for path in Path(job.folder, "cache").iterdir():
         if path.suffix == ".partial" or wanted.isdisjoint(path.name.split(".")):
             outdated.remove(path)
