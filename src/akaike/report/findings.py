@@ -6,7 +6,7 @@ from datetime import datetime
 from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
 from akaike.history.records import Changes
-from akaike.ingest.records import DataSummary
+from akaike.ingest.records import DataSummary, ModelSpec
 from akaike.ingest.table import Table
 from akaike.ranking.records import Ranking
 from akaike.report.rounding import TIMES
@@ -29,6 +29,7 @@ class Findings:
     created: datetime
     downloads: dict[str, bytes]  # the CSV files in `tables/`, by file name
     new_rows: Table | None = None  # the rows that were predicted, to show beside their predictions
+    specs: tuple[ModelSpec, ...] = ()  # to show each named model's formula
 
     def label(self, name: str) -> str:
         """The display name of a column, or of an interaction between labelled columns."""

@@ -11,7 +11,7 @@ from akaike.ranking.records import Ranking
 
 NULL_TERMS = "1"
 NULL_NAME = "intercept only"
-LONGEST_SPELLED_OUT = 56  # characters; longer sums of terms are written in letters
+LONGEST_SPELLED_OUT = 66  # characters; longer sums of terms are written in letters
 LEADING = 25  # the models whose names decide that
 
 
@@ -20,6 +20,7 @@ class Row:
     position: int
     name: str
     short: str
+    is_subset: bool  # then its name is its terms
     terms: tuple[str, ...]
     family: str
     k: float
@@ -36,6 +37,11 @@ class Row:
     @property
     def is_ranked(self) -> bool:
         return not np.isnan(self.weight)
+
+    @property
+    def is_long(self) -> bool:
+        """Its name is a sum of terms too long for a sentence."""
+        return self.is_subset and len(self.name) > LONGEST_SPELLED_OUT
 
     @property
     def rank(self) -> int:
@@ -62,6 +68,7 @@ class Models:
             position=position,
             name=self.full(s.model[position]),
             short=self.short(s.model[position]),
+            is_subset=self._ranking.is_all_subsets,
             terms=self._split(s.terms[position]),
             family=s.family[position],
             k=k,

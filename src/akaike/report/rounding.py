@@ -8,6 +8,7 @@ from functools import wraps
 ABSENT = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
 TIMES = "\N{MULTIPLICATION SIGN}"
+NEGLIGIBLE = 1e-3  # standard errors; models without a term put an averaged limit this near to zero
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -63,7 +64,7 @@ def beside(value: float, error: float) -> str:
     if not is_usable:
         return number(value)
     decimals = max(0, 1 - _magnitude(error, 2))
-    if round(value, decimals) == 0 and abs(value) > error * 1e-3:
+    if round(value, decimals) == 0 and abs(value) > error * NEGLIGIBLE:
         decimals = -_magnitude(value, 1)  # which side of zero a limit is on matters
     return f"{value:z,.{decimals}f}".replace("-", MINUS)
 

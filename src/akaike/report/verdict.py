@@ -6,10 +6,9 @@ from typing import Literal
 import numpy as np
 from markupsafe import Markup
 
-from akaike.averaging.records import Averages, Effect
 from akaike.checks.records import Check, Checks
-from akaike.ranking.records import Ranking
-from akaike.report.models import NULL_TERMS, Models, Row
+from akaike.ranking.records import Alternative, Ranking
+from akaike.report.models import LEADING, NULL_TERMS, Models, Row
 from akaike.report.templating import environment
 
 CLEAR_WEIGHT = 0.9
@@ -33,6 +32,8 @@ class Verdict:
     needs_another_family: bool
     distinct: int  # the candidates, less those that repeat another
     failed: tuple[Check, ...]
+    other_criteria: tuple[Alternative, ...]  # those that put another model first
+    other_c_hats: tuple[Alternative, ...]  # the same, within a factor of two of the c-hat in use
 
 
 def judge(ranking: Ranking, checks: Checks) -> Verdict:
@@ -52,6 +53,8 @@ def judge(ranking: Ranking, checks: Checks) -> Verdict:
         needs_another_family=ranking.c_hat > HIGHEST_C_HAT,
         distinct=ranking.candidates - len(ranking.duplicates),
         failed=tuple(check for check in checks.items if check.status == "fail"),
+        other_criteria=_upsets(ranking.other_criteria, ranking.c_hat, factor=1),
+        other_c_hats=_upsets(ranking.other_c_hats, ranking.c_hat, factor=2),
     )
 
 
@@ -59,13 +62,6 @@ def headline(ranking: Ranking, checks: Checks) -> str:
     """The verdict as one sentence of plain text."""
     template = environment().get_template("report/headline.html")
     return Markup(template.render(ranking=ranking, verdict=judge(ranking, checks), alone=True)).striptags()
-
-
-def clear_effects(averages: Averages) -> list[Effect]:
-    """The effects whose intervals exclude zero, the largest first."""
-    clear = [effect for effect in averages.effects if effect.lower > 0 or effect.upper < 0]
-    finite = [effect for effect in clear if np.isfinite([effect.estimate, effect.lower, effect.upper]).all()]
-    return sorted(finite, key=lambda effect: -abs(effect.estimate))
 
 
 def _strength(evidence_ratio: float) -> Strength:
@@ -85,11 +81,16 @@ def _outcome(ranking: Ranking, strength: Strength | None) -> Outcome:
 
 
 def _uninformative_terms(models: Models) -> tuple[str, ...]:
-    """Among the leading hundred models, which is where a reader might take one for a rival."""
+    """Only a leading model could be taken for a rival, so the rest are not searched."""
     added = (
         term
-        for row in models.leading(100)
+        for row in models.leading(LEADING)
         if row.simpler is not None and row.delta <= PLAUSIBLE_DELTA
         for term in row.terms_beyond(models[row.simpler])
     )
     return tuple(dict.fromkeys(added))
+
+
+def _upsets(others: tuple[Alternative, ...], c_hat: float, factor: float) -> tuple[Alternative, ...]:
+    """A ranking under a c-hat that the data rule out is no threat to the verdict."""
+    return tuple(o for o in others if not o.same_best and c_hat / factor <= o.c_hat <= c_hat * factor)

@@ -9,9 +9,10 @@ from typing import Any
 from akaike.report import pdf
 from akaike.report.findings import Findings
 from akaike.report.gallery import MOST_POINTS, open_gallery
+from akaike.report.highlights import clear_effects, clear_turns
 from akaike.report.models import Models
 from akaike.report.templating import environment
-from akaike.report.verdict import clear_effects, judge
+from akaike.report.verdict import judge
 
 PASTEABLE_TABLES = ("ranking.tex", "ranking.rtf")
 
@@ -50,6 +51,8 @@ def _context(findings: Findings) -> dict[str, Any]:
         "models": Models(findings.ranking),
         "verdict": judge(findings.ranking, findings.checks),
         "clear_effects": clear_effects(findings.averages),
+        "clear_turns": clear_turns(findings.averages),
+        "spec_of": {spec.name: spec for spec in findings.specs},
         "baselines": {baseline.term: baseline for baseline in findings.resampling.baselines},
         "most_points": MOST_POINTS,
         "label": findings.label,

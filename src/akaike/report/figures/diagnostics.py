@@ -8,11 +8,10 @@ from matplotlib.figure import Figure
 from akaike.arrays import Floats
 from akaike.checks.records import Rootogram
 from akaike.report.figures.canvas import BLUE, GREY, ORANGE, PALE, dots, figure_of, strokes
-from akaike.report.figures.scales import UNIT, Scale, number_scale, panel, predictor_scale, scatter_points
+from akaike.report.figures.scales import HALVES, number_scale, panel, predictor_scale, scatter_points
 from akaike.report.gallery import MOST_POINTS
 
-HALVES = Scale(UNIT.low, UNIT.high, (0, 0.5, 1), ("0", "0.5", "1"))
-ROWS_PER_MEDIAN = 15
+ROWS_PER_MEDIAN = 25
 
 
 def quantile_plot(quantiles: Floats, x_label: str, y_label: str) -> Figure:
@@ -55,8 +54,8 @@ def rootogram(bars: Rootogram, x_label: str, y_label: str) -> Figure:
 
 
 def _medians(values: Floats, quantiles: Floats, by_value: bool) -> tuple[Floats, Floats]:
-    """The median residual of each level, or of up to six equally full stretches of the axis."""
-    stretches = int(np.clip(len(values) // ROWS_PER_MEDIAN, 1, 6))
+    """The median residual of each level, or of up to five equally full stretches of the axis."""
+    stretches = int(np.clip(len(values) // ROWS_PER_MEDIAN, 2, 5))
     edges = np.quantile(values, np.linspace(0, 1, stretches + 1)[1:-1])
     groups = values if by_value else np.searchsorted(edges, values)
     members = [groups == group for group in np.unique(groups)]

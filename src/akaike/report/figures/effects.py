@@ -23,8 +23,6 @@ from akaike.report.figures.canvas import (
 )
 from akaike.report.figures.scales import Scale, number_scale, panel, predictor_scale, scatter_points
 
-MOST_CANDIDATES = 8
-
 
 def effect_plot(effects: Sequence[Effect], names: Sequence[str], label: str) -> Figure:
     figure, left = row_figure(names)
@@ -53,14 +51,14 @@ def effect_plot(effects: Sequence[Effect], names: Sequence[str], label: str) -> 
     return figure
 
 
-def curve_plot(curve: Curve, across: int, x_label: str, y_label: str) -> Figure:
+def curve_plot(curve: Curve, models: int, across: int, x_label: str, y_label: str) -> Figure:
     x, y = scatter_points(curve.observed_x, curve.observed_y, jitter=bool(curve.levels))
     intervals = [limit for band in (curve.averaged, curve.global_model) for limit in (band.lower, band.upper)]
     y_scale = _scale_with_room(np.concatenate([curve.observed_y, curve.averaged.fit]), np.array(intervals))
     axes = panel(across, predictor_scale(curve.kind, curve.levels, curve.x, x), y_scale, x_label, y_label)
-    dots(axes, x, y, 2.6 if len(x) < 150 else 2, color="#aab2b9")
+    dots(axes, x, y, 2.6 if len(x) < 150 else 2, color="#98a1a9")
     lower, upper, global_lower, global_upper = (_within(limit, y_scale) for limit in intervals)
-    candidates = _within(curve.candidates[:MOST_CANDIDATES], y_scale)
+    candidates = _within(curve.candidates[:models], y_scale)
     if curve.levels:
         strokes(
             axes, curve.x - 0.25, candidates, curve.x + 0.25, candidates, color=INK, linewidth=0.4, alpha=0.5
@@ -87,7 +85,8 @@ def _scale_with_room(essential: Floats, optional: Floats) -> Scale:
     """Show `optional` too, unless a wild interval would flatten everything else."""
     core = number_scale(essential)
     span = core.high - core.low
-    return number_scale(essential, optional[(optional > core.low - span) & (optional < core.high + span)])
+    near = (optional > core.low - span) & (optional < core.high + span)
+    return number_scale(essential, optional[near], ticks=6)
 
 
 def _within(values: Floats, scale: Scale) -> Floats:

@@ -31,7 +31,7 @@ class Scale:
         axes.set_xlabel(fit(label, axes.bbox.width + 12))
 
 
-UNIT = Scale(-0.03, 1.03, (0, 0.25, 0.5, 0.75, 1), ("0", "0.25", "0.5", "0.75", "1"))
+HALVES = Scale(-0.03, 1.03, (0, 0.5, 1), ("0", "0.5", "1"))
 
 
 def number_scale(*values: ArrayLike, ticks: int = 5, whole: bool = False) -> Scale:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from akaike.arrays import Floats
+from akaike.arrays import Bools, Floats
 from akaike.ranking.records import TermWeight
 from akaike.report import rounding
 from akaike.report.figures.canvas import (
@@ -21,18 +21,17 @@ from akaike.report.figures.canvas import (
     row_figure,
     strokes,
 )
-from akaike.report.figures.scales import UNIT, Scale
+from akaike.report.figures.scales import HALVES, Scale
 from akaike.report.models import Row
 from akaike.resampling.records import NoiseBaseline
 
 BAND_EDGES = (0, 2, 4, 7, 10)
 BAND_SHADES = ("#c9e1f0", "#dcebf5", "#eaf3f9", "#f5f9fc")
 DELTA_EDGE = 12  # larger deltas run off the axis, so that the bands stay legible
-WEIGHTS = Scale(0, 1, UNIT.ticks, UNIT.labels)
 
 
 def lollipop(rows: Sequence[Row], delta_label: str, weight_label: str) -> Figure:
-    figure, left = row_figure([row.short for row in rows], room=190)
+    figure, left = row_figure([row.short for row in rows], room=262)
     middle = (left + PAGE_WIDTH) / 2
     places = np.arange(len(rows))
     hollow = np.array([row.simpler is not None for row in rows])
@@ -50,7 +49,7 @@ def lollipop(rows: Sequence[Row], delta_label: str, weight_label: str) -> Figure
         _label(axes, DELTA_EDGE, place, rounding.delta(deltas[place]))
 
     axes = row_axes(figure, middle + 8, PAGE_WIDTH - 32, len(rows))
-    WEIGHTS.apply_to_x(axes, weight_label)
+    Scale(0, 1, HALVES.ticks, HALVES.labels).apply_to_x(axes, weight_label)
     _stems(axes, np.array([row.weight for row in rows]), places.astype(float), hollow)
     for row in rows:
         _label(axes, row.weight, row.position, rounding.weight(row.weight))
@@ -62,7 +61,7 @@ def summed_weights(
 ) -> Figure:
     figure, left = row_figure(names)
     axes = row_axes(figure, left, PAGE_WIDTH - 32, len(terms))
-    WEIGHTS.apply_to_x(axes, label)
+    Scale(0, 1, (0, 0.25, 0.5, 0.75, 1), ("0", "0.25", "0.5", "0.75", "1")).apply_to_x(axes, label)
     places = np.arange(len(terms))
     weights = np.array([term.summed_weight for term in terms])
     noise = [baselines.get(term.term) for term in terms]
@@ -78,7 +77,7 @@ def summed_weights(
     return figure
 
 
-def _stems(axes: Axes, lengths: Floats, places: Floats, hollow: np.ndarray) -> None:
+def _stems(axes: Axes, lengths: Floats, places: Floats, hollow: Bools) -> None:
     strokes(axes, 0, places, lengths, places, color=BLUE, linewidth=1.1)
     dots(axes, lengths, places, 6, color=BLUE)
     dots(axes, lengths[hollow], places[hollow], 3.8, color="white")

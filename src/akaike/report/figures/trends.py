@@ -22,6 +22,7 @@ from akaike.report.figures.canvas import (
     figure_of,
     fit,
     new_figure,
+    text_width,
 )
 from akaike.report.figures.scales import Scale, number_scale
 from akaike.resampling.records import SampleSizes
@@ -29,7 +30,7 @@ from akaike.resampling.records import SampleSizes
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, YELLOW)
 MARKERS = "os^Dv*"
 HEIGHT = 140
-KEY_LEFT = 300
+KEY_ROOM = 245
 MOST_MARKED = 16
 
 
@@ -42,7 +43,7 @@ def weights_by_size(sizes: SampleSizes, names: Sequence[str], x_label: str, y_la
 
 def weights_by_run(changes: Changes, names: Sequence[str], x_label: str, y_label: str) -> Figure:
     runs = len(changes.run_times)
-    ticks = sorted({round(place) for place in np.linspace(0, runs - 1, 4)})
+    ticks = sorted({round(place) for place in np.linspace(0, runs - 1, 3)})
     margin = 0.05 * (runs - 1)
     scale = Scale(-margin, runs - 1 + margin, ticks, [changes.run_times[run][:10] for run in ticks])
     weights = np.array(list(changes.weights.values()), dtype=float)
@@ -53,7 +54,9 @@ def _weight_lines(
     scale: Scale, x: Floats, weights: Floats, names: Sequence[str], x_label: str, y_label: str
 ) -> Axes:
     figure = new_figure(PAGE_WIDTH, HEIGHT)
-    axes = add_axes(figure, 38, KEY_LEFT - 18)
+    names = [fit(name, KEY_ROOM) for name in names]
+    key_left = PAGE_WIDTH - 22 - max(90, *map(text_width, names))
+    axes = add_axes(figure, 38, key_left - 18)
     scale.apply_to_x(axes, x_label)
     y = number_scale(weights, 0, min(1.0, 2 * np.nanmax(weights, initial=0.0)))
     axes.set(ylim=(y.low, y.high), ylabel=y_label)
@@ -64,7 +67,7 @@ def _weight_lines(
         )
         drawn.set_markevery(slice(len(x) - 1, None, -(1 + len(x) // MOST_MARKED)))
         level = (HEIGHT - 12 - 14 * row) / HEIGHT
-        key = np.array([0, 7, 14]) + KEY_LEFT
+        key = np.array([0, 7, 14]) + key_left
         figure.add_artist(
             Line2D(
                 key / PAGE_WIDTH,
@@ -77,8 +80,8 @@ def _weight_lines(
             )
         )
         figure.text(
-            (KEY_LEFT + 19) / PAGE_WIDTH,
+            (key_left + 19) / PAGE_WIDTH,
             level - FONT_SIZE / 3 / HEIGHT,
-            fit(name, PAGE_WIDTH - KEY_LEFT - 22),
+            name,
         )
     return axes
