@@ -55,7 +55,7 @@ def _check_depth(text: str, name: str) -> None:
 def _syntax_problem(error: yaml.YAMLError, text: str, name: str) -> str:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return f"{name} holds a control character, which YAML does not allow. Save it as plain text."
-    is_unclosed = error.context_mark and ("flow" in str(error.context) or "scanning" in str(error.context))
+    is_unclosed = any(word in str(error.context) for word in ("flow", "quoted", "simple key"))
     number = (error.context_mark if is_unclosed and error.context_mark else error.problem_mark).line
     line = "".join(text.splitlines()[number : number + 1])
     advice = (

@@ -89,15 +89,11 @@ class Dataset:
 
     def _subsets(self) -> dict[str | None, Ints | None]:
         if self.settings.by is None:
+            _check_count(len(self.settings.responses) or 1)
             return {None: None}
         column = _without_unused_levels(self._column(self.settings.by, Use.LEVELS))
         assert column.codes is not None
-        count = len(column.levels) * max(len(self.settings.responses), 1)
-        if not 0 < count <= MAX_ANALYSES:
-            raise AkaikeError(
-                f"`by` gives {count:,} analyses, and must give from 1 to {MAX_ANALYSES:,}. "
-                "Name a column of groups, such as species or sites."
-            )
+        _check_count(len(column.levels) * (len(self.settings.responses) or 1))
         order = np.argsort(column.codes, kind="stable")
         starts = np.searchsorted(column.codes[order], np.arange(len(column.levels)))
         return dict(zip(column.levels, np.split(order, starts)[1:], strict=True))
@@ -134,6 +130,14 @@ class Dataset:
         if by is not None and (gap := is_missing(self._column(by, Use.LEVELS))).any():
             return [f"Rows with no {shown(by)} are in no analysis: {self.stack.rows.locate(gap)}."]
         return []
+
+
+def _check_count(analyses: int) -> None:
+    if not 0 < analyses <= MAX_ANALYSES:
+        raise AkaikeError(
+            f"`responses` and `by` give {analyses:,} analyses, and must give from 1 to {MAX_ANALYSES:,}. "
+            "List fewer responses, or name under `by` a column of groups, such as species or sites."
+        )
 
 
 def _complete_rows(read: Table, gaps: dict[str, Bools]) -> Table:

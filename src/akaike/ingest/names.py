@@ -8,7 +8,7 @@ import numpy as np
 
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
-from akaike.formula.syntax import parse_tree, walk
+from akaike.formula.syntax import is_operation, parse_tree, walk
 from akaike.ingest.sources.sheet import Sheet, Stack
 
 PLACEHOLDER = "response"
@@ -23,7 +23,9 @@ def typed_names(settings: Settings) -> set[str]:
     names = {*settings.responses, *filter(None, [settings.by])}
     for text in {model.formula for model in settings.models}:
         with suppress(AkaikeError):
-            names.update(node.text for node in walk(parse_tree(text)) if node.kind == "name")
+            nodes = list(walk(parse_tree(text)))
+            options = {id(side) for node in nodes if is_operation(node, "=") for side in node.arguments}
+            names.update(node.text for node in nodes if node.kind == "name" and id(node) not in options)
     if settings.responses and not any(PLACEHOLDER in model.formula for model in settings.models):
         raise AkaikeError(
             f"With `responses`, write the word {PLACEHOLDER} in the formulas, as in {PLACEHOLDER} ~ a + b."

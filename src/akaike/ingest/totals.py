@@ -1,7 +1,6 @@
 """Refuses a row of totals, which would otherwise be fitted as one huge observation."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -51,22 +50,19 @@ def refuse_unlabelled_totals(table: Table) -> None:
         filled = {
             name: values[start:end] for name, values in numbers.items() if values[end - 1] == values[end - 1]
         }
-        sums = {name: count for name, values in filled.items() if (count := _values_summed(values))}
-        if _is_beyond_chance(sums.values(), len(filled)):
+        sums = {name: found for name, values in filled.items() if (found := _as_sum(values))}
+        is_long_and_exact = any(count >= 10 and error < 1e-9 for count, error in sums.values())
+        if is_long_and_exact or 2 * len(sums) > max(len(filled), 2):
             raise AkaikeError(
                 f"{table.locate(np.array([end - 1]))}: this row is the sum of the rows above it in "
                 f"{listed(map(shown, sums))}. Delete it, or move it up if it is an observation."
             )
 
 
-def _values_summed(values: Floats) -> int:
-    """How many values the last is the sum of, or 0 if it is not their sum."""
+def _as_sum(values: Floats) -> tuple[int, float] | None:
+    """If the last value is about the sum of three or more others: their count, and the relative error."""
     above, last = values[:-1], float(values[-1])
     with np.errstate(all="ignore"):
-        total = float(above.sum(where=above == above))
-    return int((np.abs(above) > 0).sum()) if last and abs(total - last) <= 1e-4 * abs(last) else 0
-
-
-def _is_beyond_chance(counts: Iterable[int], columns: int) -> bool:
-    counts = [count for count in counts if count >= 3]
-    return max(counts, default=0) >= 10 or (len(counts) >= 2 and 2 * len(counts) > columns)
+        error = abs(float(above.sum(where=above == above)) / last - 1) if last else 1.0
+    count = int((np.abs(above) > 0).sum()) if error <= 1e-4 else 0
+    return (count, error) if count >= 3 else None

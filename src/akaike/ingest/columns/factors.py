@@ -65,6 +65,7 @@ def given_levels(reading: Reading, levels: Sequence[str], advice: str, days: Flo
         for text, label, value in zip(reading.texts, own, reading.numbers.tolist(), strict=True)
     ]
     is_level = np.array([bool(label) for label in labels]) & ~reading.is_absent
+    is_level &= ~reading.is_blank | reading.where(exact.__contains__)
     if (unknown := ~is_level & ~reading.is_blank).any():
         raise reading.problem(unknown, f", but its levels are {listed(map(shown, levels), most=10)}{advice}")
     return _coding(reading, labels, is_level, levels)
@@ -128,10 +129,10 @@ def _refuse_marks(reading: Reading, is_level: Bools) -> None:
     """`NA` is missing unless it could be a code. The other marks are levels only if the user says so."""
     levels = set(reading.chosen(is_level))
     others = set(reading.chosen(~reading.is_blank))
-    doubtful = set(filter(reading.rule.is_usual_mark, levels)) - {"NA", "Na", "null", "Null", "Nan"}
+    doubtful = set(filter(reading.rule.is_usual_mark, levels)) - {"NA", "null"}
     if "+" in others:
         doubtful -= {"-", "--"}
-    if "NA" in levels and others and all(map(_CODE.fullmatch, others)):
+    if "NA" in levels and 2 * sum(bool(_CODE.fullmatch(level)) for level in others) > len(others):
         doubtful.add("NA")
     if doubtful:
         raise reading.problem(

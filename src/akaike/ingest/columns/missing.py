@@ -11,6 +11,7 @@ from akaike.ingest.columns.numerals import plain_number
 _NEVER_A_VALUE = ("", "#N/A", "#NV", "NaN", "<NA>")
 _MARKS = ("NA", "N/A", "n.a.", "NaN", "NULL", "#N/A", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}")
 _ANY_CASE = frozenset(map(str.casefold, _MARKS))
+_WORDS = ("Na", "Nan", "Null")
 _SENTINELS = (-99.0, -999.0, -999.9, -9999.0, -9999.9, -99999.0)
 
 
@@ -34,7 +35,7 @@ class MissingRule:
     @staticmethod
     def is_usual_mark(text: str) -> bool:
         """Missing among numbers and dates, though it could be a level."""
-        return text.casefold() in _ANY_CASE or text in _NEVER_A_VALUE
+        return (text.casefold() in _ANY_CASE and text not in _WORDS) or text in _NEVER_A_VALUE
 
     def lists(self, values: Floats) -> Bools:
         return np.isin(values, self._values) if self._values else np.zeros(len(values), dtype=bool)

@@ -8,7 +8,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 
-_PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_PLAIN = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([., '\u2019])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)([.,])([0-9]+))?")
 _OTHER_MARK = {".": ",", ",": "."}
@@ -32,8 +32,9 @@ def read_numerals(texts: Sequence[str], decimal: str, is_stated: bool) -> tuple[
             return values, np.zeros(len(texts), dtype=bool)
     values, marks, groupings = (np.array(part) for part in zip(*map(_numeral, texts), strict=True))
     is_point, is_comma = marks == ".", marks == ","
-    if not is_stated and is_point.sum() != is_comma.sum():
-        decimal = "." if is_point.sum() > is_comma.sum() else ","
+    if is_point.sum() != is_comma.sum():  # the column's own evidence comes first
+        own = "." if is_point.sum() > is_comma.sum() else ","
+        decimal, is_stated = own, is_stated and own == decimal
     other = _OTHER_MARK[decimal or "."]
     is_thousands = marks == f"{other}?"
     values[is_thousands] = np.round(values[is_thousands] * 1000)

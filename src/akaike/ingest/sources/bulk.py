@@ -93,7 +93,7 @@ def _spans_lines(data: bytes, header_end: re.Match[bytes], rows: int) -> bool:
 
 def _quick_types(sample: Sequence[Sequence[str]], decimal: str) -> dict[int, pa.DataType]:
     """Whole numbers stay text for now, since they may be the codes of groups."""
-    number = re.compile(rf" *(?:[-+]?[0-9]*([{decimal}])?[0-9]+(?:[eE][-+]?[0-9]+)? *|NA)?")
+    number = re.compile(rf" *(?:[-+]?[0-9]+([{decimal}][0-9]+)?(?:[eE][-+]?[0-9]+)? *|NA)?")
     types = {}
     for index, cells in enumerate(zip(*sample, strict=False)):
         found = list(map(number.fullmatch, cells))

@@ -18,6 +18,7 @@ BULK_BYTES = 1_000_000  # from here on, Arrow repays its import
 _HEAD_BYTES = 4_000_000
 _DOS_END = b"\x1a"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # the first wins a tie
+_NONE = "\x1f"  # in no file, so each line is one cell
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 _Record = tuple[tuple[str, ...], int, int]  # the cells, the first line and the last
@@ -30,14 +31,17 @@ def read_delimited(data: bytes, path: str, settings: Settings, wanted: Collectio
         raise AkaikeError(f"{error} Or name its encoding, as in `encoding: cp1250`.") from None
     data = data.removesuffix(_DOS_END)
     try:
-        separator = _separator(data)
+        separator = _separator(data, wanted)
         sheet = _sheet(data, path, separator, settings.decimal, wanted)
     except csv.Error:
         raise AkaikeError(
             f"{path} has a cell of more than {csv.field_size_limit():,} characters. "
             'Look for a quotation mark (") that is never closed.'
         ) from None
-    form = f"{_ENCODINGS.get(encoding, encoding)} text", _SEPARATORS.get(separator, "one column")
+    form = (
+        f"{_ENCODINGS.get(encoding, encoding)} text",
+        {**_SEPARATORS, " ": "spaces", _NONE: "one column"}[separator],
+    )
     return replace(sheet, read_as=(*form, *sheet.read_as))
 
 
@@ -82,13 +86,16 @@ def _head(data: bytes, separator: str) -> list[_Record]:
     return list(islice(_records(data[:_HEAD_BYTES], separator), 2 * layout.HEAD_ROWS))
 
 
-def _separator(data: bytes) -> str:
+def _separator(data: bytes, wanted: Collection[str]) -> str:
     """The one that splits the most rows into the same number of cells."""
     head = data[:_HEAD_BYTES]
     scores = {
         separator: _regularity(head, separator) for separator in _SEPARATORS if separator.encode() in head
     }
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else "\x1f"
+    if any(scores.values()):
+        return max(scores, key=scores.__getitem__)
+    heads = {separator: [row for row, _, _ in _head(head, separator)] for separator in (_NONE, " ")}
+    return max(heads, key=lambda other: layout.find_header(heads[other], wanted)[1] if heads[other] else 0)
 
 
 def _regularity(data: bytes, separator: str) -> int:

@@ -20,6 +20,8 @@ MAX_CELLS = 100_000_000
 
 Row = Sequence[object]
 
+_HEAD_CELLS = 50_000
+
 # 1,250 and 1.250 could each be either, so they are no evidence.
 _DECIMAL = re.compile(r"[-+]?(?![1-9]\d{0,2}[.,]\d{3}$)\d*([.,])\d+(?:[eE][-+]?\d+)?")
 _FOOTNOTE = re.compile(r"[#*†(].*|\S+(\s+\S+){2,}|.*:\s.*", re.DOTALL)
@@ -53,7 +55,7 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> tuple[int, int]
     widths = [sum(map(_has_content, row)) for row in rows[:HEAD_ROWS]]
     widest = max(widths)
     best, best_score = 0, (-1, False, False)
-    for position, width in enumerate(widths):
+    for position, width in enumerate(widths[: max(10, _HEAD_CELLS // widest)]):
         header = Header(spell(cell) for cell in rows[position])
         found = sum(bool(header.find(name)) for name in wanted)
         score = found, 2 * width > widest, found > 0 and width >= widest - 1

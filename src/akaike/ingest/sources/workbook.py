@@ -4,10 +4,10 @@ import io
 import re
 import zipfile
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported
 
 from akaike.config.problems import shown
 from akaike.config.settings import Settings
@@ -25,10 +25,10 @@ _Grid = tuple[list[layout.Row], list[int]]  # the filled rows, and their numbers
 
 def read_workbook(data: bytes, path: str, settings: Settings, wanted: Collection[str]) -> Sheet:
     try:
-        if zipfile.is_zipfile(io.BytesIO(data)):
+        if data.startswith(b"PK"):
             _check_unpacked_size(data, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        grids = {name: _grid(book.get_sheet_by_name(name)) for name in _candidates(book, path, settings)}
+        grids = {name: _grid(book, name) for name in _candidates(book, path, settings)}
     except AkaikeError:
         raise
     except Exception:  # zipfile, zlib and calamine each have several for a damaged file
@@ -79,17 +79,21 @@ def _candidates(book: CalamineWorkbook, path: str, settings: Settings) -> list[s
     )
 
 
-def _grid(sheet: CalamineSheet) -> _Grid:
-    rows: list[list[object]] = [
-        list(row) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    ]
-    with suppress(MergedCellsNotSupported):
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
-            for row in rows[top + 1 : bottom + 1] if left < len(rows[0] if rows else ()) else ():
-                if layout.is_filled(row):  # a label merged down several rows belongs to each
-                    row[left] = rows[top][left]
-    lines = [line for line, row in enumerate(rows, 1) if layout.is_filled(row)]
-    return [rows[line - 1] for line in lines], lines
+def _grid(book: CalamineWorkbook, name: str) -> _Grid:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = {
+        line: row for line, row in enumerate(cells, 1) if row.count("") < len(row) and layout.is_filled(row)
+    }
+    for (top, left), (bottom, _) in merged:  # a label merged down several rows belongs to each
+        if top + 1 in rows and left < len(rows[top + 1]):
+            for line in filter(rows.__contains__, range(top + 2, bottom + 2)):
+                rows[line][left] = rows[top + 1][left]
+    return list(rows.values()), list(rows)
 
 
 def _only_sheet(grids: dict[str, _Grid], path: str, wanted: Collection[str]) -> str:
