@@ -152,6 +152,17 @@ def test_what_spoils_every_analysis_is_raised_once(tmp_path):
     assert "no column 'dept'" in refusal(tmp_path, SURVEY, "frogs ~ dept", by="site")
 
 
+def test_sites_and_years_are_strata_that_cost_no_row(tmp_path):
+    text = "y,Site ID,year,block,crew\n1,a,1,A,p\n2,b,2,a,q\n,z,3,b,p\n4,,2,c,q\n3,c,1,d,p\n"
+    frame = frame_of(tmp_path, text, "y ~ 1")
+    assert {name: (c.levels, c.codes.tolist()) for name, c in frame.strata.items()} == {
+        "Site ID": (("a", "b", "c"), [0, 1, -1, 2])
+    }
+    assert list(frame_of(tmp_path, text, "y ~ 1", leave_out="crew").strata) == ["crew"]
+    assert frame_of(tmp_path, text, "y ~ 1", leave_out=[]).strata == {}
+    assert "differ only in case" in refusal(tmp_path, text, "y ~ 1", leave_out=["block"])
+
+
 def test_the_dot_leaves_out_row_numbers_that_r_read_back(tmp_path):
     rows = [[str(number or "X"), *row] for number, row in enumerate(ROWS)]
     assert contents(frame_of(tmp_path, rows, "mass ~ .").table) == CLEAN

@@ -39,5 +39,6 @@ class Settings:
     date_order: str | None = None  # "dmy" or "mdy"
     resamples: int | None = None  # None is `auto`
     seed: int = 1973
+    leave_out: tuple[str, ...] | None = None  # None is the columns named like a site or a year
     responses: tuple[str, ...] = ()
     by: str | None = None

@@ -145,6 +145,7 @@ DATASET_KEYS: Readers = {
     "date_order": _one_of({"dmy": "dmy", "mdy": "mdy"}),
     "resamples": _resamples,
     "seed": lambda value: _whole_number(value, MAX_SEED),
+    "leave_out": _texts,
     "responses": _texts,
     "by": text,
 }

@@ -15,6 +15,7 @@ from akaike.ingest.names import Names
 from akaike.ingest.records import Constraints, DataSummary, Frame, ModelSpec, SourceFile
 from akaike.ingest.sources.sheet import Stack
 from akaike.ingest.specs import SpecReader
+from akaike.ingest.strata import USUAL_LEVELS, usual_strata
 from akaike.ingest.table import Column, Table
 from akaike.ingest.totals import refuse_labelled_totals, refuse_unlabelled_totals
 from akaike.ingest.uses import Variable, column_uses, variables
@@ -48,6 +49,7 @@ class Dataset:
         self._columns: dict[tuple[str, Use], Column] = {}
         self._problems = Problems()  # those that spoil every analysis
         self._levels = self._listed_levels()
+        self._strata = self._read_strata()
         for sheet in self.stack.sheets if self.files else ():
             with self._problems.gathered():
                 refuse_labelled_totals(sheet)
@@ -80,6 +82,17 @@ class Dataset:
             else:
                 self._problems.add(f"In `levels`: {self.names.sheet.not_found(name)}")
         return levels
+
+    def _read_strata(self) -> dict[str, Column]:
+        """A column that the user did not ask for is passed over if it has a fault."""
+        asked = self.settings.leave_out
+        problems = Problems() if asked is None else self._problems
+        strata = {}
+        for name in usual_strata(self.names.sheet) if asked is None else asked:
+            with problems.gathered("In `leave_out`: "):
+                column = self._column(name, Use.LEVELS)
+                strata[name] = Column("factor", None, column.codes, column.levels)
+        return strata
 
     def _column(self, name: str, use: Use) -> Column:
         if (name, use) not in self._columns:
@@ -116,13 +129,21 @@ class Dataset:
     def _frame(self, models: _Models, level: str | None, rows: Ints | None) -> Frame:
         read = models.table if rows is None else models.table.take(rows)
         gaps = {name: gap for name, column in read.columns.items() if (gap := is_missing(column)).any()}
-        kept = _complete_rows(read, gaps)
+        complete = _complete_rows(read, gaps)
+        kept = _with_rows(read, complete)
         check_variables(models.used, models.specs, kept)
         headers = {name: self.names.header(name) for name in kept.columns}
         columns = summary.column_summaries(models.used, headers, read, kept, gaps)
         notes = (*summary.notes(models.used, columns, kept, len(read)), *self._notes_on_by)
         described = DataSummary(self.files, len(read), len(kept), columns, notes)
-        return Frame(kept, models.specs, models.constraints, described, level=level)
+        strata = self._strata_of(rows, complete)
+        return Frame(kept, models.specs, models.constraints, described, level=level, strata=strata)
+
+    def _strata_of(self, rows: Ints | None, complete: Ints | None) -> dict[str, Column]:
+        table = replace(self.stack.rows, columns=self._strata)
+        strata = _with_rows(_with_rows(table, rows), complete).columns if self._strata else {}
+        allowed = USUAL_LEVELS if self.settings.leave_out is None else range(2, len(table) + 1)
+        return {name: column for name, column in strata.items() if len(column.levels) in allowed}
 
     @cached_property
     def _notes_on_by(self) -> list[str]:
@@ -140,17 +161,25 @@ def _check_count(analyses: int) -> None:
         )
 
 
-def _complete_rows(read: Table, gaps: dict[str, Bools]) -> Table:
-    kept = read.take(np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))) if gaps else read
-    if not len(kept):
+def _complete_rows(read: Table, gaps: dict[str, Bools]) -> Ints | None:
+    """None for all of them."""
+    if not gaps:
+        return None
+    rows = np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))
+    if not len(rows):
         worst = sorted(gaps, key=lambda name: -gaps[name].sum())
         counts = listed(f"{shown(name)} in {gaps[name].sum():,}" for name in worst)
         raise AkaikeError(
             f"None of the {len(read):,} rows has a value in every column that the models use. "
             f"Missing are {counts}. Take the emptiest column out of the formulas."
         )
+    return rows
+
+
+def _with_rows(table: Table, rows: Ints | None) -> Table:
+    table = table if rows is None else table.take(rows)
     return replace(
-        kept, columns={name: _without_unused_levels(column) for name, column in kept.columns.items()}
+        table, columns={name: _without_unused_levels(column) for name, column in table.columns.items()}
     )
 
 

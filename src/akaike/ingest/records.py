@@ -1,9 +1,9 @@
 """What ingest hands on: one model frame for each analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from akaike.formula.structure import Formula, Term
-from akaike.ingest.table import Table
+from akaike.ingest.table import Column, Table
 
 
 @dataclass(frozen=True)
@@ -68,3 +68,4 @@ class Frame:
     summary: DataSummary
     new: Table | None = None  # rows to predict, coded with the levels of `table`; may hold missing cells
     level: str | None = None  # of the `by` column
+    strata: dict[str, Column] = field(default_factory=dict)  # of `leave_out`, on the rows of `table`
