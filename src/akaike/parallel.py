@@ -35,4 +35,6 @@ def numerics() -> Iterator[None]:
 
 @cache
 def _libraries() -> ThreadpoolController:
+    # Once glibc has freed one large block, it keeps smaller ones instead of faulting them in again and again.
+    np.empty(30 << 20, dtype=np.uint8)
     return ThreadpoolController()

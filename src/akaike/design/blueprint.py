@@ -131,7 +131,8 @@ class Blueprint:
         """The other predictors of the distribution, each broadcasting against models by rows."""
         sides = list(parameters[:, self.layout.shape].T[:, :, None])
         if self.distribution.zero_part:
-            log_odds = parameters[:, self.layout.zero] @ rows.zero.T
+            # A constant zero part is left to broadcast, which spares a logarithm for every row.
+            log_odds = parameters[:, self.layout.zero] @ (rows.zero if self.zero.terms else rows.zero[:1]).T
             sides.append(log_odds if rows.zero_offset is None else log_odds + rows.zero_offset)
         return sides
 

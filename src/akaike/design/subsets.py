@@ -74,9 +74,13 @@ class Subsets:
         codes = np.random.default_rng(0).integers(1 << 63, size=len(self.terms), dtype=np.uint64)
         keys = included.astype(np.uint64) @ codes
         order = np.argsort(keys)
-        wanted = keys[:, None] - codes
-        places = order[np.minimum(np.searchsorted(keys[order], wanted), len(keys) - 1)]
-        return np.where(included & (keys[places] == wanted), places, -1)
+        ordered, places = keys[order], np.full(included.shape, -1)
+        for term, code in enumerate(codes):
+            holders = order[included[order, term]]  # in the order of their keys, which searches fastest
+            wanted = keys[holders] - code
+            found = np.minimum(np.searchsorted(ordered, wanted), len(keys) - 1)
+            places[holders, term] = np.where(ordered[found] == wanted, order[found], -1)
+        return places
 
     def labels(self, indices: Ints) -> list[str]:
         words = [f" + {term}" for term in self.terms]

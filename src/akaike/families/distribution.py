@@ -131,13 +131,13 @@ def _softplus(x: Floats) -> Floats:
 
 
 def _inflate(counts: Slopes, zero: Bools, log_odds: Floats) -> Slopes:
-    gap = log_odds - counts.value
-    gain = _softplus(gap) * zero
-    counted = np.exp(-gain)  # the chance that the row came from the counts
+    gap = (log_odds - counts.value) * zero
+    capped = gap.clip(-700, 700)
+    counted = 1 / (1 + np.exp(capped) * zero)  # the chance that the row came from the counts
     score = counted * counts.score
     weight = counted * counts.weight - (1 - counted) * score * counts.score
-    value = np.where(zero & (gap > 0), log_odds + (gain - gap), counts.value + gain)
-    return Slopes(value - _softplus(log_odds), score, weight)
+    value = counts.value + np.fmax(gap - capped, 0) - np.log(counted) - _softplus(log_odds)
+    return Slopes(value, score, weight)
 
 
 def _truncate(counts: Slopes, at_zero: Slopes, zero: Bools, log_odds: Floats) -> Slopes:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, log_ndtr, logit, ndtr, ndtri
+from scipy.special import log_ndtr, logit, ndtr, ndtri
 
 from akaike.arrays import Floats
 from akaike.families.special import HALF_LOG_2PI
@@ -31,7 +31,7 @@ LINKS = {
         Link("identity", np.positive, np.positive, lambda eta, _: np.ones_like(eta)),
         Link("log", np.log, np.exp, lambda _, mean: mean, 0),
         Link("inverse", np.reciprocal, np.reciprocal, lambda _, mean: -mean * mean, 0, increasing=False),
-        Link("logit", logit, expit, lambda _, mean: mean * (1 - mean), 0, 1),
+        Link("logit", logit, lambda eta: 1 / (1 + np.exp(-eta)), lambda _, mean: mean * (1 - mean), 0, 1),
         Link("probit", ndtri, ndtr, lambda eta, _: np.exp(-0.5 * eta * eta - HALF_LOG_2PI), 0, 1),
         Link(
             "cloglog",

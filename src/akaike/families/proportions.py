@@ -37,7 +37,7 @@ class Binomial(Family):
         return (y < 0) | (y != np.round(y))
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
-        t = np.minimum(t, float(np.log(np.finfo(t.dtype).max)) - 8)
+        t = t.clip(-1e30, 80 if t.dtype == np.float32 else 700)
         chance = np.exp(t)
         total = chance + 1
         log_total = np.log(total)

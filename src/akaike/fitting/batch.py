@@ -1,6 +1,6 @@
 """Models of one blueprint that are fitted together, each to the data or to a replicate of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -70,7 +70,7 @@ class Batch:
         return len(self.active)
 
     def take(self, models: Ints | Bools | slice) -> "Batch":
-        return replace(self, active=self.active[models], replicate=self.replicate[models])
+        return Batch(self.blueprint, self.active[models], self.sample, self.replicate[models])
 
     def each(self, per_replicate: Floats) -> Floats:
         """From replicates to models. A single row is left to broadcast."""
@@ -78,11 +78,12 @@ class Batch:
 
     def slopes(self, eta: Floats, sides: Shape, rows: slice = EVERY) -> Slopes:
         trials, weights = self.blueprint.response.trials, self.sample.weights
-        y = self.each(self.sample.y[:, rows])
-        slopes = self.blueprint.distribution.slopes(y, None if trials is None else trials[rows], eta, sides)
+        y = self.each(self.sample.y[:, rows]).astype(eta.dtype, copy=False)
+        trials = None if trials is None else trials[rows].astype(eta.dtype, copy=False)
+        slopes = self.blueprint.distribution.slopes(y, trials, eta, sides)
         if weights is None:
             return slopes
-        weights = self.each(weights[:, rows])
+        weights = self.each(weights[:, rows]).astype(eta.dtype, copy=False)
         return Slopes(*(weights * part for part in slopes))
 
     def row_information(self, eta: Floats, sides: Shape) -> Floats:

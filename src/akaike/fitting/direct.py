@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from operator import attrgetter
+from functools import partial
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,88 +12,108 @@ from akaike.arrays import Floats, Ints
 from akaike.design.blueprint import Rows
 from akaike.families.base import Slopes
 from akaike.fitting.batch import Batch
-from akaike.fitting.linalg import CrossProducts
+from akaike.fitting.linalg import CrossProducts, unpacked
 from akaike.fitting.newton import Point
 from akaike.fitting.sides import Stencil, side_columns, start_point
 from akaike.parallel import pieces
 
-TILE_CELLS = 1 << 14  # models by rows, sized so that a tile's arrays stay in the cache
+TILE_BYTES = 180_000  # of one array of models by rows, so that a tile's arrays stay in the cache
 TILE_ROWS = 512
-VALUE, SCORE = attrgetter("value"), attrgetter("score")
+
+
+class Tile(NamedTuple):
+    models: slice
+    span: slice
+    rows: Rows
+    products: CrossProducts
+    eta: Floats
 
 
 class DirectLikelihood:
     """A tile's linear predictors are one matrix product, and so are its gradients and its Hessians."""
 
-    def __init__(self, batch: Batch) -> None:
-        self._batch, self._blueprint = batch, batch.blueprint
+    def __init__(self, batch: Batch, precision: type[np.floating[Any]] = np.float64) -> None:
+        self._batch, self._blueprint, self._precision = batch, batch.blueprint, precision
+        rows = self._blueprint.fitted
         self._used = np.flatnonzero(batch.active[:, self._blueprint.layout.mean].any(axis=0))
-        self._rows = replace(self._blueprint.fitted, mean=self._blueprint.fitted.mean[:, self._used])
+        offset = None if rows.offset is None else rows.offset.astype(precision)
+        self._rows = replace(rows, mean=rows.mean.take(self._used, axis=1).astype(precision), offset=offset)
 
-    def __call__(self, parameters: Floats, models: Ints) -> Point:
+    def __call__(self, parameters: Floats, models: Ints, with_information: bool = True) -> Point:
         batch, used = self._batch.take(models), self._used
-        point = start_point(batch, parameters)
-        score, gram = np.zeros((len(models), len(used))), np.zeros((len(models), len(used), len(used)))
-        for tile, span, rows, products, eta in self._tiles(parameters):
-            part = Point(*(whole[tile] for whole in point))
-            slopes = self._with_sides(batch.take(tile), parameters[tile], eta, rows, span, part)
-            part.value[:] += slopes.value.sum(axis=1)
-            score[tile] += slopes.score @ rows.mean
-            gram[tile] += products.gram(slopes.weight)
+        point = start_point(batch, parameters, with_information)
+        score, gram = np.zeros((len(models), len(used))), self._no_gram(len(models) * with_information)
+        for tile in self._tiles(parameters):
+            sides, own = self._blueprint.sides(parameters[tile.models], tile.rows), batch.take(tile.models)
+            slopes = own.slopes(tile.eta, sides, tile.span)
+            point.value[tile.models] += slopes.value @ np.ones(len(tile.rows), self._precision)
+            score[tile.models] += slopes.score @ tile.rows.mean
+            if with_information:
+                gram[tile.models] += tile.products.packed_gram(slopes.weight)
+            if sides:
+                stencil = Stencil(
+                    partial(own.slopes, tile.eta, rows=tile.span), sides, len(self._blueprint.family.shapes)
+                )
+                self._add_sides(Point(*(whole[tile.models] for whole in point)), stencil, slopes, tile.rows)
         point.gradient[:, used] = score
-        point.information[:, used[:, None], used] = gram
+        if with_information:
+            self._place(gram, point.information)
         return point
 
     def fisher(self, parameters: Floats) -> tuple[Floats, Floats]:
         """The expected information of the mean's coefficients and, if there is a scale, Pearson's statistic."""
-        blueprint, used = self._blueprint, self._used
-        gram, pearson = np.zeros((len(parameters), len(used), len(used))), np.zeros(len(parameters))
-        for tile, span, rows, products, eta in self._tiles(parameters):
+        blueprint, (count, size) = self._blueprint, parameters.shape
+        gram, pearson = self._no_gram(count), np.zeros(count)
+        for models, span, rows, products, eta in self._tiles(parameters):
             y, trials = blueprint.response.y[span], blueprint.response.trials
-            seen = y, None if trials is None else trials[span], eta, blueprint.sides(parameters[tile], rows)
-            gram[tile] += products.gram(blueprint.distribution.information(*seen))
+            seen = y, None if trials is None else trials[span], eta, blueprint.sides(parameters[models], rows)
+            gram[models] += products.packed_gram(blueprint.distribution.information(*seen))
             if blueprint.family.is_scaled:
-                pearson[tile] += np.square(blueprint.distribution.pearson(*seen)).sum(axis=1)
-        information = np.zeros((len(parameters), len(blueprint.mean), len(blueprint.mean)))
-        information[:, used[:, None], used] = gram
+                pearson[models] += np.square(blueprint.distribution.pearson(*seen)).sum(axis=1)
+        self._place(gram, information := np.zeros((count, size, size)))
         return information, pearson
 
-    def _tiles(self, parameters: Floats) -> Iterator[tuple[slice, slice, Rows, CrossProducts, Floats]]:
-        coefficients = parameters[:, self._used]
-        for span in pieces(len(self._rows), max(TILE_ROWS, TILE_CELLS // len(parameters))):
+    def _no_gram(self, count: int) -> Floats:
+        return np.zeros((count, len(self._used) * (len(self._used) + 1) // 2))
+
+    def _place(self, gram: Floats, information: Floats) -> None:
+        used = self._used
+        is_block = not used.size or used[-1] == len(used) - 1  # slices are several times as fast
+        block: Any = (slice(len(used)),) * 2 if is_block else (used[:, None], used)
+        information[:, *block] = unpacked(gram, len(used))
+
+    def _tiles(self, parameters: Floats) -> Iterator[Tile]:
+        coefficients = parameters[:, self._used].astype(self._precision, order="C")
+        cells = TILE_BYTES // coefficients.itemsize
+        for span in pieces(len(self._rows), max(TILE_ROWS, cells // len(parameters))):
             rows = self._rows.take(span)
             products = CrossProducts(rows.mean)
-            for tile in pieces(len(parameters), TILE_CELLS // len(rows)):
-                eta = coefficients[tile] @ rows.mean.T
+            for models in pieces(len(parameters), cells // len(rows)):
+                eta = coefficients[models] @ rows.mean.T
                 if rows.offset is not None:
                     eta += rows.offset
-                yield tile, span, rows, products, eta
+                yield Tile(models, span, rows, products, eta)
 
-    def _with_sides(
-        self, batch: Batch, parameters: Floats, eta: Floats, rows: Rows, span: slice, point: Point
-    ) -> Slopes:
-        """The slopes in the mean, having added those in the sides to `point`."""
-        sides = self._blueprint.sides(parameters, rows)
-        centre = batch.slopes(eta, sides, span)
-        if not sides:
-            return centre
-        stencil = Stencil(
-            lambda moved: batch.slopes(eta, moved, span), sides, len(self._blueprint.family.shapes)
-        )
+    def _add_sides(self, point: Point, stencil: Stencil[Slopes], centre: Slopes, rows: Rows) -> None:
         places = side_columns(self._blueprint, rows)
         for j, (place, columns) in enumerate(places):
-            point.gradient[:, place] += stencil.slope(j, VALUE) @ columns
-            cross = _cross(stencil.slope(j, SCORE), rows.mean, columns)
+            point.gradient[:, place] += stencil.slope(j, partial(_summed, columns))
+            cross = stencil.slope(j, lambda at: at.score) @ _pairs(rows.mean, columns)
+            cross = cross.reshape(len(cross), len(self._used), columns.shape[1])
             point.information[:, self._used, place] -= cross
             point.information[:, place, self._used] -= cross.mT
-        for j, k, bend in stencil.bends(centre, VALUE):
-            cross = _cross(bend, places[j][1], places[k][1])
-            point.information[:, places[j][0], places[k][0]] += cross
+        for j, k in combinations_with_replacement(range(len(places)), 2):
+            (first, left), (second, right) = places[j], places[k]
+            bend = stencil.bend(j, k, centre, partial(_summed, _pairs(left, right)))
+            bend = bend.reshape(len(bend), left.shape[1], right.shape[1])
+            point.information[:, first, second] += bend
             if j != k:
-                point.information[:, places[k][0], places[j][0]] += cross.mT
-        return centre
+                point.information[:, second, first] += bend.mT
 
 
-def _cross(weights: Floats, left: Floats, right: Floats) -> Floats:
-    pairs = (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)
-    return (weights @ pairs).reshape(len(weights), left.shape[1], right.shape[1])
+def _summed(columns: Floats, slopes: Slopes) -> Floats:
+    return slopes.value @ columns
+
+
+def _pairs(left: Floats, right: Floats) -> Floats:
+    return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)

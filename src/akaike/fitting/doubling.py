@@ -71,7 +71,8 @@ class Doubling:
             states = np.subtract(states[1:, 1:], update, out=update)
             if self._weights is not None:
                 sweeps.append(np.concatenate([sweep[None, :, 0], slopes[..., 0]]))
-        self.residual[born] = states[-1, -1]
+        if self._weights is None:
+            self.residual[born] = states[-1, -1]
         return states, sweeps
 
     _is_aliased = False

@@ -77,18 +77,19 @@ def _least_squares(batch: Batch, residual_df: Floats) -> tuple[Floats, Floats]:
 def _information(batch: Batch, fits: Fits, residual_df: Floats) -> Floats:
     """What the fitter found, except that R's `glm` takes the expected information and Pearson's scale."""
     blueprint, layout = batch.blueprint, batch.blueprint.layout
-    information = np.zeros((len(batch), layout.size, layout.size))
     is_glm = ~batch.active[:, layout.smooth].any(axis=1) & blueprint.is_glm
-    if not is_glm.all():
-        information[~is_glm] = fits.information[~is_glm, : layout.size, : layout.size]
-    if is_glm.any():
-        gram, pearson = DirectLikelihood(batch.take(is_glm)).fisher(fits.parameters[is_glm, : layout.size])
-        if blueprint.family.is_scaled:
-            gram *= (residual_df[is_glm] / pearson)[:, None, None]
-            information[is_glm, layout.shape, layout.shape] = 2 * residual_df[is_glm, None, None]
-        else:
-            information[is_glm, layout.shape, layout.shape] = len(blueprint.fitted)  # no mean depends on it
-        information[is_glm, layout.mean, layout.mean] = gram
+    found = fits.information[:, : layout.size, : layout.size]
+    if not is_glm.any():
+        return found
+    expected, pearson = DirectLikelihood(batch.take(is_glm)).fisher(fits.parameters[is_glm, : layout.size])
+    if blueprint.family.is_scaled:
+        expected *= (residual_df[is_glm] / pearson)[:, None, None]
+    # Right for a scale. No mean depends on any other shape of these families, so any value would serve.
+    expected[:, layout.shape, layout.shape] = 2 * residual_df[is_glm, None, None]
+    if is_glm.all():
+        return expected
+    information = found.copy()
+    information[is_glm] = expected
     return information
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.design.blueprint import Blueprint
 from akaike.fitting.batch import Batch, Sample
-from akaike.fitting.linalg import invert, masked
+from akaike.fitting.linalg import invert
 from akaike.fitting.records import Fits, Trouble, bare_fits
 
 EXACT_FIT = 1e-12  # of the total sum of squares
@@ -50,7 +50,7 @@ def solve_least_squares(batch: Batch) -> tuple[Fits, Floats]:
     grams, centre = moments(batch.blueprint, batch.sample)
     grams, free, rows = batch.each(grams), batch.active[:, layout.mean], batch.each(batch.sample.sizes)
     products, total = grams[:, -1, :-1] * free, grams[:, -1, -1]
-    inverse, _ = invert(masked(grams[:, :-1, :-1], free))
+    inverse, _ = invert(grams[:, :-1, :-1], free)
     coefficients = np.einsum("mij,mj->mi", inverse, products)
     loglik, trouble = profile_loglik(total - np.vecdot(coefficients, products), total, rows)
     parameters = np.zeros(batch.active.shape)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache, cached_property
+from math import prod
 
 import numpy as np
 
@@ -15,27 +16,32 @@ def masked(matrices: Floats, free: Bools) -> Floats:
     return np.where(free[:, :, None] & free[:, None, :], matrices, np.eye(free.shape[1]))
 
 
-def cholesky(matrices: Floats, floor: Floats | float = 0.0) -> tuple[Floats, Bools]:
-    """Roots with the stack on the last axis, and which columns were skipped for a pivot under `floor`."""
-    root = matrices.transpose(1, 2, 0).copy()
-    skipped = np.zeros(root.shape[1:], dtype=bool)
+def cholesky(matrices: Floats, free: Bools, floor: float = 0.0) -> tuple[Floats, Bools]:
+    """Roots of the free parts, with the stack on the last axis, and the free columns with a pivot under `floor`.
+
+    Those, and the columns that are not free, become columns of the identity.
+    """
+    is_free = np.ascontiguousarray(free.T)
+    root = np.multiply(matrices.transpose(1, 2, 0), is_free[:, None], order="C")
+    is_kept = np.empty_like(is_free)
     for j in range(len(root)):
         column = root[j:, j]
         column -= np.einsum("ikm,km->im", root[j:, :j], root[j, :j])
-        skipped[j] = ~(column[0] > floor)
-        if skipped[j].any():
-            column[:, skipped[j]] = 0
-            column[0, skipped[j]] = 1
-        column /= np.sqrt(column[0])
-    return root, skipped.T
+        is_kept[j] = column[0] > floor
+        pivot = np.sqrt(np.where(is_kept[j], column[0], 1))
+        column *= is_kept[j] / pivot
+        column[0] = pivot
+    return root, (is_free & ~is_kept).T
 
 
-def solve(matrices: Floats, vectors: Floats) -> tuple[Floats, Bools]:
-    """Solutions, and which matrices were positive definite. The other solutions mean nothing."""
-    if _lapack_root(matrices) is not None:
+def solve(matrices: Floats, vectors: Floats, free: Bools) -> tuple[Floats, Bools]:
+    """Solutions in the free parameters, and which matrices were positive definite. The rest mean nothing."""
+    vectors = vectors * free
+    if _suits_lapack(free.shape):
         with suppress(np.linalg.LinAlgError):
-            return np.linalg.solve(matrices, vectors[..., None])[..., 0], np.ones(len(matrices), dtype=bool)
-    root, skipped = cholesky(matrices)
+            np.linalg.cholesky(whole := masked(matrices, free))
+            return np.linalg.solve(whole, vectors[..., None])[..., 0], np.ones(len(free), dtype=bool)
+    root, skipped = cholesky(matrices, free)
     x = vectors.T.copy()
     for j in range(len(x)):
         x[j] = (x[j] - np.einsum("km,km->m", root[j, :j], x[:j])) / root[j, j]
@@ -44,31 +50,32 @@ def solve(matrices: Floats, vectors: Floats) -> tuple[Floats, Bools]:
     return x.T, ~skipped.any(axis=1)
 
 
-def invert(matrices: Floats) -> tuple[Floats, Floats]:
-    """Inverses and log-determinants, which are NaN where a matrix is not positive definite."""
+def invert(matrices: Floats, free: Bools | None = None) -> tuple[Floats, Floats]:
+    """Inverses, with the identity where not free, and log-determinants: NaN unless positive definite."""
     *stack, size, _ = matrices.shape
-    if size <= 1:
+    if free is None and size <= 1:
         return 1 / matrices, np.log(matrices).sum(axis=(-1, -2))
-    flat = matrices.reshape(-1, size, size)
-    if (root := _lapack_root(flat)) is not None:
+    if free is not None:
+        stack = [len(free)]
+    if _suits_lapack((prod(stack), size)):
         with suppress(np.linalg.LinAlgError):
-            return np.linalg.inv(matrices), 2 * np.log(root.diagonal(0, 1, 2)).sum(axis=1).reshape(stack)
-    root, skipped = cholesky(flat)
+            root = np.linalg.cholesky(whole := matrices if free is None else masked(matrices, free))
+            return np.linalg.inv(whole), 2 * np.log(root.diagonal(0, -1, -2)).sum(axis=-1)
+    free = np.ones((prod(stack), size), dtype=bool) if free is None else free
+    root, skipped = cholesky(matrices.reshape(-1, size, size), free)
     half = np.zeros_like(root)
     for j in range(size):
         half[j, j] = 1 / root[j, j]
         half[j, :j] = np.einsum("km,kim->im", root[j, :j] * -half[j, j], half[:j, :j])
     half = half.transpose(2, 0, 1).copy()
     log_determinant = np.where(skipped.any(axis=1), np.nan, 2 * np.log(root.diagonal()).sum(axis=1))
-    return (half.mT @ half).reshape(matrices.shape), log_determinant.reshape(stack)
+    return (half.mT.copy() @ half).reshape(*stack, size, size), log_determinant.reshape(stack)
 
 
-def _lapack_root(matrices: Floats) -> Floats | None:
+def _suits_lapack(shape: tuple[int, ...]) -> bool:
     """LAPACK is the faster for few or large matrices, but it fails on the whole stack at once."""
-    if len(matrices) < 100 or matrices.shape[-1] > 32:
-        with suppress(np.linalg.LinAlgError):
-            return np.asarray(np.linalg.cholesky(matrices))
-    return None
+    count, size = shape
+    return count < 100 or size > 32 or not size
 
 
 def pseudo_inverse(matrices: Floats) -> Floats:
@@ -91,12 +98,18 @@ class CrossProducts:
 
     def __init__(self, columns: Floats) -> None:
         self.columns = columns
-        self._first, self._second, self._place = _pair_indices(columns.shape[1])
+        self._first, self._second, _ = _pair_indices(columns.shape[1])
 
     def gram(self, weights: Floats) -> Floats:
+        return unpacked(self.packed_gram(weights), self.columns.shape[1])
+
+    def packed_gram(self, weights: Floats) -> Floats:
+        """Only the lower triangles."""
         if self._uses_pairs(len(weights)):
-            return (weights @ self._pairs.T)[:, self._place]
-        return np.stack([(self.columns.T * row) @ self.columns for row in weights])
+            return weights @ self._pairs.T
+        return np.stack(
+            [((self.columns.T * row) @ self.columns)[self._first, self._second] for row in weights]
+        )
 
     def quadratic(self, matrices: Floats) -> Floats:
         if self._uses_pairs(len(matrices)):
@@ -112,6 +125,10 @@ class CrossProducts:
     def _pairs(self) -> Floats:
         columns = self.columns.T.copy()
         return columns[self._first] * columns[self._second]
+
+
+def unpacked(triangles: Floats, size: int) -> Floats:
+    return triangles.take(_pair_indices(size)[2], axis=1)
 
 
 @cache

@@ -85,13 +85,13 @@ def rounding(value: Floats) -> Floats:
 
 def ascent(gradient: Floats, information: Floats, free: Bools) -> Ascent:
     """Newton's step or, where the surface is not concave, one that climbs in every direction."""
-    gradient, information = gradient * free, masked(information, free)
-    step, is_concave = solve(information, gradient)
+    gradient = gradient * free
+    step, is_concave = solve(information, gradient, free)
     gain = 0.5 * np.vecdot(gradient, step)
     is_saddle = np.zeros(len(step), dtype=bool)
     if (rest := np.flatnonzero(~is_concave | ~np.isfinite(gain))).size:
         is_concave[rest] = False
-        values, vectors = np.linalg.eigh(np.nan_to_num(information[rest]))
+        values, vectors = np.linalg.eigh(np.nan_to_num(masked(information[rest], free[rest])))
         slopes = np.einsum("mi,mij->mj", gradient[rest], vectors)
         lengths = slopes / np.maximum(np.abs(values), 1e-9 + 1e-13 * values[:, -1:])
         gain[rest] = 0.5 * np.vecdot(slopes, lengths)

@@ -4,8 +4,8 @@ Families give derivatives in the linear predictor only. These come from central 
 lets a new family, link or zero part work in every fitter.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import combinations
+from collections.abc import Callable
+from itertools import combinations_with_replacement
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -34,15 +34,14 @@ class Stencil(Generic[Result]):
         above, below = self._around[side]
         return (part(above) - part(below)) * (0.5 / self.steps[side])
 
-    def bends(self, centre: Result, part: Callable[[Result], Floats]) -> Iterator[tuple[int, int, Floats]]:
-        """Minus the second derivatives, for each pair of sides."""
+    def bend(self, j: int, k: int, centre: Result, part: Callable[[Result], Floats]) -> Floats:
+        """Minus the second derivative in two sides."""
         twice = 2 * part(centre)
-        sags = [twice - part(above) - part(below) for above, below in self._around]
-        for j, sag in enumerate(sags):
-            yield j, j, sag / self.steps[j] ** 2
-        for j, k in combinations(range(len(sags)), 2):
-            sag = twice - part(self._moved(1, j, k)) - part(self._moved(-1, j, k))
-            yield j, k, (sag - sags[j] - sags[k]) / (2 * self.steps[j] * self.steps[k])
+        if j == k:
+            return (twice - sum(map(part, self._around[j]))) / self.steps[j] ** 2
+        along = sum(map(part, (*self._around[j], *self._around[k])))
+        across = part(self._moved(1, j, k)) + part(self._moved(-1, j, k))
+        return (along - across - twice) / (2 * self.steps[j] * self.steps[k])
 
     def _moved(self, sign: int, *which: int) -> Result:
         sides = [side + sign * self.steps[j] if j in which else side for j, side in enumerate(self._sides)]
@@ -67,8 +66,7 @@ def start_point(batch: Batch, parameters: Floats, with_information: bool = True)
         point.value[:] = batch.normaliser(shape)
         for j in range(len(shape)):
             point.gradient[:, first + j] = stencil.slope(j, np.asarray)[:, 0]
-        for j, k, bend in stencil.bends(point.value[:, None], np.asarray) if with_information else ():
-            point.information[:, first + j, first + k] = point.information[:, first + k, first + j] = bend[
-                :, 0
-            ]
+        for j, k in combinations_with_replacement(range(len(shape) * with_information), 2):
+            bend = stencil.bend(j, k, point.value[:, None], np.asarray)[:, 0]
+            point.information[:, first + j, first + k] = point.information[:, first + k, first + j] = bend
     return point

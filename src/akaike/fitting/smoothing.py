@@ -25,7 +25,7 @@ class Smoothed(NamedTuple):
 
 
 def choose_smoothness(batch: Batch, starts: Floats, owner: Ints) -> Smoothed:
-    """Each row of `starts` is for the model `owner`. All the models have the same smooths."""
+    """Each row of `starts` is for the model `owner`."""
     blueprint, mean = batch.blueprint, batch.blueprint.layout.mean
     tries = batch.take(owner)
     free = tries.active.copy()
@@ -42,14 +42,34 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints) -> Smoothed:
     optimum.parameters[:, columns] = np.nan_to_num(at.coefficients)
     information = _data_information(likelihood, batch, optimum.parameters, at.eta)
     edf, corrected = np.zeros((len(batch), len(blueprint.mean))), np.zeros(len(batch))
+    pearson, sizes = (
+        _fletcher_statistic(batch, optimum.parameters, at.eta),
+        batch.sample.sizes[batch.replicate],
+    )
     for m in np.flatnonzero(optimum.converged):
         held = np.flatnonzero(batch.active[m, columns])
         outer = masked(optimum.information[m : m + 1], free[best[m : m + 1]])[0]
         fit = _PenalisedFit(likelihood, held, optimum.parameters[m], information[m][np.ix_(held, held)])
         edf[m, columns[held]] = fit.influence.diagonal()
-        corrected[m] = fit.corrected_edf(outer, search.sensitivity[best[m]][:, held])
-        optimum.information[m][np.ix_(columns[held], columns[held])] = fit.penalised
+        scale = 1.0 if pearson is None else pearson[m] / max(sizes[m] - edf[m].sum(), 1)
+        corrected[m] = fit.corrected_edf(outer, search.sensitivity[best[m]][:, held] / scale**0.5)
+        optimum.information[m][np.ix_(columns[held], columns[held])] = fit.penalised / scale
     return Smoothed(optimum, edf, corrected)
+
+
+def _fletcher_statistic(batch: Batch, parameters: Floats, eta: Floats) -> Floats | None:
+    """Pearson's statistic with Fletcher's (2012) correction, which scales mgcv's covariance in place of REML."""
+    blueprint, y = batch.blueprint, batch.each(batch.sample.y)
+    if not blueprint.family.is_scaled or blueprint.distribution.is_linear or blueprint.groupings:
+        return None
+    sides, mean = blueprint.sides(parameters, blueprint.fitted), blueprint.distribution.link.inverse(eta)
+    weights = np.ones((1, y.shape[1])) if batch.sample.weights is None else batch.each(batch.sample.weights)
+    power = np.log2(
+        blueprint.family.variance(2 * mean, None, sides) / blueprint.family.variance(mean, None, sides)
+    )
+    skew = np.vecdot(power * (y / mean - 1), weights) / weights.sum(axis=1)
+    statistic = np.vecdot(blueprint.distribution.pearson(y, None, eta, sides) ** 2, weights)
+    return np.asarray(statistic / (1 + np.maximum(skew, -0.9)))
 
 
 def _data_information(likelihood: LaplaceLikelihood, batch: Batch, parameters: Floats, eta: Floats) -> Floats:

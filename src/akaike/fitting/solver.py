@@ -7,6 +7,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.design.blueprint import Blueprint
+from akaike.fitting import shortcut
 from akaike.fitting.batch import Batch, Sample, observed_sample
 from akaike.fitting.direct import DirectLikelihood
 from akaike.fitting.least_squares import fit_least_squares
@@ -16,6 +17,7 @@ from akaike.fitting.starts import cold_starts, off_boundary, projected, with_spr
 from akaike.fitting.troubles import boundaries, flag, separation, without_aliased
 
 RUNAWAY = Trouble.SEPARATED | Trouble.ZERO_PART_AT_LIMIT
+SHARED_WORK = 1_000_000
 
 
 def batch_of(
@@ -31,7 +33,15 @@ def fit_batch(batch: Batch, guide: Fits | None = None, is_thorough: bool = True)
     A thorough fit also tries fresh starts where the likelihood may have several optima, and names separation.
     """
     batch, is_aliased = without_aliased(batch)
-    smooths, kinds = np.unique(batch.active[:, batch.blueprint.layout.smooth], axis=0, return_inverse=True)
+    held = batch.active[:, batch.blueprint.layout.smooth]
+    # Apart, models skip the columns of the smooths that they lack. Together, small ones share each step's overhead.
+    is_small = (
+        len(batch) * len(batch.blueprint.fitted) * len(batch.blueprint.mean) ** 2
+        < SHARED_WORK * 2 ** held.shape[1]
+    )
+    smooths, kinds = np.unique(
+        held.any(axis=1, keepdims=True) if is_small else held, axis=0, return_inverse=True
+    )
     if len(smooths) < 2:
         fits = _fit_alike(batch, guide, is_thorough)
     else:
@@ -46,21 +56,23 @@ def _part(guide: Fits | None, models: Ints) -> Fits | None:
 
 
 def _fit_alike(batch: Batch, guide: Fits | None, is_thorough: bool) -> Fits:
-    """For models with the same smooths."""
+    """For models that all have smooths, or all have none."""
     blueprint = batch.blueprint
     has_smooths = bool(batch.active[:, blueprint.layout.smooth].any())
     if blueprint.distribution.is_linear and not blueprint.groupings and not has_smooths:
         return fit_least_squares(batch)
-    has_rivals = is_thorough and (has_smooths or blueprint.distribution.zero_part == "zero inflation")
     if guide is None or (is_thorough and (not guide.is_sound.all() or guide.has(RUNAWAY).any())):
         return _fit_afresh(batch, [], is_thorough)
     start = _guided_start(batch, guide)
-    if has_rivals:
+    if is_thorough and blueprint.distribution.zero_part == "zero inflation" and blueprint.zero.terms:
         return _fit_afresh(batch, [start], is_thorough)
     is_hint = guide.information.size and not has_smooths and not guide.has(~Trouble.ALIASED).any()
-    # A sub-model can be separated only if the guide is.
-    fits = fit_from(batch, [start], guide.information if is_hint else None, finds_separation=False)
-    if (failed := np.flatnonzero(~fits.is_sound)).size:
+    # A sub-model can be separated only if the guide is, but its zero part can always vanish.
+    fits = fit_from(
+        batch, [start], guide.information if is_hint else None, is_thorough and bool(len(blueprint.zero))
+    )
+    is_doubtful = ~fits.is_sound | (is_thorough & fits.has(Trouble.ZERO_PART_AT_LIMIT))
+    if (failed := np.flatnonzero(is_doubtful)).size:
         fits = fits.improved(failed, _fit_afresh(batch.take(failed), [], is_thorough))
     return fits
 
@@ -118,6 +130,8 @@ def fit_from(
 
 def _climb(batch: Batch, start: Floats, free: Bools, hint: Floats | None = None) -> Optimum:
     if not batch.active[:, batch.blueprint.layout.random].any():
+        if free is batch.active and shortcut.suits(batch):
+            return shortcut.maximise_quickly(batch, start)
         return maximise(DirectLikelihood(batch), start, free)
     from akaike.fitting.laplace import LaplaceLikelihood  # loads scipy.sparse, which few runs need
     from akaike.fitting.quasi_newton import QuasiNewton

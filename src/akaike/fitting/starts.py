@@ -6,11 +6,13 @@ from scipy.special import logit
 from akaike.arrays import Bools, Floats
 from akaike.design.blueprint import Blueprint
 from akaike.design.groupings import spread_parameter
+from akaike.families.base import Mixture
 from akaike.fitting.batch import Batch
-from akaike.fitting.linalg import masked, solve
+from akaike.fitting.linalg import solve
 
-RANDOM_SHARES = (0.6,)  # starting standard deviations, relative to the noise of one row
-SMOOTH_SHARES = (0.3, 3.0)
+# Standard deviations of random effects and of smooths, relative to the noise of one row, and the share of the
+# extra dispersion that is left. Either kind of term can take over the overdispersion, which makes two optima.
+SPREAD_STARTS = ((0.5, 0.3, 1.0), (2.0, 3.0, 0.3))
 
 
 def cold_starts(batch: Batch) -> list[Floats]:
@@ -49,7 +51,7 @@ def _constant_start(batch: Batch, rows: Bools, zero_share: float) -> Floats:
 
 def nearest(columns: Floats, targets: Floats, free: Bools) -> Floats:
     """The coefficients whose linear predictor comes closest to each target."""
-    return solve(masked((columns.T @ columns)[None], free), (targets @ columns) * free)[0]
+    return solve((columns.T @ columns)[None], targets @ columns, free)[0]
 
 
 def projected(batch: Batch, parameters: Floats, information: Floats) -> Floats:
@@ -58,7 +60,10 @@ def projected(batch: Batch, parameters: Floats, information: Floats) -> Floats:
     block = information[:, mean, mean]
     target = (block @ parameters[:, mean, None])[..., 0]
     start = np.broadcast_to(parameters, batch.active.shape).copy()
-    start[:, mean] = solve(masked(block, free), target * free)[0]
+    start[:, mean] = solve(block, target, free)[0]
+    if batch.blueprint.family.is_scaled:  # the scale takes up what the dropped terms explained
+        loss = np.maximum(np.vecdot(target, parameters[:, mean] - start[:, mean]), 0)
+        start[:, batch.blueprint.layout.shape.start] += 0.5 * np.log1p(loss / batch.each(batch.sample.sizes))
     return off_boundary(batch.blueprint, start) * batch.active
 
 
@@ -74,20 +79,21 @@ def off_boundary(blueprint: Blueprint, parameters: Floats) -> Floats:
 def with_spreads(batch: Batch, plain: Floats) -> list[Floats]:
     """From the fit without random effects and smooths, with each of a few sizes for them."""
     blueprint, layout, rows = batch.blueprint, batch.blueprint.layout, batch.blueprint.fitted
-    start = off_boundary(blueprint, plain)
     noise = np.ones(len(batch))
     if blueprint.family.kind == "continuous":
         weights = batch.row_information(blueprint.eta(plain, rows), blueprint.sides(plain, rows))
         noise = 1 / (np.sqrt(weights.mean(axis=1)) * blueprint.mean.unit)
-    if blueprint.family.is_scaled and blueprint.groupings:
-        start[:, layout.shape] -= 0.3
     starts = []
-    for share in SMOOTH_SHARES if batch.active[:, layout.smooth].any() else RANDOM_SHARES:
-        start = start.copy()
-        start[:, layout.random.start :] = spread_parameter(RANDOM_SHARES[0] * noise)[:, None] * _is_deviation(
+    for random_share, smooth_share, shape_share in SPREAD_STARTS:
+        start = off_boundary(blueprint, plain)
+        start[:, layout.random.start :] = spread_parameter(random_share * noise)[:, None] * _is_deviation(
             blueprint
         )
-        start[:, layout.smooth] = spread_parameter(share * noise)[:, None]
+        start[:, layout.smooth] = spread_parameter(smooth_share * noise)[:, None]
+        if blueprint.family.is_scaled:
+            start[:, layout.shape] -= 0.3 * bool(blueprint.groupings)
+        elif isinstance(blueprint.family, Mixture):
+            start[:, layout.shape] *= shape_share
         starts.append(start * batch.active)
     return starts
 

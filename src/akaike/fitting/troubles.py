@@ -8,7 +8,7 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.design.blueprint import Blueprint
 from akaike.design.matrix import Design
 from akaike.fitting.batch import Batch, weighted_grams
-from akaike.fitting.linalg import cholesky, masked
+from akaike.fitting.linalg import cholesky
 from akaike.fitting.records import Trouble
 from akaike.parallel import pieces
 
@@ -24,8 +24,7 @@ def alias_floor(design: Design) -> float:
 
 def dependent(design: Design, grams: Floats, columns: Bools) -> Bools:
     """The unpenalised columns that repeat earlier ones, for each model."""
-    scale = alias_floor(design) / ALIASED_SHARE
-    return cholesky(masked(grams / scale, columns & ~design.is_penalised), ALIASED_SHARE)[1]
+    return cholesky(grams, columns & ~design.is_penalised, alias_floor(design))[1]
 
 
 def without_aliased(batch: Batch) -> tuple[Batch, Bools]:
@@ -59,7 +58,7 @@ def informative_grams(batch: Batch, parameters: Floats) -> list[Floats]:
         is_open = np.abs(slopes.score) * unit + np.abs(slopes.weight) * unit**2 > UNINFORMATIVE
         per_part = [is_open] * bool(len(blueprint.mean))
         if len(blueprint.zero):
-            per_part.append(np.abs(sides[-1]) < -np.log(UNINFORMATIVE))
+            per_part.append(np.broadcast_to(np.abs(sides[-1]) < -np.log(UNINFORMATIVE), is_open.shape))
         tiles.append(
             [
                 weighted_grams(x, mask.astype(float))

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from akaike.arrays import Floats, Ints
+from akaike.arrays import Bools, Floats, Ints
 from akaike.design.candidates import Candidates
 from akaike.fitting.records import Fits, Trouble
+from akaike.parallel import pieces
 from akaike.ranking.criteria import Criterion
 from akaike.ranking.nested import simpler_rows
 from akaike.ranking.records import Selection
@@ -24,11 +25,12 @@ TROUBLES = {
 
 
 def best_first(scores: Floats, most: int) -> Ints:
-    if len(scores) <= most:
-        return np.argsort(scores, kind="stable")
-    # The cut in a thinned sample keeps a few times too many, without sorting a copy of millions.
-    thinned = scores[:: max(len(scores) // (16 * most), 1)]
-    leading = np.flatnonzero(scores <= np.partition(thinned, most - 1)[most - 1])
+    leading, cut = np.zeros(0, dtype=np.intp), np.inf
+    for piece in pieces(len(scores), 1 << 19):  # to sort millions at once would take seconds
+        leading = np.concatenate([leading, piece.start + np.flatnonzero(scores[piece] <= cut)])
+        if len(leading) > most:
+            cut = np.partition(scores[leading], most - 1)[most - 1]
+            leading = leading[scores[leading] <= cut]
     return leading[np.argsort(scores[leading], kind="stable")[:most]]
 
 
@@ -55,16 +57,16 @@ def select(
         cumulative_weight=np.minimum(np.cumsum(weight), 1),
         evidence_ratio=np.exp(delta / 2),
         support=BANDS[np.where(is_ranked, np.searchsorted(BAND_ENDS, delta), -1)].tolist(),
-        status=_statuses(candidates, fits.trouble[index], index, is_ranked.tolist(), criterion),
+        status=_statuses(candidates, fits.trouble[index], index, is_ranked, criterion),
         simpler=simpler,
     )
 
 
 def _statuses(
-    candidates: Candidates, troubles: Ints, index: Ints, is_ranked: list[bool], criterion: Criterion
+    candidates: Candidates, troubles: Ints, index: Ints, is_ranked: Bools, criterion: Criterion
 ) -> list[str]:
     statuses = ["ok"] * len(index)
-    for row in np.flatnonzero((troubles != 0) | np.logical_not(is_ranked)):
+    for row in np.flatnonzero((troubles != 0) | ~is_ranked):
         blueprint = candidates.blueprints[0 if candidates.subsets else index[row]]
         trouble = Trouble(int(troubles[row]))
         words = [TROUBLES[one].format(limit=blueprint.family.limit) for one in trouble]

@@ -1,0 +1,175 @@
+"""Runs akaike and its R peer side by side, checks that they agree, and prints ratios and peak memory.
+
+Usage: python benchmarks/speed.py [NAME ...] [--seed N]
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+from workloads import COMPARISONS, ENUMERATION, RUNS, SPECIES, Workload
+
+HERE = Path(__file__).parent.resolve()
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+AGREEMENT = 0.01  # in Akaike weight; R's Gamma likelihood and lme4's are approximations
+
+
+def measure(*command, folder):
+    """The JSON that a command prints, if any, with its wall time and its largest process's peak memory."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=folder, env=os.environ | ONE_THREAD, stdout=output, stderr=errors
+        )
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        output.seek(0), errors.seek(0)
+        printed = output.read()
+        if process.returncode:
+            sys.exit(f"{command[:2]} failed:\n{printed}{errors.read()}")
+    return {"seconds": wall, "megabytes": usage.ru_maxrss / 1024} | (
+        json.loads(printed) if printed.startswith("{") else {}
+    )
+
+
+def row(title, peer, theirs, ours, target):
+    if "weights" in theirs and not np.allclose(ours["weights"], theirs["weights"], atol=AGREEMENT, rtol=0):
+        sys.exit(f"{title}: the weights differ.\nakaike: {ours['weights']}\n{peer}: {theirs['weights']}")
+    ratio = theirs["seconds"] / ours["seconds"]
+    cells = [title, peer, f"{theirs['seconds']:.3g}", f"{ours['seconds']:.3g}", f"{ratio:.3g}"]
+    cells += [
+        f"{target:g}" + " (missed)" * (ratio < target),
+        f"{theirs['megabytes']:.0f}",
+        f"{ours['megabytes']:.0f}",
+    ]
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def our_compare(work, folder, repeats):
+    return measure(
+        sys.executable,
+        HERE / "timed_compare.py",
+        "data.csv",
+        json.dumps(work.settings()),
+        repeats,
+        folder=folder,
+    )
+
+
+def their_compare(work, peer, folder):
+    arguments = "data.csv", peer, work.family, work.formula(), work.zero_inflation
+    return measure("Rscript", HERE / "peers" / "compare.R", *arguments, folder=folder)
+
+
+def comparison(work, seed, folder):
+    work.data(seed).to_csv(folder / "data.csv", index=False)
+    results = {peer: their_compare(work, peer, folder) for peer in work.peers}
+    peer = min(results, key=lambda name: results[name]["seconds"])
+    row(work.title, f"dredge, {peer}", results[peer], our_compare(work, folder, 5), work.target)
+
+
+def enumeration(seed, folder):
+    ENUMERATION.data(seed).to_csv(folder / "data.csv", index=False)
+    theirs = their_compare(ENUMERATION, "BMS", folder)
+    theirs["seconds"] *= 2**ENUMERATION.predictors / theirs["models"]
+    row(
+        ENUMERATION.title,
+        "BMS, at its rate on 2^18",
+        theirs,
+        our_compare(ENUMERATION, folder, 1),
+        ENUMERATION.target,
+    )
+
+
+def our_run(folder, datasets, *flags):
+    (folder / "config.yaml").write_text(yaml.safe_dump({"datasets": datasets}))
+    return measure("akaike", "run", "config.yaml", *flags, folder=folder)
+
+
+def dataset_of(work):
+    return {"data": "data.csv", "all_subsets": work.formula(), "family": work.family, "criterion": "AICc"}
+
+
+def whole_run(work, seed, folder, species=0):
+    responses = [f"sp{number:02}" for number in range(species)] or ["y"]
+    work.data(seed, responses).to_csv(folder / "data.csv", index=False)
+    formulas = map(work.formula, responses)
+    theirs = measure(
+        "Rscript", HERE / "peers" / "run.R", "data.csv", work.family, os.cpu_count(), *formulas, folder=folder
+    )
+    fan_out = {"all_subsets": work.formula("response"), "responses": responses} if species else {}
+    ours = our_run(folder, {"bench": dataset_of(work) | fan_out})
+    ours["weights"] = pd.read_csv(min((folder / "results").rglob("selection.csv"))).weight.head(10).tolist()
+    row(work.title, "dredge, rmarkdown", theirs, ours, work.target)
+
+
+def resampling_share(seed, folder):
+    work = RUNS["run-4096"]
+    work.data(seed).to_csv(folder / "data.csv", index=False)
+    without, default = (
+        our_run(folder, {name: dataset_of(work) | extra})
+        for name, extra in (("none", {"resamples": 0}), ("auto", {}))
+    )
+    row(f"{work.title}, default resampling", "the same with `resamples: 0`", without, default, 0.75)
+
+
+def nothing_to_do(seed, folder):
+    RUNS["run-8"].data(seed).to_csv(folder / "data.csv", index=False)
+    runs = [our_run(folder, {"bench": dataset_of(RUNS["run-8"])}) for _ in range(2)]
+    row(
+        "`akaike run` with nothing to do",
+        "`snakemake --version`",
+        measure("snakemake", "--version", folder=folder),
+        runs[1],
+        0.5,
+    )
+
+
+def growth(seed, folder):
+    """Ten times the work should cost no more than ten times as much."""
+    for title, rows, predictors, factor in (
+        ("10 times the rows", 5000, 12, 10),
+        ("8 times the models", 500, 15, 8),
+    ):
+        sizes = COMPARISONS["poisson"], Workload("", "poisson", rows, predictors, 0)
+        results = []
+        for work in sizes:
+            work.data(seed).to_csv(folder / "data.csv", index=False)
+            results.append(our_compare(work, folder, 3))
+        small = {"seconds": results[0]["seconds"] * factor, "megabytes": results[0]["megabytes"]}
+        row(f"Poisson models, {title}", f"ours on 4,096 by 500, times {factor}", small, results[1], 1)
+
+
+BENCHMARKS = {
+    **{name: partial(comparison, work) for name, work in COMPARISONS.items()},
+    "enumeration": enumeration,
+    "growth": growth,
+    **{name: partial(whole_run, work) for name, work in RUNS.items()},
+    "species": partial(whole_run, SPECIES, species=50),
+    "resampling": resampling_share,
+    "nothing": nothing_to_do,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(BENCHMARKS), help=", ".join(BENCHMARKS))
+    parser.add_argument("--seed", type=int, default=1, help="another seed gives data that nobody tuned to")
+    arguments = parser.parse_args()
+    print("| Work | Peer | Peer, s | Ours, s | Ratio | Target | Peer, MB | Ours, MB |\n" + "|---" * 8 + "|")
+    for name in arguments.names:
+        with tempfile.TemporaryDirectory() as folder:
+            BENCHMARKS[name](arguments.seed, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""The seeded data sets and models that the speed benchmarks run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from responses import correlated, draw
+
+EFFECTS = (0.35, -0.25, 0.15, 0.08)  # of the first predictors; the rest are noise
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    family: str
+    rows: int
+    predictors: int
+    target: float  # the ratio of R's time to ours that is aimed for
+    extra: str = ""  # more of the formula
+    peers: tuple[str, ...] = ("glm",)  # R's fitters, of which the fastest counts
+    zero_inflation: bool = False
+    smooths: bool = False
+
+    def formula(self, response="y"):
+        terms = [f"s(x{j})" if self.smooths else f"x{j}" for j in range(1, self.predictors + 1)]
+        return f"{response} ~ {' + '.join([*terms, *filter(None, [self.extra])])}"
+
+    def settings(self):
+        zero_part = {"zero_inflation": "~ 1"} if self.zero_inflation else {}
+        return {"all_subsets": self.formula(), "family": self.family, "criterion": "AICc", **zero_part}
+
+    def data(self, seed, responses=("y",)):
+        rng = np.random.default_rng([seed, self.rows, self.predictors])
+        x = correlated(rng, self.rows, self.predictors)
+        frame = pd.DataFrame(x, columns=[f"x{j + 1}" for j in range(self.predictors)])
+        eta = x[:, : len(EFFECTS)] @ EFFECTS[: self.predictors] + (self.family != "binomial")
+        eta += 0.6 * np.sin(1.5 * x[:, 0]) * self.smooths
+        for name, levels in (("habitat", 4), ("soil", 3), ("site", 30), ("plot", 4), ("year", 12)):
+            if name in self.extra:
+                codes = rng.integers(levels, size=self.rows)
+                frame[name] = [f"{name[0]}{code}" for code in codes]
+                cells = frame.groupby(["site", "plot"]).ngroup().to_numpy() if name == "plot" else codes
+                eta += rng.normal(0, 0.4, cells.max() + 1)[cells]
+        for response in responses:
+            frame[response] = draw(rng, self.family, eta)
+            if self.zero_inflation:
+                frame[response] *= rng.random(self.rows) > 0.25
+        return frame
+
+
+MIXED = ("lme4", "glmmTMB")
+COMPARISONS = {
+    "gaussian": Workload("4,096 Gaussian models, 500 rows", "gaussian", 500, 12, 100),
+    "poisson": Workload("4,096 Poisson models, 500 rows", "poisson", 500, 12, 100),
+    "binomial": Workload("1,024 binomial models, 5,000 rows", "binomial", 5000, 10, 100),
+    "negbin": Workload("1,024 negative binomial models, 500 rows", "negbin", 500, 10, 50),
+    "factors": Workload(
+        "1,152 Poisson models with factors and interactions, 500 rows",
+        "poisson", 500, 7, 30, "habitat + soil + x1:habitat + x2:soil + habitat:soil",
+    ),
+    "gamma": Workload("1,024 Gamma models, 500 rows", "gamma", 500, 10, 30),
+    "long": Workload("128 Poisson models, 100,000 rows", "poisson", 100_000, 7, 30),
+    "mixed": Workload("64 Poisson models, random intercept, 600 rows", "poisson", 600, 6, 20, "(1 | site)", MIXED),
+    "nested": Workload("64 Poisson models, nested intercepts, 600 rows", "poisson", 600, 6, 3, "(1 | site/plot)", MIXED),
+    "crossed": Workload(
+        "64 Poisson models, crossed intercepts, 600 rows", "poisson", 600, 6, 3, "(1 | site) + (1 | year)", MIXED
+    ),
+    "smooth": Workload("16 Poisson models of 4 smooths, 500 rows", "poisson", 500, 4, 2, peers=("mgcv",), smooths=True),
+    "smooth-gaussian": Workload(
+        "8 Gaussian models of 3 smooths, 2,000 rows", "gaussian", 2000, 3, 2, peers=("mgcv",), smooths=True
+    ),
+    "zeros": Workload(
+        "256 zero-inflated negative binomial models, 500 rows",
+        "negbin", 500, 8, 10, peers=("pscl", "glmmTMB"), zero_inflation=True,
+    ),
+}  # fmt: skip
+ENUMERATION = Workload("All 2^24 Gaussian models, 500 rows", "gaussian", 500, 24, 50, peers=("BMS",))
+RUNS = {
+    "run-8": Workload("`akaike run`, 8 Gaussian models", "gaussian", 100, 3, 0.5),
+    "run-4096": Workload("`akaike run`, 4,096 Poisson models", "poisson", 500, 12, 2),
+    "run-32768": Workload("`akaike run`, 32,768 Poisson models", "poisson", 500, 15, 8),
+}
+SPECIES = Workload("`akaike run`, 50 species by 256 negative binomial models", "negbin", 500, 8, 2)
