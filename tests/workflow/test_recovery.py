@@ -54,7 +54,7 @@ def test_a_run_that_cannot_write_is_finished_by_the_next(second_week, tmp_path, 
     waiting, wanted, _ = second_week
     project = copy_of(waiting, tmp_path)
     project.run(expect=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
-    assert project.status()["plots"]["state"] != "ok"
+    assert not (project.results / "status.json").exists() or project.status()["plots"]["state"] != "ok"
     assert (project.results / "plots/report-out-of-date.html").exists()
     project.run()
     assert project.files(*RESULTS) == wanted

@@ -13,6 +13,7 @@ from akaike.config.load import load_config
 from akaike.errors import AkaikeError
 from akaike.locations import WORKFLOW
 from akaike.workflow import lifecycle
+from akaike.workflow.job import ONE_BLAS_THREAD
 from akaike.workflow.plan import Plan
 from akaike.workflow.processes import lock
 from akaike.workflow.status import last_run
@@ -35,16 +36,18 @@ def run(config: Path, flags: list[str]) -> int:
         config = config.absolute()
         options.directory.mkdir(parents=True, exist_ok=True)
         os.chdir(options.directory)
-    environment = os.environ | {lifecycle.CONFIG_VARIABLE: str(config)}
+    environment = os.environ | ONE_BLAS_THREAD | {lifecycle.CONFIG_VARIABLE: str(config)}
     if any(map(_QUERY.fullmatch, others)):
         load_config(config)
         return subprocess.call(command, env=environment)
 
     plan = _plan(config)
     with lock(RESULTS):
-        has_work = others or not all(dataset.is_current for dataset in plan.datasets.values())
-        failed = has_work and _run_snakemake(command, environment)
-        statuses = lifecycle.conclude(plan)
+        has_work = others or any(dataset.has_work for dataset in plan.datasets.values())
+        try:
+            failed = has_work and _run_snakemake(command, environment)
+        finally:
+            statuses = lifecycle.conclude(plan)
     print(summary(statuses, RESULTS, LOG))
     return int(failed or not all(status.is_ok for status in statuses))
 

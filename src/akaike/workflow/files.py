@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-_RESERVED = {"index.html", "status.json", "snakemake.log"}
+_RESERVED = {"index.html", "status.json", "index.log", "snakemake.log"}
 
 
 @contextmanager

@@ -17,7 +17,10 @@ from akaike.workflow.files import write_json
 from akaike.workflow.processes import exit_with_parent
 
 PROGRESS = "akaike progress: "
-_BLAS_THREADS = ("OMP", "OPENBLAS", "GOTO", "MKL")
+# Sums must come out the same on any number of cores. The library shares out work by itself.
+ONE_BLAS_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 _console = 2  # Snakemake's own stream, once the job's output has gone to its log
 
 
@@ -65,7 +68,9 @@ def failure_file(folder: Path, stage: str, key: str) -> Path:
 @contextmanager
 def running() -> Iterator[Job]:
     """Gives a script its job, sends its output to the log, and ends the process when it is done."""
-    job: Job = replace(decode(json.load(sys.stdin), []), log=sys.argv[1])
+    _, snakemake, log = sys.argv
+    exit_with_parent(int(snakemake))
+    job: Job = replace(decode(json.load(sys.stdin), []), log=log)
     _prepare_process(job.log)
     failure = failure_file(Path(job.folder), job.stage, job.keys[job.stage])
     failure.unlink(missing_ok=True)
@@ -102,9 +107,7 @@ def describe_os_error(error: OSError) -> str:
 
 def _prepare_process(log: str) -> None:
     global _console
-    exit_with_parent(os.getppid())
-    # Sums must come out the same on any number of cores. The library shares out work by itself.
-    os.environ.update({f"{name}_NUM_THREADS": "1" for name in _BLAS_THREADS}, VECLIB_MAXIMUM_THREADS="1")
+    os.environ.update(ONE_BLAS_THREAD)
     gc.set_threshold(200_000)  # imports and page layout make many objects and little garbage
     _console = os.dup(2)
     with Path(log).open("wb") as file:

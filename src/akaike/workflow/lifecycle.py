@@ -1,5 +1,6 @@
 """What happens before the first job of a run and after the last, however it ends."""
 
+import gc
 import os
 import threading
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from akaike.workflow import outdated, provenance
 from akaike.workflow.processes import exit_with_parent, lock
-from akaike.workflow.status import DatasetStatus, dataset_status, published_status, write_status
+from akaike.workflow.status import STATUS_FILE, DatasetStatus, dataset_status, published_status, write_status
 from akaike.workflow.summary import summary
 
 if TYPE_CHECKING:
@@ -47,7 +48,9 @@ def finish(plan: "Plan") -> None:
     for thread in threading.enumerate():
         if isinstance(thread, threading.Timer):
             thread.cancel()
-    if LAUNCHER_VARIABLE not in os.environ:
+    if LAUNCHER_VARIABLE in os.environ:
+        gc.freeze()  # spares a last collection; `akaike run` concludes, even if Snakemake dies
+    else:
         print(f"\n{summary(conclude(plan), plan.results, Path('.snakemake/log'))}\n", flush=True)
 
 
@@ -66,8 +69,14 @@ def conclude(plan: "Plan") -> list[DatasetStatus]:
 
 
 def _write_listings(results: Path, config: str | None, statuses: list[DatasetStatus]) -> None:
-    changed = write_status(results, config, statuses)
-    if changed or not ((results / ALL_CURRENT).exists() and (results / "index.html").exists()):
-        from akaike.index.page import write_index
+    index = results / "index.html"
+    try:
+        changed = write_status(results, config, statuses)
+        if changed or not ((results / ALL_CURRENT).exists() and index.exists()):
+            from akaike.index.page import write_index
 
-        write_index(results, statuses)
+            write_index(results, statuses)
+    except OSError:
+        for path in (results / STATUS_FILE, index):
+            path.unlink(missing_ok=True)  # on a full disk, the old ones would go on saying that all is well
+        raise

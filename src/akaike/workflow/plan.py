@@ -84,14 +84,20 @@ class Dataset:
         found = self.provenance
         if not found or found.key != self.keys["report"]:
             return False
-        present = all(os.access(f"{self.folder}/{name}", os.F_OK) for name in found.files)
-        return present and ("report.pdf" in found.files or not _has_pango())
+        return all(os.access(f"{self.folder}/{name}", os.F_OK) for name in found.files)
+
+    @property
+    def has_work(self) -> bool:
+        """Current results still lack their PDF if Pango was installed after them."""
+        if not (self.provenance and self.is_current):
+            return True
+        return "report.pdf" not in self.provenance.files and _has_pango()
 
     @cached_property
     def edition(self) -> str:
         """The report's key in file names. It is a new one whenever the published files must be replaced."""
         published = self.provenance.edition if self.provenance else ""
-        return published if self.is_current else digest(self.keys["report"], published)
+        return digest(self.keys["report"], published) if self.has_work else published
 
     def look_again(self) -> None:
         """Forgets what was found in the results folder, but not what was planned."""

@@ -12,7 +12,7 @@ from akaike.workflow.provenance import Outcome, Provenance
 if TYPE_CHECKING:
     from akaike.workflow.plan import Dataset
 
-FILE_NAME = "status.json"
+STATUS_FILE = "status.json"
 VERSION = 1
 _UNFINISHED = "The last run stopped before it had finished this dataset. Run again to carry on."
 _SUMMARY = ("verdict", "best", "weight", "criterion", "failed_checks", "changed")
@@ -108,13 +108,13 @@ def write_status(results: Path, config: str | None, statuses: list[DatasetStatus
         "ok": all(status.is_ok for status in statuses),
         "datasets": {status.name: entry(status) for status in statuses},
     }
-    return write_json(results / FILE_NAME, content)
+    return write_json(results / STATUS_FILE, content)
 
 
 def last_run(results: Path) -> tuple[str, list[str]] | None:
     """The config that these results came from, and its datasets."""
     try:
-        found = json.loads((results / FILE_NAME).read_bytes())
+        found = json.loads((results / STATUS_FILE).read_bytes())
         return found["config"], list(found["datasets"])
     except (OSError, ValueError, KeyError):
         return None

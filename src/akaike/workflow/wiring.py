@@ -28,7 +28,8 @@ class Wiring:
         self._shards = config.get("shards")
         if self._shards is not None and not (type(self._shards) is int and 1 <= self._shards <= 10_000):
             raise WorkflowError("`shards` is a whole number from 1 to 10,000, as in --config shards=8.")
-        results = Path(workflow.modifier.modify_path(workflow.pathvars.apply("<results>"), "output"))
+        self._results = workflow.pathvars.apply("<results>")  # now, while a module's own value is in force
+        results = Path(workflow.modifier.modify_path(self._results, "output"))
         try:
             if path := self._config_file(config):
                 self.plan = Plan(load_config(Path(path)), results, path)
@@ -51,7 +52,7 @@ class Wiring:
         return [
             path
             for folder, dataset in self.plan.datasets.items()
-            for path in (*self._paths("report", folder, dataset), f"<results>/{folder}/report.html")
+            for path in (*self._paths("report", folder, dataset), f"{self._results}/{folder}/report.html")
         ]
 
     def cached(self, stage: str) -> Callable[[Any], list[str]]:
@@ -130,7 +131,7 @@ class Wiring:
         return self._shards or dataset.size.shards
 
     def _paths(self, stage: str, folder: str, dataset: Dataset) -> list[str]:
-        start = f"<results>/{folder}/cache/{stage}"
+        start = f"{self._results}/{folder}/cache/{stage}"
         match stage:
             case "fit":
                 shards = self._shards_of(dataset)
@@ -145,7 +146,8 @@ class Wiring:
 
     def _shell_line(self, script: str, job: str) -> str:
         """Not `script:`, which costs a tenth of a second a job and fails on a space in Python's path."""
-        return f"exec {shlex.join([*self._python, '-P', str(WORKFLOW / script)])} <<< {shlex.quote(job)}"
+        program = shlex.join([*self._python, "-P", str(WORKFLOW / script)])
+        return f"exec {program} <<< {shlex.quote(job)} $PPID"
 
     @cached_property
     def _python(self) -> list[str]:
