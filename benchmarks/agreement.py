@@ -133,7 +133,7 @@ def compare_kind(kind, sets, folder):
         outcomes[verdict := outcome(kind, ours, theirs)] += 1
         if verdict.startswith(("DIFFERS", "LOWER", "lower", "not ranked")):
             print(
-                f"  {index} {verdict}: {model}, loglik {ours.loglik:.3f}, k {ours.k:.3f}, {ours.status}; R {theirs}"
+                f"  {index} {verdict}: {model}, loglik {ours.loglik:.3f}, k {ours.k:.3f}, {ours.status}; R {theirs | {'others': ...}}"
             )
     print(f"{kind}: " + "; ".join(f"{count} {verdict}" for verdict, count in outcomes.most_common()))
 

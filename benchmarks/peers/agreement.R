@@ -20,8 +20,8 @@ with_pscl <- function(model, data) {
 }
 
 with_mgcv <- function(model, data) {
-  fit_from <- function(...) {
-    family <- switch(model$family, gamma = Gamma("log"), negbin = nb(), get(model$family)())
+  fit_from <- function(theta = 1, ...) {
+    family <- switch(model$family, gamma = Gamma("log"), negbin = nb(-theta), get(model$family)())
     gam(as.formula(model$formula), family, data, method = "REML", ...)
   }
   describe <- function(fit) {
@@ -34,10 +34,10 @@ with_mgcv <- function(model, data) {
   }
   # REML can have several optima, and mgcv stops early where it is flat. These fits show whose is better.
   usual <- fit_from()
-  starts <- expand.grid(rep(list(c(1e-3, 1e4)), length(usual$sp)))
+  starts <- expand.grid(c(list(if (model$family == "negbin") c(2, 500) else 1), rep(list(c(1e-3, 1, 1e4)), length(usual$sp))))
   others <- lapply(seq_len(nrow(starts)), function(i) {
-    start <- list(sp = c(if (model$family == "negbin") 20, as.numeric(starts[i, ])), scale = usual$sig2)
-    tryCatch(describe(fit_from(in.out = start, control = list(newton = list(conv.tol = 1e-9)))), error = function(e) NULL)
+    start <- list(sp = as.numeric(starts[i, -1]), scale = usual$sig2)
+    tryCatch(describe(fit_from(starts[i, 1], in.out = start, control = list(newton = list(conv.tol = 1e-9)))), error = function(e) NULL)
   })
   c(describe(usual), list(others = Filter(length, others)))
 }

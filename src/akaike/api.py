@@ -22,18 +22,13 @@ def compare(frame: pd.DataFrame, *, threads: int | None = None, **settings: Any)
     checked = settings_from_keywords(settings)
     analysis = Analysis(checked, frame_from_dataframe(frame, checked, new), threads or os.cpu_count() or 1)
     analysis.validate()
-    return Comparison(
-        analysis,
-        frame.index[analysis.frame.table.lines - 1]
-        if checked.predict is None and new is None
-        else getattr(new, "index", None),
-    )
+    return Comparison(analysis, frame.index[analysis.frame.table.lines - 1] if new is None else new.index)
 
 
 class Comparison:
     """Each table is a DataFrame, computed on first use."""
 
-    def __init__(self, analysis: Analysis, predicted_index: "pd.Index[Any] | None") -> None:
+    def __init__(self, analysis: Analysis, predicted_index: "pd.Index[Any]") -> None:
         self._analysis, self._predicted_index = analysis, predicted_index
 
     def __repr__(self) -> str:
@@ -81,7 +76,7 @@ class Comparison:
     def predict(self, new_frame: pd.DataFrame | None = None) -> pd.DataFrame:
         if new_frame is None:
             return self.predictions
-        band = self._analysis.predict(new_rows(new_frame, self._analysis.frame))
+        band = self._analysis.predict(new_rows(new_frame, self._analysis.frame, self._analysis.settings))
         return pd.DataFrame(tables.predictions_table(band), index=new_frame.index)
 
     @property

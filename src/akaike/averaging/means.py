@@ -63,6 +63,8 @@ def random_variance(blueprint: Blueprint, parameters: Floats, rows: Rows) -> Flo
 def means_of(estimates: Estimates, rows: Rows) -> Means:
     blueprint, parameters = estimates.blueprint, estimates.parameters
     eta = blueprint.eta(parameters, rows)
+    if blueprint.distribution.needs_positive_eta:
+        eta[eta <= 0] = np.nan
     if is_plain(blueprint):
         mean = blueprint.distribution.link.inverse(eta)
         return Means(eta, mean, blueprint.distribution.link.slope(eta, mean), None)

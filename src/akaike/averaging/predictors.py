@@ -7,6 +7,7 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.design import variables
 from akaike.design.candidates import Candidates
+from akaike.ingest.columns.dates import date_text
 from akaike.ingest.table import Column, Table
 
 
@@ -43,7 +44,7 @@ class Predictor:
     def label(self, setting: float) -> str | float:
         if self.is_categorical:
             return self.levels[int(setting)]
-        return str(np.datetime64(round(setting), "D")) if self.kind == "date" else float(setting)
+        return date_text(round(setting)) if self.kind == "date" else float(setting)
 
 
 def predictors_of(candidates: Candidates) -> list[Predictor]:

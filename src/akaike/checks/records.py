@@ -50,7 +50,7 @@ class ModelSummary:
     family: str
     link: str
     zero_part: str  # "", "zero inflation" or "hurdle"; its coefficients are the log-odds of a zero
-    fit_measures: dict[str, float]  # "R²", "deviance explained", "marginal R²", "conditional R²"
+    fit_measures: dict[str, float]  # such as "R²", "deviance explained" or "marginal R²"
     k_parts: dict[str, float]  # what k is made of, such as {"fixed effects": 3, "theta": 1}
     parameters: tuple[Parameter, ...]
     variance_components: tuple[VarianceComponent, ...]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from akaike.arrays import Floats
 from akaike.checks.records import Check
 from akaike.fitting.model import FittedModel
 from akaike.fitting.records import Trouble
@@ -26,6 +27,9 @@ class NoSuchModelError(Exception):
 
 
 def independent_refit(model: FittedModel) -> Check:
+    # Importing this turns its warnings on, so it has to come before they are turned off.
+    import statsmodels.tools.sm_exceptions  # noqa: F401
+
     name = "independent refit"
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -147,7 +151,17 @@ class _Refit:
             positive = kind(y[y > 0], self.columns[y > 0], offset=self.offset[y > 0], **options)
             return _maximum(positive) + _maximum(discrete_model.Logit(y == 0, self.zero_columns))
         kind = count_model.ZeroInflatedPoisson if is_poisson else count_model.ZeroInflatedNegativeBinomialP
-        return _maximum(kind(y, self.columns, self.zero_columns, offset=self.offset, **options))
+        return _maximum(
+            kind(y, self.columns, self.zero_columns, offset=self.offset, **options),
+            self._near_ours(is_poisson),
+        )
+
+    def _near_ours(self, is_poisson: bool) -> Floats:
+        """From its own start, its search for a zero-inflated model often steps to a negative dispersion."""
+        layout, active = self.model.blueprint.layout, self.model.estimates.active[0]
+        zero, mean = (self.model.parameters[0, part][active[part]] for part in (layout.zero, layout.mean))
+        extra = [] if is_poisson else [1 / self.shape[0] if self.family.name == "negbin" else self.shape[0]]
+        return 0.97 * np.concatenate([zero, mean, extra])
 
     def _mixed(self) -> float:
         from statsmodels.regression.mixed_linear_model import MixedLM
@@ -157,11 +171,12 @@ class _Refit:
         if not blueprint.distribution.is_linear:
             raise NoSuchModelError(f"a {blueprint.distribution.label} mixed model by maximum likelihood")
         if len(blueprint.spec.formula.random) > 1 or grouping.count > MOST_MIXED_GROUPS:
-            raise NoSuchModelError("these random effects in reasonable time")
+            raise NoSuchModelError("several random terms, or so many groups, in reasonable time")
         y = self.family.working(self.y) - self.offset
         mixed = MixedLM(y, self.columns, grouping.codes, grouping.matrix / blueprint.mean.unit)
         return float(mixed.fit(reml=False).llf) + self._jacobian()
 
 
-def _maximum(model: Any) -> float:
-    return float(model.fit(method="bfgs", maxiter=500, gtol=1e-7, disp=False, skip_hessian=True).llf)
+def _maximum(model: Any, *starts: Floats) -> float:
+    options = {"method": "bfgs", "maxiter": 500, "gtol": 1e-7, "disp": False, "skip_hessian": True}
+    return float(np.fmax.reduce([model.fit(start_params=start, **options).llf for start in (None, *starts)]))

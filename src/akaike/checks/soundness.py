@@ -55,7 +55,7 @@ def sample_size(subject: Subject) -> Check:
 
 
 def convergence(subject: Subject) -> Check:
-    failed = np.flatnonzero(~subject.fits.is_sound)
+    failed = np.flatnonzero(subject.fits.has_failed(subject.candidates.n))
     if not failed.size:
         return Check("convergence", "pass", 0, "Every fit reached a maximum of its likelihood.")
     names = [f"'{name}'" for name in subject.candidates.names(failed[:3])] + ["others"] * (len(failed) > 3)
@@ -74,8 +74,8 @@ def convergence(subject: Subject) -> Check:
 
 
 def troubled_fits(subject: Subject) -> Iterator[Check]:
-    if subject.best.blueprint.family.kind != "continuous":
-        count, weight = _extent(subject, Trouble.SEPARATED)
+    count, weight = _extent(subject, Trouble.SEPARATED)
+    if count or subject.best.blueprint.family.kind != "continuous":
         message = (
             f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, some rows are predicted with "
             "certainty, as when a level has only zeros. The ranking holds, but the estimates that this makes "
@@ -116,6 +116,12 @@ def collinearity(subject: Subject) -> Iterator[Check]:
     if len(terms) < 2:
         return
     design = Design(terms, True, subject.candidates.table, [[]] * len(terms))
+    if len(design) >= subject.candidates.n:
+        message = (
+            "The predictors have as many columns as there are rows, so each is determined by the others."
+        )
+        yield Check("collinearity", "note", None, message)
+        return
     correlation = design.matrix.T @ design.matrix / len(design.matrix)
     inverse = pseudo_inverse((correlation + 1e-12 * np.eye(len(design)))[None])[0]
     blocks = [inverse[np.ix_(own, own)] for own in design.term_of == np.arange(len(terms))[:, None]]

@@ -15,7 +15,7 @@ from akaike.fitting.direct import DirectLikelihood
 from akaike.fitting.estimates import estimates_of
 from akaike.fitting.model import FittedModel
 from akaike.fitting.newton import maximise
-from akaike.fitting.solver import batch_of
+from akaike.fitting.solver import batch_of, fit_batch
 from akaike.fitting.starts import cold_starts
 from akaike.fitting.troubles import vanished
 
@@ -42,7 +42,7 @@ def summarise(subject: Subject, row: int) -> ModelSummary:
 
 def absolute_fit(best: ModelSummary) -> Check:
     value = next(iter(best.fit_measures.values()))
-    measures = " and ".join(f"{name} is {max(size, 0):.2f}" for name, size in best.fit_measures.items())
+    measures = " and ".join(f"{name} is {size:.2f}" for name, size in best.fit_measures.items())
     if value >= LITTLE_EXPLAINED:
         return Check("absolute fit", "pass", value, f"The best model's {measures}.")
     message = (
@@ -115,9 +115,10 @@ def _fit_measures(model: FittedModel) -> dict[str, float]:
     blueprint = model.blueprint
     if blueprint.groupings:
         return _mixed_r_squared(model)
-    if not blueprint.is_glm:
-        observed, fitted = blueprint.response.observed, blueprint.distribution.mean(model.eta, model.sides)
-        return {"R²": 1 - float(np.mean((observed - fitted) ** 2) / np.var(observed))}
+    if not blueprint.is_glm:  # no saturated model to take a deviance from
+        null = fit_batch(batch_of(blueprint, np.zeros_like(model.included)))
+        gain = max(float(model.fit.loglik[0] - null.loglik[0]), 0)
+        return {"likelihood-ratio R²": -float(np.expm1(-2 * gain / len(blueprint.fitted)))}
     return {"R²" if blueprint.family.is_normal else "deviance explained": _deviance_explained(model)}
 
 

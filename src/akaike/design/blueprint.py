@@ -157,6 +157,11 @@ class Blueprint:
         return np.asarray(sum(variables.numbers(o, table, self.table)[:, 0] for o in formula.offsets))
 
     def _check_parts(self) -> None:
+        if self.response.y.mean() <= self.distribution.link.lowest:
+            raise AkaikeError(
+                f"The {self.distribution.link.name} link needs a mean above zero, and that of "
+                f"{self.response.name} is {self.response.y.mean():.3g}. Use `link: identity`."
+            )
         if self.distribution.zero_part and not np.any(self.response.y == 0):
             raise AkaikeError(
                 f"{self.response.name} has no zeros, so a {self.distribution.zero_part} part has nothing to "

@@ -36,7 +36,7 @@ class Design:
     ) -> None:
         self.terms, self.intercept, self.unit, self._fitted = tuple(terms), intercept, unit, table
         self.splines = {t: _spline(term, table) for t, term in enumerate(terms) if is_smooth(term)}
-        self._in_full = self._factors_in_full(are_optional=needed is not None)
+        self._in_full = self._factors_in_full(needed)
         labels = [[self._labels(t, part) for part in term.parts] for t, term in enumerate(terms)]
         widths = [int(np.prod([len(part) for part in term], dtype=float)) for term in labels]
         _check_width(terms, widths)
@@ -67,7 +67,7 @@ class Design:
         wanted = set(names)
         return np.array([*(not wanted.isdisjoint(term.columns) for term in self.terms), False])[self.term_of]
 
-    def _factors_in_full(self, are_optional: bool) -> set[tuple[int, Expression]]:
+    def _factors_in_full(self, needed: Sequence[Sequence[int]] | None) -> set[tuple[int, Expression]]:
         """As in R, a factor drops its reference level only where the rest of its term is in the model."""
         present = {frozenset(term.parts) for term in self.terms} | (
             {frozenset()} if self.intercept else set()
@@ -78,7 +78,8 @@ class Design:
                 rest = frozenset(term.parts) - {part}
                 if variables.is_factor(part, self._fitted) and rest not in present:
                     in_full.add((t, part))
-                    if not rest and not are_optional:
+                    # Without an intercept, a factor that is always there stands in for one.
+                    if not rest and all(t in earlier for earlier in (needed or ())[t + 1 :]):
                         present.add(rest)
         return in_full
 

@@ -31,6 +31,10 @@ class Distribution:
         return self.family.is_normal and self.has_default_link
 
     @property
+    def needs_positive_eta(self) -> bool:
+        return self.family.links[0] == "log" and not self.has_default_link
+
+    @property
     def label(self) -> str:
         prefix = {"": "", "zero inflation": "zero-inflated ", "hurdle": "hurdle "}[self.zero_part]
         return prefix + self.family.name + ("" if self.has_default_link else f" ({self.link.name})")

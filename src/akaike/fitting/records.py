@@ -40,6 +40,10 @@ class Fits:
     def is_sound(self) -> Bools:
         return ~self.has(Trouble.UNCONVERGED | Trouble.EXACT)
 
+    def has_failed(self, rows: int) -> Bools:
+        """A model with a parameter for every row has no maximum to miss."""
+        return ~self.is_sound & (self.k < rows)
+
     def take(self, models: Ints | Bools | slice) -> "Fits":
         return Fits(*(getattr(self, field.name)[models] for field in fields(self)))
 

@@ -34,6 +34,8 @@ def _constant_start(batch: Batch, rows: Bools, zero_share: float) -> Floats:
     offset = np.zeros(len(fitted)) if fitted.offset is None else fitted.offset
     typical = np.clip(response.observed[rows].mean(keepdims=True), link.lowest + 1e-300, link.highest)
     level = link.apply(typical) - (np.log(np.exp(offset).mean()) if link.name == "log" else offset.mean())
+    if blueprint.distribution.needs_positive_eta:
+        level = np.maximum(level, 0.5 * link.apply(typical) - offset.min())
     start = np.zeros(batch.active.shape)
     start[:, layout.mean] = nearest(
         fitted.mean, level * np.ones((1, len(fitted))), batch.active[:, layout.mean]

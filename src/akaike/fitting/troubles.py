@@ -71,7 +71,9 @@ def informative_grams(batch: Batch, parameters: Floats) -> list[Floats]:
 def separation(batch: Batch, parameters: Floats) -> Ints:
     blueprint = batch.blueprint
     trouble = np.zeros(len(batch), dtype=np.uint8)
-    if blueprint.family.kind == "continuous":
+    # A Gaussian mean under a log link runs to zero where the data are negative, as a count's does at zeros.
+    is_rescaled_normal = blueprint.family.is_normal and not blueprint.distribution.is_linear
+    if blueprint.family.kind == "continuous" and not is_rescaled_normal:
         return trouble
     for (design, _, place), grams in zip(parts(blueprint), informative_grams(batch, parameters), strict=True):
         kind = Trouble.SEPARATED if design is blueprint.mean else Trouble.ZERO_PART_AT_LIMIT

@@ -43,7 +43,7 @@ def rank(candidates: Candidates, fits: Fits, wanted: str) -> Ranking:
         n=candidates.n,
         candidates=len(candidates),
         ranked=ranked,
-        unconverged=int(fits.has(Trouble.UNCONVERGED).sum()),
+        unconverged=int(np.count_nonzero(fits.has(Trouble.UNCONVERGED) & (fits.k < candidates.n))),
         c_hat=criterion.c_hat,
         dispersion=dispersion,
         confidence_set=confidence_set,
@@ -69,6 +69,10 @@ def _scores(candidates: Candidates, fits: Fits, criterion: Criterion) -> Floats:
     if fits.is_sound.any():
         fewest = criterion.counted(fits.k[fits.is_sound]).min()
         cause = f"{criterion.name} needs more rows than k + 1, and there are {candidates.n} rows for a smallest k of {fewest:.3g}. Add data, or add simpler models."
+    elif not fits.has_failed(candidates.n).any():
+        cause = (
+            f"each has more parameters than the {candidates.n} rows allow. Add data, or add simpler models."
+        )
     elif fits.has(Trouble.EXACT).any():
         cause = "the response is an exact function of the predictors. Check that none is a copy of it."
     else:

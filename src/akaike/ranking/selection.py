@@ -57,15 +57,15 @@ def select(
         cumulative_weight=np.minimum(np.cumsum(weight), 1),
         evidence_ratio=np.exp(delta / 2),
         support=BANDS[np.where(is_ranked, np.searchsorted(BAND_ENDS, delta), -1)].tolist(),
-        status=_statuses(candidates, fits.trouble[index], index, is_ranked, criterion),
+        status=_statuses(candidates, fits.take(index), index, is_ranked, criterion),
         simpler=simpler,
     )
 
 
 def _statuses(
-    candidates: Candidates, troubles: Ints, index: Ints, is_ranked: Bools, criterion: Criterion
+    candidates: Candidates, fits: Fits, index: Ints, is_ranked: Bools, criterion: Criterion
 ) -> list[str]:
-    statuses = ["ok"] * len(index)
+    statuses, troubles, has_failed = ["ok"] * len(index), fits.trouble, fits.has_failed(candidates.n)
     for row in np.flatnonzero((troubles != 0) | ~is_ranked):
         blueprint = candidates.blueprints[0 if candidates.subsets else index[row]]
         trouble = Trouble(int(troubles[row]))
@@ -74,9 +74,9 @@ def _statuses(
             words = [
                 f"repeats the model '{candidates.blueprints[candidates.duplicates[index[row]]].spec.name}'"
             ]
-        elif trouble & (Trouble.UNCONVERGED | Trouble.EXACT):
+        elif has_failed[row]:
             words = [TROUBLES[Trouble.EXACT if Trouble.EXACT in trouble else Trouble.UNCONVERGED]]
         elif not is_ranked[row]:
-            words = [f"too few rows for {criterion.name}, which needs more than k + 1"]
+            words = [f"too few rows for {criterion.name} with this many parameters"]
         statuses[row] = "; ".join(words)
     return statuses
