@@ -47,13 +47,12 @@ CASES = {
     "terms": (config("y ~ .^10"), "too many terms"),
     "products": (config("y ~ " + "*".join(f"x{index}" for index in range(40))), "too many terms"),
     "levels": (config("y ~ id", "long.csv"), "limit for a predictor is 1,000"),
-    "coefficients": (config("y ~ a * b", "long.csv"), "limit is 5,000"),
     "analyses": (config("y ~ a", "long.csv", "by: id"), "from 1 to 10,000"),
     "file size": (config(data="huge.csv"), "limit is 2,000 MB"),
     "columns": (config(data="widest.csv"), "20,000 columns"),
     "cells": (config(data="cells.csv"), "100,000,000 cells"),
     "cell length": (config(data="cell.csv"), "never closed"),
-    "stray cell": (config(data="stray.xlsx"), "reaches cell XFD1048576"),
+    "stray cell": (config(data="stray.xlsx"), "row 1,048,576 and column 16,384"),
 }
 
 

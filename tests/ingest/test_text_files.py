@@ -40,6 +40,7 @@ FORMS = {
     "spaces": text_of(ROWS, " , ", " \n"),
     "spaces and quotes": text_of(QUOTED, ", "),
     "write.csv": text_of(NUMBERED).replace(",,", ",NA,"),
+    "write.table with commas": text_of([ROWS[0], *NUMBERED[1:]]),
     "write.table": text_of([ROWS[0], *NUMBERED[1:]], "\t"),
     **{f"missing as {mark}": with_cell(5, "depth", mark) for mark in ("NA", "n/a", "NaN", "-", ".", "#N/A")},
 }
@@ -127,6 +128,7 @@ def test_stacked_files_must_agree(tmp_path, header, words):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
+        ("plot,mass,depth\n1,2,5,7\n2,3,5,8\n", "line 2: this row has 4 cells"),
         (with_cell(3, "depth", "1,5"), "line 3: this row has 5 cells"),
         (with_cell(3, "habitat", '"Fen'), "line 3: a quotation mark"),
         (

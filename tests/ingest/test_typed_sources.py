@@ -43,7 +43,7 @@ def test_each_format_gives_the_clean_result(tmp_path, name):
     if name.endswith("parquet"):
         DATA.set_axis(list("abcdefg")).to_parquet(tmp_path / name)
     else:
-        DATA.to_excel(tmp_path / name, startrow=2, startcol=1)
+        DATA.to_excel(tmp_path / name, startrow=2, startcol=1, engine="odf" if "ods" in name else None)
     assert contents(frame_of(tmp_path, None, "mass ~ .", data=name).table) == CLEAN
 
 

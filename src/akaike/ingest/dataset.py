@@ -131,7 +131,7 @@ class Dataset:
         gaps = {name: gap for name, column in read.columns.items() if (gap := is_missing(column)).any()}
         complete = _complete_rows(read, gaps)
         kept = _with_rows(read, complete)
-        check_variables(models.used, models.specs, kept)
+        check_variables(models.used, kept)
         headers = {name: self.names.header(name) for name in kept.columns}
         columns = summary.column_summaries(models.used, headers, read, kept, gaps)
         notes = (*summary.notes(models.used, columns, kept, len(read)), *self._notes_on_by)

@@ -1,6 +1,5 @@
 """Refuses what the formulas cannot evaluate or estimate on these rows."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,12 +10,10 @@ from akaike.design.variables import factor, is_factor, numbers
 from akaike.errors import AkaikeError, suggestion
 from akaike.formula.structure import Expression, spelled
 from akaike.formula.syntax import walk
-from akaike.ingest.records import ModelSpec
 from akaike.ingest.table import Column, Table
 from akaike.ingest.uses import Variable, compares_with_text
 
 MAX_LEVELS = 1_000
-MAX_COEFFICIENTS = 5_000
 _LARGEST = 1e100  # whose square, summed over rows, is still a number
 
 _DOMAINS = {
@@ -35,7 +32,7 @@ def is_missing(column: Column) -> Bools:
     return np.isnan(column.values)
 
 
-def check_variables(used: list[Variable], specs: tuple[ModelSpec, ...], table: Table) -> None:
+def check_variables(used: list[Variable], table: Table) -> None:
     problems = Problems()
     for variable in used:
         with problems.gathered():
@@ -43,7 +40,6 @@ def check_variables(used: list[Variable], specs: tuple[ModelSpec, ...], table: T
                 _check_varies(variable, table)
             check_finite(variable.expression, table, table)
     problems.raise_any()
-    _check_width(specs, table)
 
 
 def check_finite(expression: Expression, table: Table, fitted: Table) -> None:
@@ -105,20 +101,3 @@ def _constant(expression: Expression, value: str, table: Table) -> AkaikeError:
         f"{expression} is {value} in every usable row ({len(table):,}), so it can explain nothing. "
         f"Take it out of the formula; after '.', write - {expression}."
     )
-
-
-def _check_width(specs: tuple[ModelSpec, ...], table: Table) -> None:
-    for spec in specs:
-        terms = [*spec.formula.terms, *(spec.zero.terms if spec.zero else ())]
-        widths = {term: math.prod(_width(part, table) for part in term.parts) for term in terms}
-        if sum(widths.values()) > MAX_COEFFICIENTS:
-            raise AkaikeError(
-                f"Model {shown(spec.name)} has {sum(widths.values()):,} coefficients, and the limit is "
-                f"{MAX_COEFFICIENTS:,}. Take out its largest term, {max(widths, key=widths.__getitem__)}."
-            )
-
-
-def _width(part: Expression, table: Table) -> int:
-    if is_factor(part, table):
-        return len(factor(part, table).levels) - 1
-    return int(part.arguments[1].text) if part.calls("poly") or part.calls("s") else 1

@@ -18,7 +18,7 @@ BULK_BYTES = 1_000_000  # from here on, Arrow repays its import
 _HEAD_BYTES = 4_000_000
 _DOS_END = b"\x1a"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # the first wins a tie
-_NONE = "\x1f"  # in no file, so each line is one cell
+_LAST_RESORTS = {"\x1f": "one column", " ": "spaces"}  # no file holds the first
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 _Record = tuple[tuple[str, ...], int, int]  # the cells, the first line and the last
@@ -38,10 +38,7 @@ def read_delimited(data: bytes, path: str, settings: Settings, wanted: Collectio
             f"{path} has a cell of more than {csv.field_size_limit():,} characters. "
             'Look for a quotation mark (") that is never closed.'
         ) from None
-    form = (
-        f"{_ENCODINGS.get(encoding, encoding)} text",
-        {**_SEPARATORS, " ": "spaces", _NONE: "one column"}[separator],
-    )
+    form = f"{_ENCODINGS.get(encoding, encoding)} text", (_SEPARATORS | _LAST_RESORTS)[separator]
     return replace(sheet, read_as=(*form, *sheet.read_as))
 
 
@@ -50,7 +47,10 @@ def _sheet(data: bytes, path: str, separator: str, decimal: str | None, wanted: 
     if not head:
         raise AkaikeError(f"{path} is empty. It needs a header and a row for each observation.")
     rows, lines, last_lines = zip(*head, strict=True)
-    found = layout.find_layout(rows, lines, wanted, decimal or layout.decimal_mark(rows, separator == ";"))
+    decimal = decimal or layout.decimal_mark(rows, separator == ";")
+    # Unless R's quotes start the lines, a cell too many in every row may be a decimal comma.
+    row_names = separator != "," or data.count(b'\n"', 0, _HEAD_BYTES) >= len(rows) - 1
+    found = layout.find_layout(rows, lines, wanted, decimal, row_names)
     make_cells = cells_of
     if len(data) > BULK_BYTES:
         from akaike.ingest.sources import arrow, bulk
@@ -94,7 +94,7 @@ def _separator(data: bytes, wanted: Collection[str]) -> str:
     }
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
-    heads = {separator: [row for row, _, _ in _head(head, separator)] for separator in (_NONE, " ")}
+    heads = {separator: [row for row, _, _ in _head(head, separator)] for separator in _LAST_RESORTS}
     return max(heads, key=lambda other: layout.find_header(heads[other], wanted)[1] if heads[other] else 0)
 
 

@@ -40,12 +40,14 @@ def is_filled(row: Row) -> bool:
     return any(map(_has_content, row))
 
 
-def find_layout(rows: Sequence[Row], lines: Sequence[int], wanted: Collection[str], decimal: str) -> Layout:
-    """`rows` are the first filled rows of a sheet."""
+def find_layout(
+    rows: Sequence[Row], lines: Sequence[int], wanted: Collection[str], decimal: str, row_names: bool = False
+) -> Layout:
+    """`rows` are the first filled rows of a sheet. `row_names` says whether to look for R's."""
     position, _ = find_header(rows, wanted)
     names = [spell(cell) for cell in rows[position]]
     remarks = [f"header on line {lines[position]}"] * (lines[position] > 1)
-    if _has_row_names(names, rows[position + 1 : HEAD_ROWS]):
+    if row_names and _has_row_names(names, rows[position + 1 : HEAD_ROWS]):
         names.insert(0, "")
     return Layout(Header(names), position, decimal, (*["decimal commas"] * (decimal == ","), *remarks))
 
@@ -71,7 +73,7 @@ def decimal_mark(rows: Sequence[Row], has_semicolons: bool = False) -> str:
     marks = [
         found[1] for cell in cells if isinstance(cell, str) and (found := _DECIMAL.fullmatch(cell.strip()))
     ]
-    if marks.count(",") > marks.count(".") or (has_semicolons and "." not in marks):
+    if marks.count(",") > marks.count(".") or (has_semicolons and set(marks) != {"."}):
         return ","
     return "." if marks else ""
 

@@ -28,7 +28,7 @@ def read_workbook(data: bytes, path: str, settings: Settings, wanted: Collection
         if data.startswith(b"PK"):
             _check_unpacked_size(data, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        grids = {name: _grid(book, name) for name in _candidates(book, path, settings)}
+        grids = {name: _grid(book, name, path) for name in _candidates(book, path, settings)}
     except AkaikeError:
         raise
     except Exception:  # zipfile, zlib and calamine each have several for a damaged file
@@ -51,11 +51,15 @@ def _check_unpacked_size(data: bytes, path: str) -> None:
         width = height = 0
         for cell in _FILLED_CELL.finditer(archive.read(part) if "worksheets/" in part else b""):
             width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
-            if width * height > MAX_SHEET_CELLS:
-                raise AkaikeError(
-                    f"{path} has a sheet that reaches cell {(cell[1] + cell[2]).decode()}, past the limit of "
-                    f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells, or save it as CSV."
-                )
+            _check_extent(height, width, path)
+
+
+def _check_extent(rows: int, columns: int, path: str) -> None:
+    if rows * columns > MAX_SHEET_CELLS:
+        raise AkaikeError(
+            f"{path} has a sheet that reaches row {rows:,} and column {columns:,}, past the limit of "
+            f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells, or save it as CSV."
+        )
 
 
 def _column_number(letters: bytes) -> int:
@@ -79,12 +83,13 @@ def _candidates(book: CalamineWorkbook, path: str, settings: Settings) -> list[s
     )
 
 
-def _grid(book: CalamineWorkbook, name: str) -> _Grid:
+def _grid(book: CalamineWorkbook, name: str, path: str) -> _Grid:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    _check_extent(sheet.total_height + 1, sheet.total_width + 1, path)
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = {
         line: row for line, row in enumerate(cells, 1) if row.count("") < len(row) and layout.is_filled(row)
