@@ -1,0 +1,117 @@
+"""What must hold for every family in the registry, with each of its links and zero parts."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from akaike.families.distribution import distribution_of
+from akaike.families.links import LINKS
+from akaike.families.registry import FAMILIES
+
+MEAN, TRIALS, SHAPE, LOG_ODDS = 0.4, 9.0, -0.6, -0.8
+DISTRIBUTIONS = [
+    distribution_of(family, link, zero_part)
+    for family in FAMILIES.values()
+    for link in family.links
+    for zero_part in ["", "zero inflation", "hurdle"][: 3 if family.is_count else 1]
+]
+every_distribution = pytest.mark.parametrize("distribution", DISTRIBUTIONS, ids=lambda d: d.label)
+
+
+def arguments(distribution, count):
+    """Trials, linear predictor and sides for that many like rows."""
+    family = distribution.family
+    sides = [SHAPE] * len(family.shapes) + [LOG_ODDS] * bool(distribution.zero_part)
+    trials = np.full(count, TRIALS) if family.takes_trials else None
+    return trials, distribution.link.apply(np.full((1, count), MEAN)), [np.full((1, 1), s) for s in sides]
+
+
+def log_density(distribution, y):
+    return distribution.log_density(y, *arguments(distribution, len(y)))[0]
+
+
+def masses(distribution):
+    """Points that cover the response's range, and the probability of each."""
+    family = distribution.family
+    if family.kind == "discrete":
+        y = np.arange(TRIALS + 1 if family.takes_trials else 80.0)
+        return y, np.exp(log_density(distribution, y))
+    steps = np.geomspace(1e-30, 0.5, 10_000), np.geomspace(0.5, 80, 4000)[1:]
+    edges = np.concatenate([-steps[1][::-1], -steps[0][::-1], *steps])
+    if family.outside(np.array([2.0]))[0]:
+        edges = np.concatenate([steps[0], 1 - np.geomspace(0.5, 1e-15, 10_000)[1:]])
+    y, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
+    y, widths = np.append(y[y != 0], 0), np.append(widths[y != 0], family.kind != "continuous")
+    inside = ~family.outside(y)
+    return y[inside], widths[inside] * np.exp(log_density(distribution, y[inside]))
+
+
+@every_distribution
+def test_the_density_totals_one_and_has_the_stated_moments(distribution):
+    y, mass = masses(distribution)
+    trials, eta, sides = arguments(distribution, len(y))
+    mean = distribution.mean(eta, sides)[0, 0] * (1 if trials is None else TRIALS)
+    pearson = distribution.pearson(y, trials, eta, sides)[0]
+    assert [mass.sum(), mass @ y, mass @ pearson**2] == pytest.approx([1, mean, 1], rel=1e-4)
+
+
+@every_distribution
+def test_derivatives_match_differences(distribution):
+    trials, eta, sides = arguments(distribution, 200)
+    y, step = distribution.simulate(np.random.default_rng(0), eta, trials, sides)[0], 1e-5
+    below, at, above = (distribution.slopes(y, trials, eta + move, sides) for move in (-step, 0, step))
+    np.testing.assert_allclose(at.score, (above.value - below.value) / (2 * step), rtol=1e-6, atol=1e-7)
+    np.testing.assert_allclose(at.weight, (below.score - above.score) / (2 * step), rtol=1e-6, atol=1e-7)
+
+
+@every_distribution
+def test_simulations_follow_the_density(distribution):
+    trials, eta, sides = arguments(distribution, 20_000)
+    draws = np.sort(distribution.simulate(np.random.default_rng(0), eta, trials, sides)[0])
+    y, mass = masses(distribution)
+    order = np.argsort(y)
+    shares = np.searchsorted(draws, y[order], side="right") / len(draws)
+    np.testing.assert_allclose(shares, np.cumsum(mass[order]), atol=0.015)
+
+
+SCIPY = {
+    "gaussian": lambda sigma: stats.norm(MEAN, sigma),
+    "lognormal": lambda sigma: stats.lognorm(sigma, scale=MEAN),
+    "gamma": lambda shape: stats.gamma(shape, scale=MEAN / shape),
+    "beta": lambda phi: stats.beta(MEAN * phi, (1 - MEAN) * phi),
+    "poisson": lambda: stats.poisson(MEAN),
+    "negbin": lambda theta: stats.nbinom(theta, theta / (theta + MEAN)),
+    "negbin1": lambda phi: stats.nbinom(MEAN / phi, 1 / (1 + phi)),
+    "binomial": lambda: stats.binom(TRIALS, MEAN),
+    "betabinomial": lambda phi: stats.betabinom(TRIALS, MEAN * phi, (1 - MEAN) * phi),
+}
+
+
+@pytest.mark.parametrize("name", SCIPY)
+def test_the_reported_shape_gives_the_same_density_in_scipy(name):
+    distribution = distribution_of(FAMILIES[name], None)
+    shape = distribution.family.natural(arguments(distribution, 1)[2])
+    theirs = SCIPY[name](*(value.item() for value in shape))
+    is_discrete = distribution.family.kind == "discrete"
+    y = np.arange(TRIALS + 1) if is_discrete else np.linspace(0.01, 0.99, 9)
+    np.testing.assert_allclose(
+        log_density(distribution, y), (theirs.logpmf if is_discrete else theirs.logpdf)(y)
+    )
+
+
+@pytest.mark.parametrize("name", ["poisson", "binomial"])
+def test_overdispersed_draws_have_c_hat_times_the_variance(name):
+    distribution = distribution_of(FAMILIES[name], None)
+    trials, eta, sides = arguments(distribution, 100_000)
+    y = distribution.simulate(np.random.default_rng(0), eta, trials, sides, c_hat=2.5)[0]
+    pearson = distribution.pearson(y, trials, eta, sides)
+    assert [pearson.mean(), pearson.var()] == pytest.approx([0, 2.5], abs=0.08)
+
+
+@pytest.mark.parametrize("link", LINKS.values(), ids=list(LINKS))
+def test_a_link_inverts_and_knows_its_slope(link):
+    mean = np.linspace(0.01, 0.99, 9)
+    eta = link.apply(mean)
+    np.testing.assert_allclose(link.inverse(eta), mean)
+    difference = (link.inverse(eta + 1e-6) - link.inverse(eta - 1e-6)) / 2e-6
+    np.testing.assert_allclose(link.slope(eta, mean), difference, rtol=1e-5)

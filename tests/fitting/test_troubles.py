@@ -1,0 +1,95 @@
+"""Troubled fits are named, and ranked whenever their likelihood is sound."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from simulated_plots import PLOTS, compare, keyed, refusal
+
+
+def fit(data, formula, **keywords):
+    return compare(data, models={"only": formula}, **{"criterion": "AICc"} | keywords).selection.iloc[0]
+
+
+@pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
+def test_complete_separation_reaches_a_likelihood_of_one(link):
+    row = fit(PLOTS.assign(y=(PLOTS.x > 0) * 1), "y ~ x", family="binomial", link=link)
+    assert (row.status, row.weight) == ("separated", 1)
+    assert row.loglik == pytest.approx(0, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("family", "formula"),
+    [
+        ("poisson", "count ~ x + soil"),
+        ("negbin", "clumped ~ x + soil"),
+        ("binomial", "present ~ x + soil"),
+        ("tweedie", "catch ~ x + soil"),
+        ("poisson", "count_grouped ~ soil + (1 | site)"),
+    ],
+)
+@pytest.mark.parametrize("level", ["clay", "sand"])
+def test_a_level_of_zeros_adds_nothing_to_the_likelihood(family, formula, level):
+    response, is_empty = formula.split()[0], PLOTS.soil == level
+    row = fit(PLOTS.assign(**{response: PLOTS[response].mask(is_empty, 0)}), formula, family=family)
+    without = fit(PLOTS[~is_empty], formula, family=family)
+    assert row.status == "separated"
+    assert row.loglik == pytest.approx(without.loglik, abs=0.1 if "s(" in formula else 1e-4)
+
+
+def test_a_steep_but_finite_slope_is_not_separation():
+    data = PLOTS.assign(y=(PLOTS.x + 0.1 * PLOTS.z > 0) * 1)
+    assert fit(data, "y ~ x", family="binomial").status == "ok"
+
+
+@pytest.mark.parametrize(
+    ("family", "response"), [("gaussian", "height"), ("negbin", "clumped"), ("beta", "cover")]
+)
+def test_with_aliased_columns_k_follows_the_rank(family, response):
+    data = PLOTS.assign(total=PLOTS.x + PLOTS.z)
+    selection = keyed(compare(data, all_subsets=f"{response} ~ x + z + total", family=family).selection)
+    aliased, plain = selection.loc["x + z + total"], selection.loc["x + z"]
+    assert (aliased.status, plain.status) == ("aliased columns", "ok")
+    assert (aliased.k, aliased.loglik) == pytest.approx((plain.k, plain.loglik))
+
+
+def test_an_empty_cell_is_not_counted():
+    data = PLOTS.query("soil != 'sand' or grazed == 'no'")
+    row = fit(data, "height ~ soil * grazed")
+    assert (row.status, row.k) == ("aliased columns", 5 + 1)
+
+
+@pytest.mark.parametrize(
+    ("formula", "plain", "richer"),
+    [
+        ("y ~ 1", "poisson", {"family": "negbin"}),
+        ("y ~ 1", "poisson", {"family": "negbin1"}),
+        ("y ~ 1", "poisson", {"zero_inflation": "~ 1"}),
+        ("y ~ 1", "poisson", {"formula": "y ~ (1 | site)"}),
+        ("y ~ 1", "gaussian", {"formula": "y ~ (1 | site)"}),
+        ("cbind(y, 8 - y) ~ 1", "binomial", {"family": "betabinomial"}),
+    ],
+)
+def test_a_boundary_fit_equals_the_plain_one_and_still_counts_its_parameter(formula, plain, richer):
+    data = PLOTS.assign(y=[0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3] * 12)
+    models = {"plain": formula, "richer": {"formula": formula} | richer}
+    selection = keyed(compare(data, models=models, family=plain).selection)
+    assert selection.status["richer"].startswith("boundary")
+    assert selection.loglik["richer"] == pytest.approx(selection.loglik["plain"], abs=1e-4)
+    assert selection.k["richer"] == selection.k["plain"] + 1
+
+
+def test_an_exact_fit_is_not_ranked():
+    selection = keyed(compare(PLOTS.assign(y=2 * PLOTS.x + 1), all_subsets="y ~ x + z").selection)
+    assert set(selection.weight.dropna().index) == {"1", "z"}
+    assert "fits exactly" in selection.status["x"]
+
+
+def test_a_set_of_only_exact_fits_is_refused():
+    assert "exact function" in refusal(PLOTS.assign(y=2 * PLOTS.x + 1), models={"copy": "y ~ x"})
+
+
+def test_counts_in_the_billions_keep_their_digits():
+    data = pd.DataFrame({"y": np.random.default_rng(0).poisson(2e9, 50)})
+    expected = stats.poisson(data.y.mean()).logpmf(data.y).sum()
+    assert fit(data, "y ~ 1", family="poisson").loglik == pytest.approx(expected, abs=0.01)

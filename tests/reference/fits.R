@@ -1,0 +1,127 @@
+# Fits one model with the R package that ecologists would use for it. Every fitter returns its log-likelihood,
+# k, parameters and their covariance, and `mean(parameters, rows)`: the population mean of some rows.
+suppressMessages({library(MASS); library(mgcv); library(glmmTMB)})
+
+LINKS <- c(gaussian = "identity", binomial = "logit", betabinomial = "logit", beta = "logit")
+TIGHT <- glm.control(epsilon = 1e-13, maxit = 200)
+
+fit_model <- function(spec, data) {
+  spec$family <- spec$family %||% "gaussian"
+  spec$link <- spec$link %||% if (spec$family %in% names(LINKS)) LINKS[[spec$family]] else "log"
+  spec$zero <- spec$zero_inflation %||% spec$hurdle
+  is_glm <- spec$family %in% c("gaussian", "lognormal", "gamma", "poisson", "negbin", "binomial")
+  fitter <- if (grepl("\\bs\\(", spec$formula) && !grepl("|", spec$formula, fixed = TRUE)) fit_gam
+    else if (is_glm && is.null(spec$zero) && !grepl("|", spec$formula, fixed = TRUE)) fit_glm
+    else fit_tmb
+  formula <- as.formula(spec$formula)
+  is_lognormal <- spec$family == "lognormal"
+  jacobian <- if (is_lognormal) -sum(log(eval(formula[[2]], data))) else 0
+  if (is_lognormal) formula[[2]] <- call("log", formula[[2]])
+  fit <- fitter(formula, spec, data, if (is_lognormal) "identity" else spec$link)
+  fit$loglik <- fit$loglik + jacobian
+  c(fit, list(spec = spec, link = make.link(spec$link)))
+}
+
+glm_family <- function(name, link) switch(name,
+  gaussian = , lognormal = gaussian(link), gamma = Gamma(link), poisson = poisson(link),
+  binomial = binomial(link), negbin = nb()
+)
+
+predictor <- function(formula, data) {
+  frame <- model.frame(delete.response(terms(formula)), data)
+  function(beta, rows) {
+    new <- model.frame(terms(frame), rows, xlev = .getXlevels(terms(frame), frame))
+    drop(model.matrix(terms(frame), new) %*% beta) + (model.offset(new) %||% 0)
+  }
+}
+
+# R's Gamma likelihood only approximates the best shape.
+maximised_loglik <- function(model, family) {
+  if (family != "gamma") return(as.numeric(logLik(model)))
+  loglik <- function(shape) sum(dgamma(model$y, exp(shape), exp(shape) / fitted(model), log = TRUE))
+  optimize(loglik, c(-5, 10), maximum = TRUE, tol = 1e-10)$objective
+}
+
+describe_glm <- function(model, spec, link, eta) {
+  fit <- list(
+    loglik = maximised_loglik(model, spec$family), k = attr(logLik(model), "df"),
+    parameters = coef(model), covariance = vcov(model), fixed = seq_along(coef(model)),
+    mean = function(beta, rows) make.link(link)$linkinv(eta(beta, rows)),
+    residual_df = df.residual(model), pearson = sum(residuals(model, "pearson")^2),
+    df = if (spec$family %in% c("gaussian", "lognormal", "gamma")) df.residual(model) else Inf
+  )
+  if (spec$family != "lognormal") return(fit)
+  # The lognormal mean also depends on sigma, whose logarithm becomes the last parameter.
+  modifyList(fit, list(
+    parameters = c(coef(model), log(mean(residuals(model)^2)) / 2),
+    covariance = as.matrix(Matrix::bdiag(vcov(model), 0.5 / df.residual(model))),
+    mean = function(p, rows) exp(eta(head(p, -1), rows) + exp(2 * tail(p, 1)) / 2)
+  ))
+}
+
+fit_glm <- function(formula, spec, data, link) {
+  model <- if (spec$family == "negbin") eval(bquote(glm.nb(formula, data, link = .(link), control = TIGHT)))
+    else glm(formula, glm_family(spec$family, link), data, control = TIGHT)
+  describe_glm(model, spec, link, predictor(formula, data))
+}
+
+fit_gam <- function(formula, spec, data, link) {
+  model <- gam(formula, glm_family(spec$family, link), data, method = "REML")
+  fit <- describe_glm(model, spec, link, function(beta, rows) {
+    columns <- predict(model, rows, type = "lpmatrix")
+    drop(columns %*% beta) + attr(columns, "model.offset")
+  })
+  modifyList(fit, list(fixed = seq_len(model$nsdf)))
+}
+
+fit_tmb <- function(formula, spec, data, link) {
+  is_hurdle <- !is.null(spec$hurdle)
+  family <- switch(spec$family,
+    gaussian = , lognormal = gaussian, gamma = Gamma, binomial = binomial, beta = beta_family,
+    betabinomial = betabinomial, tweedie = glmmTMB::tweedie,
+    poisson = if (is_hurdle) truncated_poisson else poisson,
+    negbin = if (is_hurdle) truncated_nbinom2 else nbinom2,
+    negbin1 = if (is_hurdle) truncated_nbinom1 else nbinom1
+  )
+  zero <- as.formula(spec$zero %||% "~ 0")
+  model <- glmmTMB(formula, data, family(link = link), ziformula = zero)
+  parameters <- model$fit$par
+  part <- names(parameters)
+  eta <- predictor(reformulas::nobars(formula), data)
+  log_odds <- predictor(zero, data)
+  mean_given <- function(eta, dispersion) {
+    if (spec$family == "lognormal") return(exp(eta + dispersion^2 / 2))
+    mu <- make.link(link)$linkinv(eta)
+    if (!is_hurdle) return(mu)
+    size <- switch(spec$family, poisson = Inf, negbin = dispersion, negbin1 = mu / dispersion)
+    mu / pnbinom(0, size, mu = mu, lower.tail = FALSE)
+  }
+  nodes <- seq(-8, 8, by = 0.2)
+  population_mean <- function(p, rows) {
+    spread <- sqrt(random_variance(model, p[part == "theta"], rows))
+    given <- mean_given(eta(p[part == "beta"], rows) + outer(spread, nodes), exp(p[part == "betadisp"]))
+    present <- if (is.null(spec$zero)) 1 else plogis(-log_odds(p[part == "betazi"], rows))
+    present * drop(given %*% (0.2 * dnorm(nodes)))
+  }
+  names(parameters)[part == "beta"] <- names(fixef(model)$cond)
+  list(
+    loglik = -model$fit$objective, k = length(parameters), parameters = parameters,
+    covariance = model$sdr$cov.fixed, fixed = which(part == "beta"), mean = population_mean,
+    df = if (any(part == "theta")) NA else Inf # R has no agreed df for a mixed model
+  )
+}
+
+# glmmTMB holds each term's log standard deviations, then any scaled correlation.
+random_variance <- function(model, theta, rows) {
+  variance <- numeric(nrow(rows))
+  for (term in seq_along(model$modelInfo$reTrms$cond$cnms)) {
+    effects <- model$modelInfo$reTrms$cond$cnms[[term]]
+    count <- model$modelInfo$reStruc$condReStruc[[term]]$blockNumTheta
+    own <- theta[seq_len(count)]
+    theta <- theta[-seq_len(count)]
+    scaled <- sapply(seq_along(effects), function(j) exp(own[j]) * (rows[[effects[j]]] %||% rep(1, nrow(rows))))
+    variance <- variance + rowSums(scaled^2)
+    if (count == 3) variance <- variance + 2 * scaled[, 1] * scaled[, 2] * own[3] / sqrt(1 + own[3]^2)
+  }
+  variance
+}

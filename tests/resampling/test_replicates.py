@@ -1,0 +1,68 @@
+"""A selection on a replicate is the selection that the replicate would get as data."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from simulated_plots import PLOTS, analyse
+
+from akaike.fitting.batch import Sample
+from akaike.parallel import numerics
+from akaike.ranking.criteria import akaike_weights
+from akaike.ranking.global_model import global_model
+from akaike.resampling.records import Effort
+from akaike.resampling.reselection import Replicates, Reselection
+
+SITES = pd.factorize(PLOTS.site)[0]
+FIXED = [
+    ("height ~ x + z + soil", {}),
+    ("count ~ x + z + soil + offset(log(effort))", {"family": "poisson"}),
+    ("cbind(alive, trials - alive) ~ x + z + soil", {"family": "binomial"}),
+    ("present ~ x + z + soil", {"family": "binomial"}),
+    ("clumped ~ x + z + soil", {"family": "negbin"}),
+    ("mass ~ x + z + soil", {"family": "gamma"}),
+    ("patchy ~ x + z + soil", {"family": "negbin", "zero_inflation": "~ z"}),
+]
+MIXED = [
+    ("height_grouped ~ x + z + soil + (1 | site)", {}),
+    ("clumped_grouped ~ x + z + soil + (1 | site)", {"family": "negbin"}),
+]
+
+
+def all_subsets(formula, keywords, data=PLOTS):
+    return analyse(data, all_subsets=formula, criterion="AICc", **keywords)
+
+
+def bootstrap(analysis, count):
+    units = SITES if analysis.candidates.blueprints[0].groupings else None
+    codes = PLOTS.index if units is None else units
+    size = codes.max() + 1
+    draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), count)
+    return Replicates(Sample(analysis.candidates.response.y[None], draws[:, codes] * 1.0), units)
+
+
+@numerics()
+def weights(analysis, replicates, method):
+    candidates, ranking = analysis.candidates, analysis.ranking
+    selection = Reselection(candidates, analysis.fits, ranking, global_model(candidates, ranking), 0, 1, None)
+    return akaike_weights(selection.scores(replicates, Effort(method)))
+
+
+@pytest.mark.parametrize(("formula", "keywords"), FIXED + MIXED)
+def test_row_weights_act_as_repeated_rows_and_each_copy_of_a_site_is_a_new_site(formula, keywords):
+    analysis = all_subsets(formula, keywords)
+    replicates = bootstrap(analysis, 2)
+    rows = PLOTS.loc[PLOTS.index.repeat(replicates.sample.weights[1].astype(int))]
+    rows = rows.assign(site=rows.site + "-" + rows.groupby(level=0).cumcount().astype(str))
+    expected = all_subsets(formula, keywords, rows).ranking.selection
+    np.testing.assert_allclose(
+        weights(analysis, replicates, "exact")[expected.index, 1], expected.weight, atol=1e-3
+    )
+
+
+@pytest.mark.parametrize(("formula", "keywords"), FIXED[1:] + MIXED)
+def test_the_quadratic_approximation_agrees_with_exact_refits(formula, keywords):
+    analysis = all_subsets(formula, keywords)
+    replicates = bootstrap(analysis, 40)
+    exact, quadratic = (weights(analysis, replicates, method) for method in ("exact", "quadratic"))
+    assert np.abs(exact - quadratic).max(axis=0).mean() < 0.03
+    assert np.mean(exact.argmax(axis=0) == quadratic.argmax(axis=0)) >= 0.9
