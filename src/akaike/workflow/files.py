@@ -47,9 +47,25 @@ def files_below(folder: Path) -> list[Path]:
 
 
 def flush_folder(folder: Path) -> None:
-    for path in files_below(folder):
+    """Side by side, since a disk commits many waiting files at the price of one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def flush(path: Path) -> None:
         with path.open("rb") as file:
             os.fsync(file.fileno())
+
+    with ThreadPoolExecutor(32) as pool:
+        list(pool.map(flush, files_below(folder)))
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """A link takes no time and no room, but some disks have none."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        write_file(target, source.read_bytes())
 
 
 def file_hash(path: Path) -> str:

@@ -1,10 +1,9 @@
 """Puts a finished draft in the place of a dataset's earlier results."""
 
-import shutil
 from pathlib import Path
 
 from akaike.workflow import outdated, provenance
-from akaike.workflow.files import replacing, write_file
+from akaike.workflow.files import link_or_copy, write_file
 from akaike.workflow.job import Job
 
 
@@ -16,8 +15,7 @@ def publish(job: Job) -> None:
     for place in fresh:
         _clear(place)
     for name in made.files:
-        with (draft / name).open("rb") as source, replacing(folder / name) as copy:
-            shutil.copyfileobj(source, copy)
+        link_or_copy(draft / name, folder / name)
 
     reasons = {folder / outcome.folder: outcome.problems[0] for outcome in made.outcomes if outcome.problems}
     for place in sorted(set(folder.glob("analyses/*/")) - fresh):
