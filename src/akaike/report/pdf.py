@@ -4,7 +4,6 @@ import io
 import shutil
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -43,22 +42,19 @@ def missing_renderer_notice() -> str:
 
 def render_pdf(html: str, figure: Callable[[str], bytes] | None = None) -> bytes:
     """`figure` is called only when the layout needs one, so drawing can go on until then."""
-    from weasyprint import HTML
-
-    stylesheet, fonts = _print_style()
-    document = HTML(string=html, url_fetcher=_fetcher(figure))
-    pdf: bytes = document.write_pdf(stylesheets=[stylesheet], font_config=fonts)
+    pdf: bytes = lay_out(html, figure).write_pdf()
     return pdf
 
 
-@cache
-def _print_style() -> tuple[Any, Any]:
-    from weasyprint import CSS
+def lay_out(html: str, figure: Callable[[str], bytes] | None = None) -> Any:
+    from weasyprint import CSS, HTML
     from weasyprint.text.fonts import FontConfiguration
 
-    fonts = FontConfiguration()
+    # The fonts are not kept between documents: their temporary files would outlive a forked worker.
+    fonts, fetcher = FontConfiguration(), _fetcher(figure)
     css = environment().get_template("report/style/pdf.css").render()
-    return CSS(string=css, font_config=fonts, url_fetcher=_fetcher(None)), fonts
+    stylesheet = CSS(string=css, font_config=fonts, url_fetcher=fetcher)
+    return HTML(string=html, url_fetcher=fetcher).render(stylesheets=[stylesheet], font_config=fonts)
 
 
 def _fetcher(figure: Callable[[str], bytes] | None) -> Any:

@@ -62,7 +62,7 @@ def beside(value: float, error: float) -> str:
     """An estimate or a limit, to the place of its standard error's second digit."""
     is_usable = math.isfinite(value) and 1e-5 <= error < 1e7 and abs(value) < 1e8
     if not is_usable:
-        return number(value)
+        return number(0 if abs(value) < error * NEGLIGIBLE < math.inf else value)
     decimals = max(0, 1 - _magnitude(error, 2))
     if round(value, decimals) == 0 and abs(value) > error * NEGLIGIBLE:
         decimals = -_magnitude(value, 1)  # which side of zero a limit is on matters

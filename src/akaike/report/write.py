@@ -71,5 +71,6 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.collect(generation=0)
         if was_enabled:
             gc.enable()

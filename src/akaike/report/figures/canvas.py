@@ -13,7 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import IdentityTransform
 from numpy.typing import ArrayLike
 
 from akaike.report.escaping import one_line
@@ -25,6 +27,7 @@ INK, GREY, PALE = "#22272b", "#7d868e", "#e3e7ea"
 PAGE_WIDTH = 492
 ROW_HEIGHT = 15
 FONT_SIZE = 7.5
+MIDLINE = FONT_SIZE / 3  # from the baseline to the middle of a figure's text
 FOOT = 28  # room for tick labels and an axis label
 
 STYLE: dict[Any, Any] = {
@@ -32,27 +35,10 @@ STYLE: dict[Any, Any] = {
     "font.sans-serif": ["DejaVu Sans", "Arial"],
     "text.parse_math": False,
     "text.color": INK,
-    "axes.edgecolor": GREY,
-    "axes.labelcolor": INK,
-    "axes.linewidth": 0.6,
-    "axes.facecolor": "none",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
     "axes.titley": 1.0,
     "path.simplify": False,
     "svg.fonttype": "none",  # text stays text, in whatever script the reader has a font for
     "svg.hashsalt": "akaike",
-    **{
-        f"{axis}tick.{key}": value
-        for axis in "xy"
-        for key, value in {
-            "color": GREY,
-            "labelcolor": INK,
-            "major.size": 2.5,
-            "major.width": 0.6,
-            "major.pad": 2.5,
-        }.items()
-    },
 }
 
 
@@ -79,9 +65,18 @@ def add_axes(figure: Figure, left: float, right: float, foot: float = FOOT, head
     """Axes from `left` to `right`, with `foot` below them and `head` above."""
     width, height = figure.bbox.size
     axes = figure.add_axes((left / width, foot / height, (right - left) / width, 1 - (foot + head) / height))
-    axes.xaxis.set_label_coords(0.5, (12 - foot) / axes.bbox.height)
-    axes.yaxis.set_label_coords((10 - left) / axes.bbox.width, 0.5)
+    axes.set_axis_off()  # a `Scale` draws the ticks, with far fewer elements
     return axes
+
+
+def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
+    """Text with its baseline at a place on the figure."""
+    figure.text(x, y, text, transform=IdentityTransform(), rotation_mode="anchor", **style)
+
+
+def trace(figure: Figure, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
+    """A line through places on the figure."""
+    figure.add_artist(Line2D(x, y, transform=IdentityTransform(), **style))
 
 
 @lru_cache(maxsize=4096)
@@ -106,16 +101,13 @@ def row_figure(names: Sequence[str], head: float = 5, room: float = 210) -> tupl
     height = FOOT + ROW_HEIGHT * len(names) + head
     figure = new_figure(PAGE_WIDTH, height)
     for row, name in enumerate(names):
-        baseline = height - head - ROW_HEIGHT * (row + 0.5) - FONT_SIZE / 3
-        figure.text((left - 7) / PAGE_WIDTH, baseline / height, name, ha="right")
+        write(figure, left - 7, height - head - ROW_HEIGHT * (row + 0.5) - MIDLINE, name, ha="right")
     return figure, left
 
 
 def row_axes(figure: Figure, left: float, right: float, rows: int, head: float = 5) -> Axes:
     axes = add_axes(figure, left, right, head=head)
     axes.set_ylim(rows - 0.5, -0.5)
-    axes.yaxis.set_visible(False)
-    axes.spines["left"].set_visible(False)
     return axes
 
 

@@ -29,12 +29,18 @@ def residual_plot(
     axes = panel(3, scale, HALVES, x_label, y_label)
     quartiles = (0.25, 0.5, 0.75)
     strokes(axes, scale.low, quartiles, scale.high, quartiles, color=PALE, linewidth=0.8)
-    dots(axes, *scatter_points(values, quantiles, jitter=bool(levels)), 2.2, color=BLUE, alpha=0.6)
+    dots(
+        axes,
+        *scatter_points(values, quantiles, jitter=bool(levels)),
+        2.2 if len(values) > 40 else 3.2,
+        color=BLUE,
+        alpha=0.6,
+    )
     x, medians = _medians(values, quantiles, by_value=bool(levels))
     if levels:
         strokes(axes, x - 0.38, medians, x + 0.38, medians, color=ORANGE, linewidth=1.5)
     else:
-        axes.plot(x, medians, color=ORANGE, linewidth=1.5, marker="o" if len(x) == 1 else "", markersize=4)
+        axes.plot(x, medians, color=ORANGE, linewidth=1.5)
     return figure_of(axes)
 
 
@@ -45,7 +51,7 @@ def rootogram(bars: Rootogram, x_label: str, y_label: str) -> Figure:
     top = np.sqrt(bars.expected)
     bottom = top - np.sqrt(bars.observed)
     x = number_scale(centres - step / 2, centres + step / 2, ticks=8, whole=True)
-    axes = panel(1, x, number_scale(top, bottom, 0), x_label, y_label)
+    axes = panel(1, x, number_scale(top, bottom, 0, ticks=7), x_label, y_label)
     width = 0.82 * step * axes.bbox.width / (x.high - x.low)
     strokes(axes, centres, top, centres, bottom, color="#a9cde4", linewidth=width)
     axes.axhline(0, color=GREY, linewidth=0.6)

@@ -30,7 +30,7 @@ def effect_plot(effects: Sequence[Effect], names: Sequence[str], label: str) -> 
     averaged = np.array([(e.estimate, e.lower, e.upper) for e in effects]).T
     full = np.array([(e.global_estimate, e.global_lower, e.global_upper) for e in effects]).T
     scale = _scale_with_room(np.append(averaged, 0), full)
-    scale.apply_to_x(axes, label)
+    scale.draw_x(axes, label)
     axes.axvline(0, color=GREY, linewidth=0.6)
     places = np.arange(len(effects))
     for (estimate, lower, upper), shift, colour, width in (

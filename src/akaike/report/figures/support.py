@@ -37,7 +37,7 @@ def lollipop(rows: Sequence[Row], delta_label: str, weight_label: str) -> Figure
     hollow = np.array([row.simpler is not None for row in rows])
 
     axes = row_axes(figure, left, middle - 34, len(rows))
-    Scale(0, DELTA_EDGE, BAND_EDGES, [str(edge) for edge in BAND_EDGES]).apply_to_x(axes, delta_label)
+    Scale(0, DELTA_EDGE, BAND_EDGES, [str(edge) for edge in BAND_EDGES]).draw_x(axes, delta_label)
     for low, high, shade in zip(BAND_EDGES, BAND_EDGES[1:], BAND_SHADES, strict=False):
         axes.axvspan(low, high, color=shade, linewidth=0)
     deltas = np.array([row.delta for row in rows])
@@ -49,7 +49,7 @@ def lollipop(rows: Sequence[Row], delta_label: str, weight_label: str) -> Figure
         _label(axes, DELTA_EDGE, place, rounding.delta(deltas[place]))
 
     axes = row_axes(figure, middle + 8, PAGE_WIDTH - 32, len(rows))
-    Scale(0, 1, HALVES.ticks, HALVES.labels).apply_to_x(axes, weight_label)
+    Scale(0, 1, HALVES.ticks, HALVES.labels).draw_x(axes, weight_label)
     _stems(axes, np.array([row.weight for row in rows]), places.astype(float), hollow)
     for row in rows:
         _label(axes, row.weight, row.position, rounding.weight(row.weight))
@@ -61,7 +61,7 @@ def summed_weights(
 ) -> Figure:
     figure, left = row_figure(names)
     axes = row_axes(figure, left, PAGE_WIDTH - 32, len(terms))
-    Scale(0, 1, (0, 0.25, 0.5, 0.75, 1), ("0", "0.25", "0.5", "0.75", "1")).apply_to_x(axes, label)
+    Scale(0, 1, (0, 0.25, 0.5, 0.75, 1), ("0", "0.25", "0.5", "0.75", "1")).draw_x(axes, label)
     places = np.arange(len(terms))
     weights = np.array([term.summed_weight for term in terms])
     noise = [baselines.get(term.term) for term in terms]

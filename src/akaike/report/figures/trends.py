@@ -1,18 +1,18 @@
 """The leading models' weights against sample size and over runs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from akaike.arrays import Floats
 from akaike.history.records import Changes
 from akaike.report.figures.canvas import (
     BLUE,
-    FONT_SIZE,
     GREEN,
+    MIDLINE,
     ORANGE,
     PAGE_WIDTH,
     PINK,
@@ -23,6 +23,8 @@ from akaike.report.figures.canvas import (
     fit,
     new_figure,
     text_width,
+    trace,
+    write,
 )
 from akaike.report.figures.scales import Scale, number_scale
 from akaike.resampling.records import SampleSizes
@@ -36,7 +38,7 @@ MOST_MARKED = 16
 
 def weights_by_size(sizes: SampleSizes, names: Sequence[str], x_label: str, y_label: str) -> Figure:
     x = sizes.sizes.astype(float)
-    axes = _weight_lines(number_scale(x, ticks=6, whole=True), x, sizes.weight.T, names, x_label, y_label)
+    axes = _weight_lines(number_scale(x, ticks=5, whole=True), x, sizes.weight.T, names, x_label, y_label)
     axes.fill_between(x, sizes.lower[:, 0], sizes.upper[:, 0], color=BLUE, alpha=0.15, linewidth=0)
     return figure_of(axes)
 
@@ -57,31 +59,13 @@ def _weight_lines(
     names = [fit(name, KEY_ROOM) for name in names]
     key_left = PAGE_WIDTH - 22 - max(90, *map(text_width, names))
     axes = add_axes(figure, 38, key_left - 18)
-    scale.apply_to_x(axes, x_label)
-    y = number_scale(weights, 0, min(1.0, 2 * np.nanmax(weights, initial=0.0)))
-    axes.set(ylim=(y.low, y.high), ylabel=y_label)
-    axes.set_yticks(y.ticks, y.labels)
+    scale.draw_x(axes, x_label)
+    number_scale(weights, 0, min(1.0, 2 * np.nanmax(weights, initial=0.0))).draw_y(axes, y_label)
+    marked = slice(len(x) - 1, None, -(1 + len(x) // MOST_MARKED))
     for row, (name, line, colour, marker) in enumerate(zip(names, weights, COLOURS, MARKERS, strict=False)):
-        (drawn,) = axes.plot(
-            x, line, color=colour, marker=marker, markersize=3.2, linewidth=1.2, zorder=9 - row
-        )
-        drawn.set_markevery(slice(len(x) - 1, None, -(1 + len(x) // MOST_MARKED)))
-        level = (HEIGHT - 12 - 14 * row) / HEIGHT
-        key = np.array([0, 7, 14]) + key_left
-        figure.add_artist(
-            Line2D(
-                key / PAGE_WIDTH,
-                [level] * 3,
-                color=colour,
-                marker=marker,
-                markersize=3.2,
-                linewidth=1.2,
-                markevery=[1],
-            )
-        )
-        figure.text(
-            (key_left + 19) / PAGE_WIDTH,
-            level - FONT_SIZE / 3 / HEIGHT,
-            name,
-        )
+        style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 3.2, "linewidth": 1.2}
+        axes.plot(x, line, markevery=marked, zorder=9 - row, **style)
+        level = HEIGHT - 12 - 14 * row
+        trace(figure, key_left + np.array([0, 7, 14]), [level] * 3, markevery=[1], **style)
+        write(figure, key_left + 19, level - MIDLINE, name)
     return axes

@@ -1,0 +1,150 @@
+import builtins
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from pypdf import PdfReader
+from report_cases import AWKWARD, CASES, text_of
+
+from akaike.report import pdf
+from akaike.report.escaping import latex, rtf
+from akaike.report.figures.canvas import house_style, text_width
+from akaike.report.write import write_report
+
+needs_pango = pytest.mark.skipif(not pdf.has_renderer(), reason="Pango is not installed")
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*.*")}
+
+
+def pages(folder):
+    """Each page's text without its spaces, or the NULs that pypdf adds when the machine lacks a glyph."""
+    return [re.sub(r"[\s\x00]", "", page.extract_text()) for page in PdfReader(folder / "report.pdf").pages]
+
+
+def in_a_new_process(code):
+    prelude = (
+        f"import sys; sys.path.append({str(Path(__file__).parents[1])!r}); from report_cases import CASES"
+    )
+    subprocess.run([sys.executable, "-c", f"{prelude}\n{code}"], check=True)
+
+
+@needs_pango
+@pytest.mark.parametrize("case", CASES)
+def test_the_verdict_fits_the_first_page_and_pages_are_numbered(written, case):
+    first, second, *rest = pages(written(case))
+    assert "Verdict" in first
+    assert "Table1." in first
+    assert second.startswith("Data")
+    assert f"Page2of{len(rest) + 2}" in second
+
+
+@needs_pango
+@pytest.mark.parametrize("case", ["mixed", "separated", "thousands", "awkward", "extremes"])
+def test_no_text_runs_into_the_margin_or_out_of_its_cell(written, case):
+    from weasyprint.formatting_structure import boxes
+
+    def overflowing(outer, inner):
+        texts = (box for box in inner.descendants() if isinstance(box, boxes.TextBox))
+        left, right = outer.border_box_x() - 1, outer.border_box_x() + outer.border_width() + 1
+        return [box.text for box in texts if box.position_x < left or box.position_x + box.width > right]
+
+    document = pdf.lay_out((written(case) / "report.html").read_text(encoding="utf-8"))
+    for page in (page._page_box for page in document.pages):
+        assert not overflowing(page, page)
+        for cell in (box for box in page.descendants() if isinstance(box, boxes.TableCellBox)):
+            if cell.element.find("small") is None:  # notes may run on under a row's numbers
+                assert not overflowing(cell, cell)
+
+
+@pytest.mark.parametrize("case", ["thousands", "extremes"])
+def test_labels_along_an_axis_stay_apart_and_inside_their_figure(written, case):
+    for path in (written(case) / "figures").iterdir():
+        svg = ElementTree.parse(path).getroot()
+        reached = {}
+        for text in svg.iterfind(".//{*}text"):
+            if "middle" in text.get("style") and "rotate(-90" not in text.get("transform"):
+                with house_style():
+                    centre, half = float(text.get("x")), text_width(text.text) / 2
+                assert centre - half >= reached.get(text.get("y"), 0)
+                reached[text.get("y")] = centre + half
+        assert max(reached.values()) <= float(svg.get("width").removesuffix("pt"))
+
+
+def test_users_text_is_literal_in_every_file_and_names_none(written):
+    files = contents(written("awkward"))
+    assert all(re.fullmatch(r"((figures|tables)/)?[a-z0-9-]+\.[a-z]+", name) for name in files)
+    drawn = list(ElementTree.fromstring(files["figures/ranking.svg"]).itertext())
+    html = files["report.html"].decode()
+    assert html.count("<script>") == 1
+    for name in AWKWARD:
+        assert name in text_of(html, "ranking")
+        assert name in drawn
+        assert latex(name) in files["tables/ranking.tex"].decode()
+        assert rtf(name) in files["tables/ranking.rtf"].decode("ascii")
+
+
+@needs_pango
+def test_users_text_is_literal_in_the_pdf(written):
+    first = pages(written("awkward"))[0]
+    assert all(name.replace(" ", "") in first for name in AWKWARD[:3])
+
+
+@needs_pango
+def test_the_renderer_reads_no_local_file(tmp_path):
+    (tmp_path / "note.txt").write_text("private")
+    (tmp_path / "style.css").write_text("p::after { content: ' styled' }")
+    links = {"attachment": "note.txt", "stylesheet": "style.css"}
+    html = "".join(f'<link rel="{rel}" href="{(tmp_path / name).as_uri()}">' for rel, name in links.items())
+    (tmp_path / "report.pdf").write_bytes(pdf.render_pdf(f"{html}<p>plain</p>"))
+    assert not PdfReader(tmp_path / "report.pdf").attachments
+    assert "styled" not in pages(tmp_path)[0]
+
+
+def test_without_pango_the_html_is_written_and_no_old_file_passes_for_new(tmp_path, monkeypatch):
+    real_import = builtins.__import__
+
+    def without_pango(name, *arguments, **keywords):
+        if name == "weasyprint":
+            raise OSError("cannot load library 'libpango-1.0-0'")
+        return real_import(name, *arguments, **keywords)
+
+    monkeypatch.setattr(builtins, "__import__", without_pango)
+    (tmp_path / "figures").mkdir()
+    (tmp_path / "figures" / "rootogram.svg").touch()
+    (tmp_path / "report.pdf").touch()
+    (notice,) = write_report(CASES["grassland"](), tmp_path)
+    assert re.search("run: .*pango", notice)
+    assert {"report.html", "figures/ranking.svg", "tables/ranking.tex"} <= contents(tmp_path).keys()
+    assert not {"report.pdf", "figures/rootogram.svg"} & contents(tmp_path).keys()
+
+
+def test_reports_are_identical_whatever_the_process_the_cores_and_the_reports_before(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    write_report(CASES["awkward"](), tmp_path / "earlier")
+    write_report(CASES["grassland"](), tmp_path / "here")
+    in_a_new_process(
+        "from pathlib import Path; from akaike.report.write import write_report\n"
+        f"write_report(CASES['grassland'](), Path({str(tmp_path / 'there')!r}), threads=2)"
+    )
+    assert contents(tmp_path / "here") == contents(tmp_path / "there")
+
+
+def test_no_temporary_file_is_left(tmp_path, monkeypatch):
+    (tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
+    write_report(CASES["single"](), tmp_path)
+    assert not list((tmp_path / "scratch").iterdir())
+
+
+def test_the_headline_needs_neither_matplotlib_nor_weasyprint():
+    in_a_new_process(
+        "from akaike.report.verdict import headline; findings = CASES['single']()\n"
+        "assert headline(findings.ranking, findings.checks)\n"
+        "assert not {'matplotlib', 'weasyprint'} & sys.modules.keys()"
+    )

@@ -1,0 +1,105 @@
+import re
+from dataclasses import replace
+
+import pytest
+from report_cases import CASES, example, findings_of, text_of
+
+from akaike.history.records import Change, Changes
+from akaike.resampling.records import Effort
+
+
+@pytest.fixture
+def section(written):
+    return lambda case, name=None: text_of((written(case) / "report.html").read_text(encoding="utf-8"), name)
+
+
+@pytest.mark.parametrize(
+    ("case", "name", "figures"),
+    [
+        ("grassland", "verdict", "0.447 0.320 1.40"),
+        ("grassland", "terms", "1.00 0.58 0.23"),
+        ("poisson_behind", "ranking", "355 0.14 131.2"),
+        ("poisson_behind", "checks", "4.5 2.39"),
+        ("smooth", "verdict", "1025.40 0.85 5.7"),
+        ("smooth", "effects", "16.3"),
+    ],
+)
+def test_the_published_figures_of_the_examples_appear(section, case, name, figures):
+    assert set(figures.split()) <= set(re.findall(r"\d+(?:\.\d+)?", section(case, name)))
+
+
+@pytest.mark.parametrize(
+    ("case", "name", "phrase"),
+    [
+        ("grassland", "verdict", "A delta is not a p-value"),
+        ("grassland", "terms", "A middling summed weight shows nothing"),
+        ("grassland", "ranking", "Uninformative: only adds to moisture (rank 2)"),
+        ("grassland", "robustness", "Ranked by BIC changes moisture"),
+        ("poisson_behind", "terms", "Summed weights are not interpreted"),
+        ("poisson_behind", "effects", "Withheld"),
+        ("smooth", "checks", "Effective df"),
+        ("mixed", "checks", "Fewer than five groups"),
+        ("mixed", "checks", "conditional R²"),
+        ("mixed", "ranking", "y ~ a + (a | site)"),
+        ("two_part", "verdict", "y ~ a with zero inflation ~ b"),
+        ("two_part", "checks", "log-odds of an extra zero"),
+        ("two_part", "checks", "Rootogram"),
+        ("separated", "ranking", "separat"),
+        ("unrankable", "ranking", "not ranked"),
+        ("single", "data", "Of 40 rows read, 34 were used and 6 lost"),
+        ("thousands", "ranking", "A mean_growing_season_soil_measure_"),
+    ],
+)
+def test_sections_say_what_the_analysis_found(section, case, name, phrase):
+    assert phrase in section(case, name)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_no_raw_value_reaches_the_reader(section, case):
+    assert not re.findall(r"\b(?:nan|None|inf|Markup)\b|np\.|&amp;|&lt;|&#", section(case))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_references_are_those_cited(section, case):
+    methods, references = section(case, "reuse").split(" References ")
+    cited = set(re.findall(r"(\w+)(?: and \w+| et al\.)? (\d{4})[;)]", methods.split(" Results ")[0]))
+    assert cited == set(re.findall(r"(?:^|\. )(\w+), [A-Z]\.[^()]*\((\d{4})\)", references))
+
+
+def test_the_methods_claim_only_what_ran(section, html_of):
+    claims = ("bootstrap", "cross-validation", "simulated")
+    assert all(claim in section("grassland", "reuse") for claim in claims)
+    plain = html_of(findings_of(example("grassland"), all_subsets="biomass ~ moisture + aspect", resamples=0))
+    assert not any(claim in text_of(plain, "reuse") for claim in (*claims, "REML", "c-hat"))
+    assert "supported" not in text_of(plain, "verdict")
+    assert "resamples: 0" in text_of(plain, "terms")
+
+
+def test_a_costly_analysis_gives_its_cost_and_setting_and_an_approximate_one_says_so(html_of):
+    findings = CASES["grassland"]()
+    efforts = {"baseline": Effort("too slow", 200, 1200), "stability": Effort("quadratic", 300)}
+    resampling = replace(findings.resampling, efforts=findings.resampling.efforts | efforts, baselines=())
+    html = html_of(replace(findings, resampling=resampling))
+    assert "about 20 minutes; resamples: 200 runs it" in text_of(html, "terms")
+    assert "quadratic approximation" in text_of(html, "robustness")
+    assert "quadratic approximation" in text_of(html, "reuse")
+
+
+def test_changes_are_listed_and_plotted_after_the_first_run(section, html_of):
+    assert "first recorded run" in section("grassland", "changes")
+    facts = (
+        Change("cause", "data", "", "", "The data changed."),
+        Change("rows", "", "", "", "5 rows were added."),
+    )
+    times = ("2025-02-22T06:00:00Z", "2025-03-01T06:00:00Z")
+    changes = Changes(times, facts, {"moisture": (None, 0.3), "1": (0.1, 0.0)})
+    html = html_of(replace(CASES["grassland"](), changes=changes))
+    assert "2025-02-22 at 06:00 UTC. The data changed." in text_of(html, "changes")
+    assert "5 rows were added." in text_of(html, "changes")
+    assert 'alt="Weights of the leading models over 2 runs."' in html
+
+
+def test_a_table_too_large_to_embed_is_pointed_to(html_of):
+    html = html_of(replace(CASES["single"](), downloads={"predictions.csv": bytes(5_000_000)}))
+    assert "predictions.csv (5.0 MB) is too large to embed" in text_of(html, "provenance")
+    assert len(html) < 1_000_000

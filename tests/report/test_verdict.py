@@ -1,0 +1,107 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from report_cases import CASES, text_of
+
+from akaike.checks.records import Check
+from akaike.report.highlights import clear_effects
+from akaike.report.verdict import headline, judge
+
+
+def with_weights(weights, simpler):
+    """The grassland analysis, as if its leading models had these weights."""
+    findings = CASES["grassland"]()
+    weight = np.pad(weights, (0, 8 - len(weights)), constant_values=1e-9)
+    selection = replace(
+        findings.ranking.selection,
+        weight=weight,
+        evidence_ratio=weight[0] / weight,
+        delta=2 * np.log(weight[0] / weight),
+        simpler=np.pad(simpler, (0, 8 - len(simpler)), constant_values=0),
+    )
+    return replace(findings.ranking, selection=selection), findings.checks
+
+
+@pytest.mark.parametrize(
+    ("weights", "simpler", "outcome", "rival", "strength"),
+    [
+        ([0.95, 0.05], [-1, -1], "clear", 2, "strong"),
+        ([0.9, 0.1], [-1, -1], "clear", 2, "moderate"),
+        ([0.75, 0.25], [-1, -1], "ahead", 2, "moderate"),
+        ([0.74, 0.26], [-1, -1], "open", 2, "weak"),
+        ([0.7, 0.29, 0.01], [-1, 0, -1], "unrivalled", 3, "strong"),
+        ([0.7, 0.3], [-1, 0], "unrivalled", None, None),
+    ],
+)
+def test_the_verdict_weighs_the_best_model_against_its_first_real_rival(
+    weights, simpler, outcome, rival, strength
+):
+    ranking, checks = with_weights(weights, simpler)
+    verdict = judge(ranking, checks)
+    assert (verdict.outcome, verdict.rival and verdict.rival.rank, verdict.strength) == (
+        outcome,
+        rival,
+        strength,
+    )
+    assert headline(ranking, checks).startswith("The clear winner") == (outcome == "clear")
+
+
+def test_the_headline_is_plain_text():
+    findings = CASES["awkward"]()
+    assert "<script>alert(1)</script>" in headline(findings.ranking, findings.checks)
+    assert "<i>" not in headline(findings.ranking, findings.checks)
+
+
+def test_a_toss_up_names_supported_terms_noise_and_uninformative_models(html_of):
+    verdict = text_of(html_of(CASES["grassland"]()), "verdict")
+    assert "No clear winner" in verdict
+    assert "moisture alone, is weak: the evidence ratio is 1.40" in verdict
+    assert "moisture is supported; nitrogen and aspect cannot be told from noise" in verdict
+    assert "models that add aspect to a better one without earning it are uninformative" in verdict
+
+
+def test_a_winning_null_model_is_not_proof_of_no_effect(html_of):
+    verdict = text_of(html_of(CASES["null_wins"]()), "verdict")
+    assert "null model" in verdict
+    assert "no term is supported" in verdict
+    assert "does not show that there is none" in verdict
+
+
+@pytest.mark.parametrize(("c_hat", "advised"), [(3.9, False), (4.1, True)])
+def test_quasi_likelihood_opens_the_report_and_gives_way_to_a_family_above_four(html_of, c_hat, advised):
+    findings = CASES["overdispersed"]()
+    verdict = text_of(html_of(replace(findings, ranking=replace(findings.ranking, c_hat=c_hat))), "verdict")
+    assert verdict.index("QAICc") < verdict.index("winner")
+    assert ("use another family, such as family: negbin" in verdict) == advised
+
+
+def test_unconverged_candidates_and_failed_checks_qualify_the_verdict(html_of):
+    findings = CASES["unrankable"]()
+    ranking = replace(findings.ranking, unconverged=1)
+    checks = replace(findings.checks, items=(Check("zeros", "fail", 2.0, "Too many zeros.", "hurdle: ~ 1"),))
+    assert headline(ranking, checks).endswith("; 1 candidate did not converge; 1 check failed.")
+    html = html_of(replace(findings, ranking=ranking, checks=checks))
+    assert "a better model may be missing" in text_of(html, "verdict")
+    assert "Too many zeros." in text_of(html, "verdict")
+    assert "hurdle: ~ 1" in text_of(html, "checks")
+
+
+def test_a_hump_is_described_by_its_peak_and_not_as_no_effect(html_of):
+    verdict = text_of(html_of(CASES["smooth"]()), "verdict")
+    assert re.search(r"Along env, predicted y peaks at 16\.\d near 5\.\d", verdict)
+    assert "reaches zero" not in verdict
+
+
+def test_a_limit_that_only_touches_zero_is_no_clear_effect():
+    averages = CASES["grassland"]().averages
+    touching = replace(averages.effects[0], lower=1e-12)
+    assert clear_effects(averages) == [averages.effects[0]]
+    assert not clear_effects(replace(averages, effects=(touching,)))
+
+
+def test_a_lone_model_wins_nothing(html_of):
+    verdict = text_of(html_of(CASES["single"]()), "verdict")
+    assert "nothing is compared" in verdict
+    assert "winner" not in verdict
