@@ -22,6 +22,9 @@ class Adviser:
             return "Try this setting:", f"family: {family}"
         return self._named(family, replace(self.spec, family=family, link=None))
 
+    def wider_family(self) -> tuple[str, str]:
+        return self.family("betabinomial" if self.candidates.response.trials is not None else "negbin")
+
     def zero_part(self, hurdle: bool) -> tuple[str, str]:
         key = "hurdle" if hurdle else "zero_inflation"
         if self.candidates.subsets:

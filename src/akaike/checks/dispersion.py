@@ -48,14 +48,13 @@ def dispersion(subject: Subject, models: tuple[ModelDispersion, ...]) -> Iterato
     theta = models[0].theta
     facts = f"The {whose} model's Pearson chi-square is {ratio:.2f} times its residual df"
     facts += f", with theta {theta:.2f}." if theta is not None and np.isfinite(theta) else "."
-    wider = "betabinomial" if blueprint.family.takes_trials else "negbin"
     is_over = found.p_value < OVERDISPERSED_P and (not blueprint.family.shapes or ratio > LEFT_OVER)
     if ranking.is_quasi and ratio > LARGEST_CORRECTABLE:
         message = (
             f"{facts} {ranking.criterion} allows for that, but above {LARGEST_CORRECTABLE} the family is more "
             "likely wrong than noisy."
         )
-        yield advised("dispersion", "fail", ratio, message, subject.adviser().family(wider))
+        yield advised("dispersion", "fail", ratio, message, subject.adviser().wider_family())
     elif ranking.is_quasi and is_over:
         message = (
             f"{facts} {ranking.criterion} allows for that, and widens the errors by {ratio**0.5:.2f} times."
@@ -66,7 +65,7 @@ def dispersion(subject: Subject, models: tuple[ModelDispersion, ...]) -> Iterato
             f"{facts} The counts are overdispersed ({p_text(found.p_value)}), so {ranking.criterion} favours "
             "models that are too large, and intervals are too narrow."
         )
-        yield advised("dispersion", "fail", ratio, message, subject.adviser().family(wider))
+        yield advised("dispersion", "fail", ratio, message, subject.adviser().wider_family())
     elif is_over:
         message = (
             f"{facts} That is more than its own dispersion parameter explains; look for a few extreme rows."

@@ -27,11 +27,7 @@ def zeros(subject: Subject, simulation: Simulation) -> Iterator[Check]:
     ):
         return
     observed = int(np.sum(blueprint.response.y == 0))
-    if subject.ranking.c_hat > 1:
-        chances = np.mean(simulation.draws == 0, axis=0)
-        expected, variance = count * float(chances.mean()), count * float(np.mean(chances * (1 - chances)))
-    else:
-        expected, variance = _expected_zeros(model)
+    expected, variance = _expected_zeros(model)
     gap = observed - expected
     p_value = float(ndtr(-max(abs(gap) - 0.5, 0) / np.sqrt(variance + 0.1)))
     ratio = observed / expected if expected > 0.05 else None
@@ -41,11 +37,16 @@ def zeros(subject: Subject, simulation: Simulation) -> Iterator[Check]:
     if p_value > (TOO_MANY_P if gap > 0 else TOO_FEW_P) or abs(gap) < NOTABLE_SHARE * count:
         yield Check("zeros", "pass", ratio, facts)
         return
+    # Under a quasi criterion the draws are overdispersed, which makes more zeros by itself.
+    if subject.ranking.c_hat > 1 and gap > 0 and observed <= count * np.mean(simulation.draws == 0):
+        message = f"{facts} The overdispersion alone explains the excess."
+        yield advised("zeros", "note", ratio, message, subject.adviser().wider_family())
+        return
     advice = None
     if blueprint.family.is_count and observed:
         advice = subject.adviser().zero_part(hurdle=gap < 0 or bool(blueprint.distribution.zero_part))
     elif blueprint.family.takes_trials and not blueprint.family.shapes:
-        advice = subject.adviser().family("betabinomial")
+        advice = subject.adviser().wider_family()
     message = f"{facts} That is {'more' if gap > 0 else 'fewer'} than chance explains ({p_text(p_value)})."
     yield advised("zeros", "fail", ratio, message, advice)
 
@@ -85,5 +86,5 @@ def rootogram(subject: Subject, simulation: Simulation) -> Rootogram | None:
     highest = max(float(np.quantile(y, 0.99)), 3)
     width = np.ceil((highest + 1) / MOST_BARS)
     edges = np.arange(0, highest + width + 1, width) - 0.5
-    expected = np.histogram(simulation.draws, edges)[0] * len(y) / simulation.draws.size
+    expected = np.histogram(simulation.plain_draws, edges)[0] * len(y) / simulation.draws.size
     return Rootogram(edges[:-1] + 0.5, np.histogram(y, edges)[0].astype(float), expected)

@@ -38,6 +38,7 @@ class Family(ABC):
     takes_trials = False
     is_scaled = False  # has a residual scale exp(2 shape): standard errors use Pearson's, and t
     is_glm = True  # standard errors use the expected information, with the shape held fixed
+    is_exponential = True  # at a given shape, so that the variance gives the expected information
     has_normaliser = False
     cost = 1.0  # of one kernel, relative to Poisson's, for planning how much to resample
 

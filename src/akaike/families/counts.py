@@ -89,7 +89,7 @@ class LinearNegativeBinomial(Count, Mixture):
     name = "negbin1"
     shapes = ("phi",)
     limit = "phi is zero, so it is a Poisson model"
-    is_glm = False
+    is_glm = is_exponential = False
     cost = 70.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:

@@ -72,17 +72,25 @@ class Distribution:
         """Residuals over their standard deviation under the model."""
         if self.is_linear:
             return (self.family.working(y) - eta) / np.exp(sides[0])
+        mean, variance = self._moments(eta, trials, sides)
+        return ((y if trials is None else y / trials) - mean) / np.sqrt(variance)
+
+    def pearson_weights(self, trials: Floats | None, eta: Floats, sides: Shape, step: float) -> Floats:
+        """The weights that go with Pearson's residuals: the mean's squared slope over the variance."""
+        mean, variance = self._moments(eta, trials, sides)
+        return ((self._moments(eta + step, trials, sides)[0] - mean) / step) ** 2 / variance
+
+    def _moments(self, eta: Floats, trials: Floats | None, sides: Shape) -> tuple[Floats, Floats]:
         mean = self.link.inverse(eta)
         variance = self.family.variance(mean, trials, sides)
         if self.zero_part:
             presence = self._presence(eta, sides)
-            variance = presence * (variance + mean**2) - (presence * mean) ** 2
-            mean = presence * mean
-        return ((y if trials is None else y / trials) - mean) / np.sqrt(np.maximum(variance, 1e-300))
+            mean, variance = presence * mean, presence * (variance + (1 - presence) * mean**2)
+        return mean, np.maximum(variance, 1e-300)
 
     def information(self, y: Floats, trials: Floats | None, eta: Floats, sides: Shape) -> Floats:
-        """Each row's weight in the fit: Fisher's where R's `glm` uses it, otherwise the observed one."""
-        if self.zero_part or not self.family.is_glm:
+        """Each row's weight in the fit: the expected one for exponential families, otherwise the observed one."""
+        if self.zero_part or not self.family.is_exponential:
             return np.maximum(self.slopes(y, trials, eta, sides).weight, 0)
         mean = self.link.inverse(eta)
         variance = self.family.variance(mean, trials, sides)

@@ -74,7 +74,7 @@ class BetaBinomial(Binomial, Mixture):
     domain = "whole numbers in cbind(successes, failures)"
     shapes = ("phi",)
     limit = "phi is infinite, so it is a binomial model"
-    is_glm = False
+    is_glm = is_exponential = False
     cost = 150.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
@@ -112,7 +112,7 @@ class Beta(Family):
     links = LINKS
     domain = "proportions strictly between 0 and 1"
     shapes = ("phi",)
-    is_glm = False
+    is_glm = is_exponential = False
     cost = 50.0
 
     def outside(self, y: Floats) -> Bools:

@@ -18,6 +18,7 @@ from akaike.fitting.sides import Stencil, side_columns, start_point
 from akaike.parallel import pieces
 
 TILE_CELLS = 1 << 15
+FLAT_PRECISION = 1e-4  # not zero, or a separated coefficient would make the integral infinite
 MODE_TOLERANCE = 1e-13
 MOST_MODE_ITERATIONS = 60
 
@@ -60,7 +61,7 @@ class LaplaceLikelihood:
         if dense_scale is None:
             dense_scale = is_flat + spread(parameters[:, self.blueprint.layout.smooth]) @ self.penalties
         precision = np.ones((len(batch), self.latent.size))
-        self.latent.dense_of(precision)[:] = ~is_flat
+        self.latent.dense_of(precision)[:] = np.where(is_flat, FLAT_PRECISION, 1)
         return Prior(
             self.latent, *self.latent.roots(self.blueprint.roots(parameters), dense_scale), precision
         )

@@ -159,7 +159,7 @@ class Latent:
 
 @dataclass(frozen=True)
 class Prior:
-    """For each model, how standard effects become real ones. A flat effect has no precision."""
+    """For each model, how standard effects become real ones. A flat effect has almost no precision."""
 
     latent: Latent
     lead: Floats

@@ -62,7 +62,12 @@ class FittedModel:
 
     @cached_property
     def weights(self) -> Floats:
-        return self.batch.row_information(self.eta, self.sides)
+        blueprint = self.blueprint
+        if blueprint.family.is_exponential and not blueprint.distribution.zero_part:
+            return self.batch.row_information(self.eta, self.sides)
+        # Observed weights would tie each row's leverage to its own residual.
+        step = 1e-6 * blueprint.mean.unit
+        return blueprint.distribution.pearson_weights(blueprint.response.trials, self.eta, self.sides, step)
 
     @cached_property
     def leverage(self) -> Floats:

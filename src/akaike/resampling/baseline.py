@@ -4,7 +4,7 @@ from zlib import crc32
 
 import numpy as np
 
-from akaike.arrays import Floats
+from akaike.arrays import Bools, Floats
 from akaike.design.hierarchy import curves, is_smooth, needs
 from akaike.fitting.batch import Sample
 from akaike.fitting.model import FittedModel
@@ -13,6 +13,8 @@ from akaike.formula.structure import Term
 from akaike.ranking.criteria import akaike_weights
 from akaike.resampling.records import Effort, NoiseBaseline
 from akaike.resampling.reselection import Replicates, Reselection
+
+CORRECTED_SHARE = 0.15
 
 
 def open_terms(selection: Reselection) -> list[int]:
@@ -29,8 +31,12 @@ def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseli
         # Seeded by name, so that the order of the terms makes no difference.
         rng = selection.rng(1, crc32(str(candidates.terms[tested[job]]).encode()), part.start)
         y = simulate(nulls[job], rng, part.stop - part.start, selection.ranking.c_hat)
-        weights = akaike_weights(selection.scores(Replicates(Sample(y)), effort))
-        return np.asarray(candidates.holding(tested[job]).astype(float) @ weights)
+        scores, holds = selection.scores(Replicates(Sample(y)), effort), candidates.holding(tested[job])
+        summed = np.asarray(holds.astype(float) @ akaike_weights(scores))
+        if effort.method == "quadratic":
+            tail = np.flatnonzero(summed > np.nanquantile(summed, 1 - CORRECTED_SHARE))
+            summed[tail] = _corrected(selection, y[tail], scores[:, tail], holds)
+        return summed
 
     observed = {term.term: term.summed_weight for term in selection.ranking.importance}
     baselines = []
@@ -45,6 +51,23 @@ def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseli
             median, upper = np.quantile(np.minimum(noise, 1), [0.5, 0.95], method="weibull").tolist()
             baselines.append(NoiseBaseline(name, median, upper, observed[name] > upper))
     return tuple(baselines)
+
+
+def _corrected(selection: Reselection, y: Floats, scores: Floats, holds: Bools) -> Floats:
+    """Refits the best model with the term and the best without it, and shifts each side by its error.
+
+    The quadratic approximation is weakest in the upper tail, which is where the 95th percentile lies.
+    """
+    if not len(y):
+        return np.zeros(0)
+    sides, replicate = (np.flatnonzero(holds), np.flatnonzero(~holds)), np.arange(len(y))
+    errors = []
+    for side in sides:
+        best = side[scores[side].argmin(axis=0)]
+        exact = selection.exact_scores(best, replicate, Replicates(Sample(y)))
+        errors.append(exact - scores[best, replicate])
+    scores[sides[0]] += np.nan_to_num(errors[0] - errors[1], posinf=0, neginf=0)
+    return np.asarray(holds.astype(float) @ akaike_weights(scores))
 
 
 def _without(whole: FittedModel, dropped: Term) -> FittedModel:

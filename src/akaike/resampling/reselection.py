@@ -105,13 +105,16 @@ class Reselection:
             return loglik
         count = len(replicates.sample)
         index, replicate = np.divmod(np.arange(len(self.candidates) * count), count)
-        fits = self.refit(index, replicate, replicates)
-        scores = criterion.score(fits.loglik, fits.k, sizes[replicate], fits.is_sound).reshape(-1, count)
+        scores = self.exact_scores(index, replicate, replicates).reshape(-1, count)
         scores[list(self.candidates.duplicates)] = np.inf
         return scores
 
+    def exact_scores(self, index: Ints, replicate: Ints, replicates: Replicates) -> Floats:
+        fits, sizes = self.refit(index, replicate, replicates), replicates.sample.sizes[replicate]
+        return criterion_of(self.ranking).score(fits.loglik, fits.k, sizes, fits.is_sound)
+
     def refit(self, index: Ints, replicate: Ints, replicates: Replicates) -> Fits:
-        """Each of these candidates, in rising order, on its replicate."""
+        """Each of these candidates on its replicate. Named models must come in rising order."""
         subsets, parts = self.candidates.subsets, []
         for own in (
             [np.arange(len(index))] if subsets else [np.flatnonzero(index == i) for i in np.unique(index)]
