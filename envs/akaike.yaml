@@ -1,7 +1,6 @@
 # The jobs' environment under `--sdm conda`. It brings Pango too. akaike itself is lent to it at run time.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.12
   - charset-normalizer >=3.4,<4

@@ -8,6 +8,7 @@ rule diagnostics:
         "<results>/{dataset}/cache/diagnostics.{key}.npz",
     log:
         "<logs>/{dataset}/diagnostics.{key}.log",
+    priority: 1  # importing statsmodels makes it the slowest of the three that run side by side
     group:
         wiring.group("diagnostics")
     conda:

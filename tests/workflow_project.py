@@ -10,6 +10,9 @@ import sys
 import numpy as np
 import yaml
 
+from akaike.report.pdf import has_renderer
+
+HAS_PANGO = has_renderer()
 AKAIKE = [sys.executable, "-m", "akaike"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 EVERY_STAGE = {"ingest", "fit", "criteria", "diagnostics", "average", "resample", "report"}

@@ -1,7 +1,8 @@
 import os
 import pty
 
-from workflow_project import PLOTS, Project, plots
+import pytest
+from workflow_project import HAS_PANGO, PLOTS, Project, plots
 
 from akaike.cli import main
 
@@ -61,6 +62,7 @@ def test_a_terminal_gets_one_line_of_progress(tmp_path):
     os.close(terminal)
 
 
+@pytest.mark.skipif(not HAS_PANGO, reason="needs Pango to take away")
 def test_without_pango_the_rest_is_written(tmp_path):
     project = Project(tmp_path)
     (tmp_path / "broken").mkdir()

@@ -5,7 +5,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
-from workflow_project import Project
+from workflow_project import HAS_PANGO, Project
 
 from akaike.locations import WORKFLOW
 
@@ -28,4 +28,4 @@ def test_a_wheel_runs_the_examples_under_a_path_with_spaces(tmp_path):
     for example in ("grassland", "gradient", "penguins", "seedlings"):
         results = project.folder / "first try/results" / example
         assert (results / "report.html").read_bytes().lower().startswith(b"<!doctype html")
-        assert (results / "report.pdf").read_bytes().startswith(b"%PDF")
+        assert not HAS_PANGO or (results / "report.pdf").read_bytes().startswith(b"%PDF")

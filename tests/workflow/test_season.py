@@ -4,7 +4,7 @@ import os
 import shutil
 
 from pypdf import PdfReader
-from workflow_project import EVERY_STAGE, PLOTS, Project, plots
+from workflow_project import EVERY_STAGE, HAS_PANGO, PLOTS, Project, plots
 
 
 def facts(project, *kinds):
@@ -65,7 +65,7 @@ def test_a_season(tmp_path):
     assert "Out of date" in report.read_text() and "There is no file plots.csv" in report.read_text()
     assert "Out of date" not in (project.results / "other/report.html").read_text()
     assert "out of date" in (project.results / "index.html").read_text()
-    if report.with_suffix(".pdf").exists():
+    if HAS_PANGO:
         assert all(
             "OUT OF DATE" in page.extract_text() for page in PdfReader(report.with_suffix(".pdf")).pages
         )

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from workflow_project import PLOTS, Project
@@ -26,3 +27,12 @@ def test_slurm_gives_the_tables_of_a_local_run(tmp_path, datasets, flags, submis
     assert cluster.files() == local.files()
     log = (cluster.folder / "logs/snakemake.log").read_text()
     assert log.count("has been submitted with SLURM jobid") == submissions
+
+
+def test_a_failed_job_is_retried_with_more_memory_and_fails_alone(tmp_path):
+    project = Project(tmp_path, plots=PLOTS, typo=PLOTS | {"models": {"a": "y ~ wett"}})
+    assert "wett" in project.run(*SLURM, *QUICKLY, "--retries", "1", expect=1)
+    assert [entry["state"] for entry in project.status().values()] == ["ok", "failed"]
+    log = (tmp_path / "logs/snakemake.log").read_text()
+    first, second = dict.fromkeys(re.findall(r"logs/typo/ingest.*?mem_mb=(\d+)", log, re.DOTALL))
+    assert int(second) == 2 * int(first)

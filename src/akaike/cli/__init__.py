@@ -11,7 +11,8 @@ from akaike.errors import AkaikeError
 def main(argv: list[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # cron may give a locale without the user's letters
+        # cron may give a locale without the user's letters, and joins both streams in one file.
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
     try:
         return _dispatch(arguments)
     except AkaikeError as error:
@@ -64,5 +65,6 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("config", metavar="CONFIG", type=Path)
     run = command("run", "bring every dataset's tables and reports up to date, in results/")
     run.add_argument("config", metavar="CONFIG", type=Path)
-    run.add_argument("flags", nargs=argparse.REMAINDER, help="for Snakemake, such as --cores 2 or --dry-run")
+    flags = run.add_argument("flags", nargs=argparse.REMAINDER, help="for Snakemake, such as --cores 2 or -n")
+    flags.required = False
     return parser

@@ -28,7 +28,7 @@ def support_grid(outcomes: Sequence[Outcome], names: Sequence[str], labels: Mapp
     widest = max(map(text_width, headings), default=0)
     is_slanted = widest * len(names) > 300
     head = 16 + is_slanted * widest * np.sin(np.radians(_SLANT))
-    figure, left = row_figure([labels.get(row.label, row.label) for row in outcomes], head=head, room=150)
+    figure, left = row_figure([row.name for row in outcomes], head=head, room=150)
     axes = row_axes(figure, left, PAGE_WIDTH - is_slanted * 0.7 * widest, len(outcomes), head=head)
     axes.set_xlim(0, max(1, len(names)))
     axes.set_axis_off()

@@ -17,7 +17,7 @@ _MOST_CANDIDATES = 2**26
 _MOST_SHARDS = 64
 _SMALLEST_SHARD = 128
 _SHARD_SECONDS = 300
-_THREAD_SECONDS = 0.25  # less work than this does not repay a core that another job could use
+_THREAD_SECONDS = 0.7  # less work than this does not repay a core that another job could use
 _LEVELS_OF_BY = 20
 _LEAST_SQUARES_SECONDS = 5e-7
 
@@ -46,8 +46,8 @@ class Size:
             "fit": self.fit_seconds / self.shards,
             "criteria": self.analyses * self.candidates * 2e-6,
             "diagnostics": self.analyses * (0.05 + self.rows * 2e-5),
-            "average": self.analyses * 0.02 + self.fit_seconds / 2,
-            "resample": self.analyses * 0.05 + self.fit_seconds * 4,
+            "average": self.analyses * 0.03 + self.fit_seconds,
+            "resample": self.analyses * 0.15 + self.fit_seconds * 2,
             "report": self.analyses * 2.0,
         }[stage]
 

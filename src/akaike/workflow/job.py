@@ -93,16 +93,15 @@ def explain(error: Exception, log: str) -> tuple[str, ...]:
     with suppress(OSError):
         traceback.print_exception(error)
     if isinstance(error, OSError):
-        return (f"{describe_os_error(error)} Put that right and run again: finished stages are kept.",)
+        return (describe_os_error(error),)
     if isinstance(error, MemoryError):
         return ("The machine ran out of memory. Run with fewer --cores, or with fewer candidates.",)
     return (f"akaike failed with an unexpected {type(error).__name__}. Please report it, with {log}.",)
 
 
 def describe_os_error(error: OSError) -> str:
-    return (
-        f"{error.strerror or error}: {error.filename}." if error.filename else f"{error.strerror or error}."
-    )
+    place = f": {error.filename}" if error.filename else ""
+    return f"{error.strerror or error}{place}. Put that right and run again: finished work is kept."
 
 
 def _prepare_process(log: str) -> None:

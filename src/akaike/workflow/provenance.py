@@ -14,6 +14,7 @@ class Outcome:
     """One analysis. If it failed, it has only `problems`."""
 
     label: str  # empty unless the dataset has `responses` or `by`
+    name: str  # the label as `labels` would show it
     folder: str  # below the dataset's
     problems: list[str] = field(default_factory=list)
     verdict: str = ""

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from dataclasses import astuple, fields
+from dataclasses import astuple, fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -28,33 +28,11 @@ def draft_reports(job: Job) -> None:
     receipt, draft = map(Path, job.outputs)
     for abandoned in draft.parent.glob("draft.*"):
         shutil.rmtree(abandoned)  # it may tell of a history that has since moved on
-    inputs = load_inputs(job)
-    places = {"": "."} if "" in inputs else {k: f"analyses/{v}" for k, v in folder_names(inputs).items()}
-    for place in places.values():
-        read_history(
-            Path(job.folder, place)
-        )  # a damaged history stops the job, and is not cached as a result
     created = _now()
     partial = draft.with_name(f"{draft.name}.partial")
-
-    def report(label: str, records: Records, threads: int) -> tuple[Outcome, tuple[str, ...]]:
-        folder = partial / places[label]
-        try:
-            findings = _findings(job, label, records, Path(job.folder, places[label]), created)
-            _write_files(folder / "tables", findings.downloads)
-            return _outcome(label, places[label], findings), write_report(findings, folder, threads)
-        except Exception:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
-
-    results = [
-        (Outcome(label, places[label], list(result.problems)), ()) if isinstance(result, Failure) else result
-        for label, result in for_each_analysis(job, inputs, report).items()
-    ]
-    outcomes = [outcome for outcome, _ in results]
-    notices = list(dict.fromkeys(notice for _, some in results for notice in some))
-    if "" not in inputs:
-        _summarise_analyses(job, outcomes, partial, with_pdf=any(partial.rglob("report.pdf")))
+    outcomes, notices = _draft_analyses(job, partial, created)
+    if outcomes[0].label:
+        _summarise_analyses(job, outcomes, partial)
     _write_files(partial, {"config.yaml": config_text(job.settings).encode(), "requirements.txt": _pins()})
     flush_folder(partial)
     partial.rename(draft)
@@ -69,6 +47,37 @@ def draft_reports(job: Job) -> None:
         outcomes=outcomes,
         files=[path.relative_to(draft).as_posix() for path in files_below(draft)],
     ).write(receipt)
+
+
+def _draft_analyses(job: Job, draft: Path, created: datetime) -> tuple[list[Outcome], list[str]]:
+    """Returns each analysis's outcome, and the notices for the user."""
+    inputs = load_inputs(job)
+    blanks = {
+        label: Outcome(label, job.settings.labels.get(label, label), f"analyses/{name}" if label else ".")
+        for label, name in folder_names(inputs).items()
+    }
+    for blank in blanks.values():
+        read_history(Path(job.folder, blank.folder))  # a damaged one must stop the job, not become a result
+
+    def report(label: str, records: Records, threads: int) -> tuple[Outcome, tuple[str, ...]]:
+        folder = draft / blanks[label].folder
+        try:
+            findings = _findings(job, blanks[label], records, created)
+            _write_files(folder / "tables", findings.downloads)
+            notices = write_report(findings, folder, threads)
+            return _filled(blanks[label], findings), notices
+        except Exception:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+
+    results = [
+        (replace(blanks[label], problems=list(result.problems)), ())
+        if isinstance(result, Failure)
+        else result
+        for label, result in for_each_analysis(job, inputs, report).items()
+    ]
+    notices = dict.fromkeys(notice for _, some in results for notice in some)
+    return [outcome for outcome, _ in results], list(notices)
 
 
 def _now() -> datetime:
@@ -87,37 +96,39 @@ def _write_files(folder: Path, contents: dict[str, bytes]) -> None:
         (folder / name).write_bytes(content)
 
 
-def _findings(job: Job, label: str, records: Records, home: Path, created: datetime) -> Findings:
+def _findings(job: Job, analysis: Outcome, records: Records, created: datetime) -> Findings:
     settings, frame = job.settings, records["frame"]
-    ranking, checks, averages, resampling = map(records.get, ("ranking", "checks", "averages", "resampling"))
-    assert ranking and checks and averages and resampling
-    tables = result_tables(ranking, checks, averages, resampling)
+    ranking, checks, averages = records["ranking"], records["checks"], records["averages"]
+    tables = result_tables(ranking, checks, averages, records["resampling"])
     downloads = {f"{name}.csv": csv_bytes(columns) for name, columns in tables.items()}
-    causes = Causes(
-        data=job.sources.data | job.sources.predict,
-        config={key: value for key, value in config_keys(settings).items() if key not in ("title", "labels")},
-        software=software.versions() | {"code": software.computing_key()},
-    )
     # The checks' messages cite lines, which move when another site's rows are added to the file.
     numbers = [content for name, content in downloads.items() if name != "checks.csv"]
-    snapshot = take_snapshot(frame, ranking, checks, averages, causes, numbers)
-    changes = record_run(home, snapshot, frame.table, created)
+    snapshot = take_snapshot(frame, ranking, checks, averages, _causes(job), numbers)
+    changes = record_run(Path(job.folder, analysis.folder), snapshot, frame.table, created)
+    suffix = analysis.label and f": {analysis.name}"
     return Findings(
-        name=f"{settings.name}: {label}" if label else settings.name,
-        title=f"{settings.title}: {label}" if label and settings.title else settings.title,
+        name=settings.name + suffix,
+        title=settings.title and settings.title + suffix,
         labels=settings.labels,
         summary=frame.summary,
         ranking=ranking,
         checks=checks,
         averages=averages,
-        resampling=resampling,
+        resampling=records["resampling"],
         changes=changes,
         config_text=config_text(settings),
         versions=software.versions(),
         created=created,
+        specs=frame.specs,
         new_rows=records.get("new"),
         downloads=downloads | {"changes.csv": _changes_table(changes)},
     )
+
+
+def _causes(job: Job) -> Causes:
+    config = config_keys(replace(job.settings, title=None, labels={}))
+    versions = software.versions() | {"code": software.computing_key()}
+    return Causes(job.sources.data | job.sources.predict, config, versions)
 
 
 def _changes_table(changes: Changes) -> bytes:
@@ -125,16 +136,15 @@ def _changes_table(changes: Changes) -> bytes:
     return csv_bytes({field.name: [row[at] for row in rows] for at, field in enumerate(fields(Change))})
 
 
-def _outcome(label: str, folder: str, findings: Findings) -> Outcome:
+def _filled(blank: Outcome, findings: Findings) -> Outcome:
     ranking, baselines = findings.ranking, findings.resampling.baselines
     selection = ranking.selection
     if ranking.is_all_subsets:
         support = [(term.term, term.summed_weight) for term in ranking.importance if not term.kept]
     else:
         support = list(zip(selection.model, selection.weight[: ranking.ranked], strict=False))
-    return Outcome(
-        label,
-        folder,
+    return replace(
+        blank,
         verdict=headline(ranking, findings.checks),
         best=selection.model[0],
         weight=float(selection.weight[0]),
@@ -147,7 +157,7 @@ def _outcome(label: str, folder: str, findings: Findings) -> Outcome:
     )
 
 
-def _summarise_analyses(job: Job, outcomes: list[Outcome], draft: Path, with_pdf: bool) -> None:
+def _summarise_analyses(job: Job, outcomes: list[Outcome], draft: Path) -> None:
     """Gives a dataset with `responses` or `by` the files of any other: stacked tables and one report."""
     from akaike.index.overview import write_overview
 
@@ -166,4 +176,4 @@ def _summarise_analyses(job: Job, outcomes: list[Outcome], draft: Path, with_pdf
     }
     contents = {name: stacked(parts, "analysis") for name, parts in tables.items()}
     _write_files(draft / "tables", contents | {"analyses.csv": csv_bytes(summary)})
-    write_overview(job.settings, outcomes, draft, with_pdf)
+    write_overview(job.settings, outcomes, draft, with_pdf=any(draft.rglob("report.pdf")))
