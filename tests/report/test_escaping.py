@@ -21,8 +21,8 @@ def test_latex_sets_powers_of_ten_as_mathematics():
 @given(st.text())
 def test_rtf_holds_any_text_without_commands(text):
     escaped = rtf(text)
-    assert not set(re.sub(r"\\u-?\d+\?", "", escaped)) & set("\\{}")
-    units = re.sub(r"\\u(-?\d+)\?", lambda unit: chr(int(unit[1]) % 65536), escaped)
+    assert not set(re.sub(r"\\u-?\d+\\'3f", "", escaped)) & set("\\{}")
+    units = re.sub(r"\\u(-?\d+)\\'3f", lambda unit: chr(int(unit[1]) % 65536), escaped)
     assert units.encode("utf-16", "surrogatepass").decode("utf-16") == one_line(text)
 
 

@@ -47,12 +47,13 @@ def test_numbers_are_written_as_a_journal_would(rule, value, written):
     [
         (rounding.share, 0.8996, "0.8996"),
         (rounding.ratio, 2.998, "2.998"),
+        (rounding.ratio, 3.002, "3.0"),
         (rounding.ratio, 9.97, "9.97"),
         (rounding.delta, 2.003, "2.003"),
         (rounding.p_value, 0.0497, "0.0497"),
     ],
 )
-def test_rounding_never_puts_a_value_on_the_threshold_that_judges_it(rule, value, written):
+def test_rounding_never_moves_a_value_into_another_band(rule, value, written):
     assert rule(value) == written
 
 

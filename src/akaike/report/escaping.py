@@ -39,7 +39,7 @@ def latex(text: str) -> str:
 def rtf(text: str) -> str:
     """RTF is ASCII, with other characters as signed UTF-16 code units."""
     units = memoryview(one_line(text).encode("utf-16")).cast("h")[1:]
-    return "".join(chr(u) if 0 < u < 127 and chr(u) not in "\\{}" else f"\\u{u}?" for u in units)
+    return "".join(chr(u) if 0 < u < 127 and chr(u) not in "\\{}" else rf"\u{u}\'3f" for u in units)
 
 
 def data_uri(content: bytes, media_type: str) -> str:

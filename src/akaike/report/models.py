@@ -60,6 +60,11 @@ class Models:
         self._terms = dict.fromkeys(item.term for item in ranking.importance)
         self.listed = int(np.count_nonzero(~np.isnan(self._selection.weight)))
 
+    @property
+    def printed(self) -> int:
+        """The most rows in a table on paper: enough for every named model, or every subset of five terms."""
+        return 20 if self._ranking.is_all_subsets and self.listed > 32 else 60
+
     def __getitem__(self, position: int) -> Row:
         s = self._selection
         numbers = (s.k, s.loglik, s.score, s.delta, s.weight, s.cumulative_weight, s.evidence_ratio)

@@ -1,7 +1,7 @@
 """How each kind of number is written. Tables on disk keep full precision."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from functools import wraps
 
@@ -25,9 +25,10 @@ def _typeset(write: Callable[[float], str]) -> Callable[[float | None], str]:
     return typeset
 
 
-def _fixed(value: float, decimals: int, thresholds: tuple[float, ...] = ()) -> str:
-    """Keep more decimals where rounding would put the value on a threshold that it is judged by."""
-    while decimals < 5 and value not in thresholds and round(value, decimals) in thresholds:
+def _fixed(value: float, decimals: int, starts: Sequence[float] = (), ends: Sequence[float] = ()) -> str:
+    """Keep more decimals where rounding would move the value to the start or end of another band."""
+    elsewhere = [start for start in starts if value < start] + [end for end in ends if value > end]
+    while decimals < 5 and round(value, decimals) in elsewhere:
         decimals += 1
     return f"{value:z.{decimals}f}"
 
@@ -42,9 +43,9 @@ def _scientific(value: float, decimals: int) -> str:
     return f"{mantissa}{TIMES}10{str(int(exponent)).translate(SUPERSCRIPTS)}"
 
 
-def _probability(value: float, decimals: int, thresholds: tuple[float, ...]) -> str:
+def _probability(value: float, decimals: int, starts: Sequence[float] = ()) -> str:
     smallest = 10.0**-decimals
-    return f"<{smallest:.{decimals}f}" if value < smallest / 2 else _fixed(value, decimals, thresholds)
+    return f"<{smallest:.{decimals}f}" if value < smallest / 2 else _fixed(value, decimals, starts)
 
 
 @_typeset
@@ -96,7 +97,7 @@ def score(value: float) -> str:
 
 @_typeset
 def delta(value: float) -> str:
-    return _fixed(value, 2 if value < 10 else 1 if value < 100 else 0, (2, 4, 7, 10))
+    return _fixed(value, 2 if value < 10 else 1 if value < 100 else 0, ends=(2, 4, 7, 10))
 
 
 @_typeset
@@ -104,7 +105,7 @@ def ratio(value: float) -> str:
     """An evidence ratio or a dispersion: the nearer to 1, the more its decimals matter."""
     if value >= 1e5:
         return _scientific(value, 0)
-    return count(value) if value >= 100 else _fixed(value, 2 if value < 3 else 1, (3, 4, 10))
+    return count(value) if value >= 100 else _fixed(value, 2 if value < 3 else 1, starts=(3, 10))
 
 
 @_typeset
@@ -115,18 +116,18 @@ def statistic(value: float) -> str:
 @_typeset
 def weight(value: float) -> str:
     """A model's weight in a table."""
-    return _probability(value, 3, ())
+    return _probability(value, 3)
 
 
 @_typeset
 def share(value: float) -> str:
     """A weight in a sentence, or a summed weight."""
-    return _probability(value, 2, (0.9,) if value < 0.9 else ())
+    return _probability(value, 2, starts=(0.9,))
 
 
 @_typeset
 def p_value(value: float) -> str:
-    return "<0.001" if value < 0.001 else _fixed(value, 3, (0.05,))
+    return "<0.001" if value < 0.001 else _fixed(value, 3, starts=(0.05,))
 
 
 @_typeset

@@ -28,7 +28,7 @@ class Verdict:
     rival: Row | None  # the next model that does more than add uninformative terms to a better one
     strength: Strength | None  # of the evidence against the rival
     null_wins: bool
-    uninformative_terms: tuple[str, ...]  # what the plausible models add without earning it
+    uninformative_terms: tuple[str, ...]  # what plausible models add without earning it, and the best lacks
     needs_another_family: bool
     distinct: int  # the candidates, less those that repeat another
     failed: tuple[Check, ...]
@@ -88,7 +88,8 @@ def _uninformative_terms(models: Models) -> tuple[str, ...]:
         if row.simpler is not None and row.delta <= PLAUSIBLE_DELTA
         for term in row.terms_beyond(models[row.simpler])
     )
-    return tuple(dict.fromkeys(added))
+    in_best = models[0].terms
+    return tuple(term for term in dict.fromkeys(added) if term not in in_best)
 
 
 def _upsets(others: tuple[Alternative, ...], c_hat: float, factor: float) -> tuple[Alternative, ...]:

@@ -36,11 +36,9 @@ def residual_plot(
         color=BLUE,
         alpha=0.6,
     )
-    x, medians = _medians(values, quantiles, by_value=bool(levels))
-    if levels:
-        strokes(axes, x - 0.38, medians, x + 0.38, medians, color=ORANGE, linewidth=1.5)
-    else:
-        axes.plot(x, medians, color=ORANGE, linewidth=1.5)
+    starts, ends, medians = _medians(values, quantiles, by_level=bool(levels))
+    reach = 0.38 if levels else 0.005 * (scale.high - scale.low)
+    strokes(axes, starts - reach, medians, ends + reach, medians, color=ORANGE, linewidth=1.5)
     return figure_of(axes)
 
 
@@ -59,11 +57,12 @@ def rootogram(bars: Rootogram, x_label: str, y_label: str) -> Figure:
     return figure_of(axes)
 
 
-def _medians(values: Floats, quantiles: Floats, by_value: bool) -> tuple[Floats, Floats]:
-    """The median residual of each level, or of up to five equally full stretches of the axis."""
-    stretches = int(np.clip(len(values) // ROWS_PER_MEDIAN, 2, 5))
+def _medians(values: Floats, quantiles: Floats, by_level: bool) -> Floats:
+    """The start, end and median residual of each level, or of a few equally full stretches of the axis."""
+    stretches = int(np.clip(len(values) // ROWS_PER_MEDIAN, 3, 5))
     edges = np.quantile(values, np.linspace(0, 1, stretches + 1)[1:-1])
-    groups = values if by_value else np.searchsorted(edges, values)
+    groups = values if by_level else np.searchsorted(edges, values)
     members = [groups == group for group in np.unique(groups)]
-    x, medians = np.array([(np.median(values[rows]), np.median(quantiles[rows])) for rows in members]).T
-    return x, medians
+    return np.array(
+        [(values[rows].min(), values[rows].max(), np.median(quantiles[rows])) for rows in members]
+    ).T
