@@ -132,9 +132,7 @@ def compare_kind(kind, sets, folder):
         ours = akaike.compare(frame, models={"m": model}, criterion="AIC", resamples=0).selection.iloc[0]
         outcomes[verdict := outcome(kind, ours, theirs)] += 1
         if verdict.startswith(("DIFFERS", "LOWER", "lower", "not ranked")):
-            print(
-                f"  {index} {verdict}: {model}, loglik {ours.loglik:.3f}, k {ours.k:.3f}, {ours.status}; R {theirs | {'others': ...}}"
-            )
+            print(f"  set {index}, {model}: {verdict}; {ours.loglik:.3f} against {theirs['loglik']:.3f}")
     print(f"{kind}: " + "; ".join(f"{count} {verdict}" for verdict, count in outcomes.most_common()))
 
 

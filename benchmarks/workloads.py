@@ -56,24 +56,45 @@ COMPARISONS = {
     "negbin": Workload("1,024 negative binomial models, 500 rows", "negbin", 500, 10, 50),
     "factors": Workload(
         "1,152 Poisson models with factors and interactions, 500 rows",
-        "poisson", 500, 7, 30, "habitat + soil + x1:habitat + x2:soil + habitat:soil",
+        "poisson",
+        500,
+        7,
+        30,
+        "habitat + soil + x1:habitat + x2:soil + habitat:soil",
     ),
     "gamma": Workload("1,024 Gamma models, 500 rows", "gamma", 500, 10, 30),
     "long": Workload("128 Poisson models, 100,000 rows", "poisson", 100_000, 7, 30),
-    "mixed": Workload("64 Poisson models, random intercept, 600 rows", "poisson", 600, 6, 20, "(1 | site)", MIXED),
-    "nested": Workload("64 Poisson models, nested intercepts, 600 rows", "poisson", 600, 6, 3, "(1 | site/plot)", MIXED),
-    "crossed": Workload(
-        "64 Poisson models, crossed intercepts, 600 rows", "poisson", 600, 6, 3, "(1 | site) + (1 | year)", MIXED
+    "mixed": Workload(
+        "64 Poisson models, random intercept, 600 rows", "poisson", 600, 6, 20, "(1 | site)", MIXED
     ),
-    "smooth": Workload("16 Poisson models of 4 smooths, 500 rows", "poisson", 500, 4, 2, peers=("mgcv",), smooths=True),
+    "nested": Workload(
+        "64 Poisson models, nested intercepts, 600 rows", "poisson", 600, 6, 3, "(1 | site/plot)", MIXED
+    ),
+    "crossed": Workload(
+        "64 Poisson models, crossed intercepts, 600 rows",
+        "poisson",
+        600,
+        6,
+        3,
+        "(1 | site) + (1 | year)",
+        MIXED,
+    ),
+    "smooth": Workload(
+        "16 Poisson models of 4 smooths, 500 rows", "poisson", 500, 4, 2, peers=("mgcv",), smooths=True
+    ),
     "smooth-gaussian": Workload(
         "8 Gaussian models of 3 smooths, 2,000 rows", "gaussian", 2000, 3, 2, peers=("mgcv",), smooths=True
     ),
     "zeros": Workload(
         "256 zero-inflated negative binomial models, 500 rows",
-        "negbin", 500, 8, 10, peers=("pscl", "glmmTMB"), zero_inflation=True,
+        "negbin",
+        500,
+        8,
+        10,
+        peers=("pscl", "glmmTMB"),
+        zero_inflation=True,
     ),
-}  # fmt: skip
+}
 ENUMERATION = Workload("All 2^24 Gaussian models, 500 rows", "gaussian", 500, 24, 50, peers=("BMS",))
 RUNS = {
     "run-8": Workload("`akaike run`, 8 Gaussian models", "gaussian", 100, 3, 0.5),

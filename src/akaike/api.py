@@ -32,7 +32,8 @@ class Comparison:
         self._analysis, self._predicted_index = analysis, predicted_index
 
     def __repr__(self) -> str:
-        return f"<Comparison of {len(self._analysis.candidates):,} models on {self._analysis.candidates.n:,} rows>"
+        candidates = self._analysis.candidates
+        return f"<Comparison of {len(candidates):,} models on {candidates.n:,} rows>"
 
     @cached_property
     def selection(self) -> pd.DataFrame:

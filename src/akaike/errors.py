@@ -30,6 +30,6 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 def listed(items: Iterable[object], most: int = 5) -> str:
     """`a, b and c`, or `a, b and 7 more` when there are too many to read."""
     words = [str(item) for item in items]
-    if len(words) > most:
+    if len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -14,6 +14,7 @@ from akaike.design.hierarchy import curves, needs
 from akaike.design.matrix import Design
 from akaike.fitting.estimates import Estimates
 from akaike.fitting.linalg import CrossProducts
+from akaike.fitting.troubles import is_log_series
 from akaike.formula.structure import Term
 from akaike.ranking.records import Ranking
 
@@ -41,13 +42,15 @@ def user_coefficients(estimates: Estimates) -> Iterator[Part]:
         if not plain.size:
             continue
         transform, term_of = design.transform[plain], design.term_of[plain].tolist()
+        is_level = (design.term_of[plain] < 0) & (design is blueprint.mean)
+        has_sunk = is_log_series(blueprint, estimates.parameters)[:, None] & is_level
         yield Part(
             design is blueprint.zero,
             [design.names[j] for j in plain],
             [design.terms[t] if t >= 0 else None for t in term_of],
             estimates.parameters[:, place] @ transform.T,
             np.maximum(CrossProducts(transform).quadratic(estimates.covariance[:, place, place]), 0),
-            is_loose(estimates.runaway, transform, place),
+            is_loose(estimates.runaway, transform, place) | has_sunk,
             is_loose(estimates.aliased, transform, place),
             term_of,
         )

@@ -7,7 +7,6 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.averaging.ensemble import Ensemble
-from akaike.averaging.means import TROUBLED_WEIGHT
 from akaike.averaging.records import Band
 from akaike.averaging.tail_areas import Component, tail_limits
 from akaike.families.links import Link
@@ -15,16 +14,12 @@ from akaike.fitting.estimates import Estimates
 
 LEADING = 20
 STRAY_WEIGHT = 1e-5
-NOTES = np.array(
-    [
-        "",
-        "no interval: separation makes an estimate behind it infinite",
-        "withheld: aliased columns leave it undetermined",
-        "withheld: a predictor is missing, or so far out that a model gives no possible mean",
-        "withheld: a model with almost no weight has so huge a mean that it swamps the average",
-    ],
-    dtype=object,
-)
+TROUBLED_WEIGHT = 1e-3  # models that together weigh less cannot move a 95% limit far
+IMPOSSIBLE = "withheld: so far out, a model gives no possible mean"
+ALIASED = "withheld: aliased columns leave it undetermined"
+SWAMPED = "withheld: a model with almost no weight has so huge a mean that it swamps the average"
+SEPARATED = "no interval: separation makes an estimate behind it infinite"
+UNBOUNDED = "no interval: the data set no limit to it"
 
 
 class Targets(NamedTuple):
@@ -57,9 +52,12 @@ def average(ensemble: Ensemble, measure: Callable[[Estimates], Targets]) -> tupl
     aliased = sum(_share(weights, part.is_aliased) for weights, part in parts) > TROUBLED_WEIGHT
     reach = np.ptp(ensemble.members[0].estimates.blueprint.response.observed) + (upper - lower)
     swamped = (fit > upper + reach) | (fit < lower - reach)
-    reason = np.select([undefined, aliased, swamped, runaway], [3, 2, 4, 1], 0)
-    se, lower, upper = (np.where(reason > 0, np.nan, values) for values in (se, lower, upper))
-    return Band(np.where(reason > 1, np.nan, fit), se, lower, upper, NOTES[reason].tolist()), leading
+    troubles = {IMPOSSIBLE: undefined, ALIASED: aliased, SWAMPED: swamped, SEPARATED: runaway}
+    troubles[UNBOUNDED] = ~np.isfinite(upper - lower)
+    first = np.select(list(troubles.values()), np.arange(len(troubles)), -1)
+    se, lower, upper = (np.where(first < 0, values, np.nan) for values in (se, lower, upper))
+    notes = np.array([*troubles, ""], dtype=object)[first].tolist()
+    return Band(np.where(undefined | aliased | swamped, np.nan, fit), se, lower, upper, notes), leading
 
 
 def _set_aside_undefined(weights: Floats, targets: Targets) -> Floats:

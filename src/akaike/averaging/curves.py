@@ -21,7 +21,7 @@ CURVED_GRID, STRAIGHT_GRID = 81, 25
 def averaged_curves(
     candidates: Candidates, ranking: Ranking, ensemble: Ensemble, whole: Ensemble, threads: int = 1
 ) -> tuple[Curve, ...]:
-    """`whole` is the global model alone. All the curves are rows of one table, so they are averaged at once."""
+    """`whole` is the global model alone. All curves are rows of one table, and are averaged at once."""
     predictors = predictors_of(candidates)
     summed = {term.term: term.summed_weight for term in ranking.importance}
 

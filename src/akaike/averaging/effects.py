@@ -47,13 +47,23 @@ def averaged_effects(
         return Targets(estimate, variance, LINKS["identity"], centre, se, df, is_runaway, is_aliased)
 
     band, other = average(ensemble, measure)[0], average(whole, measure)[0]
-    numbers = np.array([band.fit, band.se, band.lower, band.upper, other.fit, other.lower, other.upper]).T
     pairs = [(move, end) for move in moves for end in move.settings[1:]]
     return tuple(
-        Effect(predictor.name, predictor.label(settings[0]), predictor.label(end), span, *row, note=note)
-        for ((predictor, settings, span), end), row, note in zip(
-            pairs, numbers.tolist(), band.note, strict=True
+        Effect(
+            predictor=predictor.name,
+            start=predictor.label(settings[0]),
+            end=predictor.label(end),
+            span=span,
+            estimate=float(band.fit[j]),
+            se=float(band.se[j]),
+            lower=float(band.lower[j]),
+            upper=float(band.upper[j]),
+            global_estimate=float(other.fit[j]),
+            global_lower=float(other.lower[j]),
+            global_upper=float(other.upper[j]),
+            note=band.note[j] or ("no ranked model holds it" if band.se[j] == 0 else ""),
         )
+        for j, ((predictor, settings, span), end) in enumerate(pairs)
     )
 
 

@@ -14,7 +14,6 @@ NODES = np.linspace(-7.5, 7.5, 41)
 NODE_WEIGHTS = np.exp(-0.5 * NODES**2) / np.exp(-0.5 * NODES**2).sum()
 STEP = 1e-6
 LOOSE_SHARE = 1e-9
-TROUBLED_WEIGHT = 1e-3  # models that together weigh less cannot move a 95% limit far
 
 
 class Means(NamedTuple):

@@ -23,7 +23,8 @@ TILE_ROWS = 8192
 def predict(ensemble: Ensemble, table: Table, threads: int = 1) -> tuple[Band, Floats]:
     """The average for each row, and the leading models' own predictions."""
     if not len(table):
-        return Band(*np.zeros((4, 0)), []), np.zeros((0, 0))
+        nothing = np.zeros(0)
+        return Band(nothing, nothing, nothing, nothing, []), np.zeros((0, 0))
     rows_of = cache(partial(Blueprint.rows, table=table))
 
     def predict_tile(tile: slice) -> tuple[Band, Floats]:
@@ -34,7 +35,11 @@ def predict(ensemble: Ensemble, table: Table, threads: int = 1) -> tuple[Band, F
     tiles = pieces(len(table), min(max(TILE_CELLS // len(ensemble), 32), TILE_ROWS))
     bands, leading = zip(*in_parallel(predict_tile, tiles, threads), strict=True)
     fit, se, lower, upper = np.hstack([[band.fit, band.se, band.lower, band.upper] for band in bands])
-    return Band(fit, se, lower, upper, [note for band in bands for note in band.note]), np.hstack(leading)
+    notes = np.array([note for band in bands for note in band.note], dtype=object)
+    for column in table.columns.values():
+        is_missing = np.asarray(column.codes) < 0 if column.values is None else np.isnan(column.values)
+        notes[is_missing & np.isnan(fit)] = "withheld: a predictor is missing"
+    return Band(fit, se, lower, upper, notes.tolist()), np.hstack(leading)
 
 
 def _targets(estimates: Estimates, rows: Rows) -> Targets:

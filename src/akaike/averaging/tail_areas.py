@@ -85,7 +85,7 @@ class _Tails:
         for tile in pieces(len(weights), TILE_CELLS // len(targets)):
             t = (sign * x - sign * centre[tile][:, which]) if sign < 0 else x - centre[tile][:, which]
             t *= self._precision[tile][:, which]
-            codes = self._codes[tile] if self._codes.shape[1] == 1 else self._codes[tile][:, which]
+            codes = self._codes[tile][:, which if self._codes[0].size > 1 else slice(None)]
             area += weights[tile] @ self._cdf(t, codes)
         return area
 
@@ -104,7 +104,7 @@ class _Tails:
 
 @lru_cache(maxsize=256)
 def _t_table(df: float) -> Floats:
-    """Student's distribution over t / (1 + |t|), and its steps. Interpolation is good to 1e-7, and 50 times as fast."""
+    """Student's distribution over t / (1 + |t|), and its steps, for quick interpolation good to 1e-7."""
     grid = np.arange(-TABLE_HALF, 1) / TABLE_HALF
     lower = stdtr(df, grid / (1 + grid))
     cdf = np.concatenate([lower, 1 - lower[-2::-1]])
@@ -114,7 +114,7 @@ def _t_table(df: float) -> Floats:
 def _solve(
     area: Callable[[Floats, Ints], Floats], share: float, fit: Floats, se: Floats, low: Floats, high: Floats
 ) -> Floats:
-    """Secants on the normal quantile of the area, which is nearly straight, with bisection to fall back on."""
+    """Secants on the area's normal quantile, which is nearly straight, with bisection to fall back on."""
     wanted = float(ndtri(share))
     x = np.clip(fit + wanted * se, low, high)
     todo = np.flatnonzero(high - low > TOLERANCE * se)

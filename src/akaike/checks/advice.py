@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, replace
 
 from akaike.design.candidates import Candidates
+from akaike.design.hierarchy import are_alternatives
+from akaike.errors import listed
 from akaike.formula.structure import Formula, Term
 from akaike.ingest.records import ModelSpec
 
@@ -16,39 +18,51 @@ class Adviser:
 
     candidates: Candidates
     spec: ModelSpec  # the model that the advice is about
+    has_quasi_criterion: bool  # set by the user, so that it would refuse other families
 
     def family(self, family: str) -> tuple[str, str]:
         if self.candidates.subsets:
-            return "Try this setting:", f"family: {family}"
-        return self._named(family, replace(self.spec, family=family, link=None))
+            return self.setting_family(family)
+        return self._named(family, replace(self.spec, family=family, link=None), self._quasi)
+
+    def setting_family(self, family: str) -> tuple[str, str]:
+        return _lead("Try this setting", self._quasi + ["link"] * bool(self.spec.link)), f"family: {family}"
 
     def wider_family(self) -> tuple[str, str]:
         return self.family("betabinomial" if self.candidates.response.trials is not None else "negbin")
 
     def zero_part(self, hurdle: bool) -> tuple[str, str]:
-        key = "hurdle" if hurdle else "zero_inflation"
+        key, other = ("hurdle", "zero_inflation") if hurdle else ("zero_inflation", "hurdle")
         if self.candidates.subsets:
-            return "Try this setting:", f"{key}: ~ 1"
-        return self._named(key, replace(self.spec, zero=CONSTANT_ZERO_PART, hurdle=hurdle))
+            return _lead("Try this setting", self._quasi + [other] * bool(self.spec.zero)), f"{key}: ~ 1"
+        return self._named(key, replace(self.spec, zero=CONSTANT_ZERO_PART, hurdle=hurdle), self._quasi)
 
     def terms(self, name: str, add: list[Term], drop: list[Term]) -> tuple[str, str]:
-        spec = self.candidates.blueprints[0].spec if self.candidates.subsets else self.spec
+        subsets = self.candidates.subsets
+        spec = self.candidates.blueprints[0].spec if subsets else self.spec
         terms = tuple(dict.fromkeys([*(term for term in spec.formula.terms if term not in drop), *add]))
         spec = replace(spec, formula=replace(spec.formula, terms=terms))
-        if self.candidates.subsets:
-            return "Try this setting:", f"all_subsets: {_quoted(spec.formula)}"
-        return self._named(name, spec)
+        if not subsets:
+            return self._named(name, spec, [])
+        is_blocked = any(are_alternatives(new, kept) for new in add for kept in subsets.terms[: subsets.kept])
+        return _lead("Try this setting", ["keep"] * is_blocked), f"all_subsets: {_quoted(spec.formula)}"
 
-    def _named(self, suffix: str, spec: ModelSpec) -> tuple[str, str]:
+    @property
+    def _quasi(self) -> list[str]:
+        return ["criterion"] * self.has_quasi_criterion
+
+    def _named(self, suffix: str, spec: ModelSpec, removed: list[str]) -> tuple[str, str]:
         options = {"formula": _quoted(spec.formula), "family": spec.family, "link": spec.link}
         if spec.zero:
             options["hurdle" if spec.hurdle else "zero_inflation"] = _quoted(spec.zero)
-        listed = ", ".join(f"{key}: {value}" for key, value in options.items() if value)
+        mapping = ", ".join(f"{key}: {value}" for key, value in options.items() if value)
         name = f"{spec.name}_{suffix}"
-        return (
-            "Add this line under `models`:",
-            f"{name if name.isidentifier() else _quoted(name)}: {{{listed}}}",
-        )
+        line = f"{name if name.isidentifier() else _quoted(name)}: {{{mapping}}}"
+        return _lead("Add this line under 'models'", removed), line
+
+
+def _lead(words: str, removed: list[str]) -> str:
+    return f"{words}, and remove {listed(map(repr, removed))}:" if removed else f"{words}:"
 
 
 def _quoted(text: object) -> str:

@@ -51,8 +51,8 @@ def dispersion(subject: Subject, models: tuple[ModelDispersion, ...]) -> Iterato
     is_over = found.p_value < OVERDISPERSED_P and (not blueprint.family.shapes or ratio > LEFT_OVER)
     if ranking.is_quasi and ratio > LARGEST_CORRECTABLE:
         message = (
-            f"{facts} {ranking.criterion} allows for that, but above {LARGEST_CORRECTABLE} the family is more "
-            "likely wrong than noisy."
+            f"{facts} {ranking.criterion} allows for that, but above {LARGEST_CORRECTABLE} the family is "
+            "more likely wrong than noisy."
         )
         yield advised("dispersion", "fail", ratio, message, subject.adviser().wider_family())
     elif ranking.is_quasi and is_over:

@@ -22,7 +22,7 @@ def influence(subject: Subject, simulation: Simulation) -> tuple[Check, tuple[In
     if model.blueprint.family.is_scaled and not model.blueprint.groupings:
         distances *= model.residual_df / np.sum(model.pearson**2)
     by_chance = np.quantile((simulation.pearson**2 * scale[simulation.rows]).max(axis=1), 1 - LEVEL)
-    rows = np.flatnonzero(distances > max(by_chance, NOTABLE_SHIFT / size))
+    rows = np.flatnonzero(distances > min(max(by_chance, NOTABLE_SHIFT / size), DOMINANT))
     rows, largest = rows[np.argsort(-distances[rows])], float(distances.max())
     if not rows.size:
         message = (
@@ -38,8 +38,10 @@ def influence(subject: Subject, simulation: Simulation) -> tuple[Check, tuple[In
         for j, row in enumerate(rows[:MOST_LISTED])
     )
     message = (
-        f"The best model leans on {counted(len(rows), 'row')} more than chance allows, with Cook's distance up to "
-        f"{largest:.2f}: {table.locate(rows)}. Look for a slip in the data, and see whether the ranking holds "
-        f"without {'it' if len(rows) == 1 else 'them'}."
+        f"The best model leans heavily on {counted(len(rows), 'row')}, with Cook's distance up to "
+        f"{largest:.2f}: {table.locate(rows)}. Look for a slip in the data, and see whether the ranking "
+        f"holds without {'it' if len(rows) == 1 else 'them'}."
     )
-    return Check("influential rows", "fail" if largest > DOMINANT else "note", largest, message), found
+    return Check(
+        "influential rows", "fail" if largest > max(by_chance, DOMINANT) else "note", largest, message
+    ), found

@@ -51,8 +51,8 @@ def independent_refit(model: FittedModel) -> Check:
         )
     if gap > 0:
         message = (
-            f"statsmodels finds a log-likelihood {gap:.3f} higher for the best model, so its fit here may not be "
-            "the maximum. Please report this."
+            f"statsmodels finds a log-likelihood {gap:.3f} higher for the best model, so its fit here may "
+            "not be the maximum. Please report this."
         )
         return Check(name, "fail", gap, message)
     outcome = "did not converge" if np.isnan(gap) else f"stopped {-gap:.3f} short of this log-likelihood"
@@ -83,7 +83,7 @@ class _Refit:
         if blueprint.groupings:
             return self._mixed()
         if self.model.batch.active[0, blueprint.layout.smooth].any() and not blueprint.is_glm:
-            raise NoSuchModelError(f"a smooth with the {blueprint.distribution.label} family")
+            raise NoSuchModelError("a smooth with this family")
         if blueprint.distribution.zero_part or (self.family.name == "negbin1" and not self.is_at_limit):
             return self._counts()
         return self._beta() if self.family.name == "beta" else self._glm()
@@ -137,7 +137,7 @@ class _Refit:
 
         distribution, y = self.model.blueprint.distribution, self.y
         if not distribution.has_default_link:
-            raise NoSuchModelError(f"a {distribution.label} model")
+            raise NoSuchModelError("this family with this link")
         is_poisson = not self.family.shapes or self.is_at_limit
         options = {} if is_poisson else {"p": 1 if self.family.name == "negbin1" else 2}
         if not distribution.zero_part:
@@ -161,7 +161,7 @@ class _Refit:
         layout, active = self.model.blueprint.layout, self.model.estimates.active[0]
         zero, mean = (self.model.parameters[0, part][active[part]] for part in (layout.zero, layout.mean))
         extra = [] if is_poisson else [1 / self.shape[0] if self.family.name == "negbin" else self.shape[0]]
-        return 0.97 * np.concatenate([zero, mean, extra])
+        return np.asarray(0.97 * np.concatenate([zero, mean, extra]))
 
     def _mixed(self) -> float:
         from statsmodels.regression.mixed_linear_model import MixedLM
@@ -169,7 +169,7 @@ class _Refit:
         blueprint = self.model.blueprint
         grouping = blueprint.groupings[0]
         if not blueprint.distribution.is_linear:
-            raise NoSuchModelError(f"a {blueprint.distribution.label} mixed model by maximum likelihood")
+            raise NoSuchModelError("a mixed model of this family and link by maximum likelihood")
         if len(blueprint.spec.formula.random) > 1 or grouping.count > MOST_MIXED_GROUPS:
             raise NoSuchModelError("several random terms, or so many groups, in reasonable time")
         y = self.family.working(self.y) - self.offset

@@ -52,8 +52,8 @@ def _distribution(subject: Subject, quantiles: Floats) -> Check:
         message = "The best model's quantile residuals are as evenly spread as its family predicts."
         return Check("residual distribution", "pass", statistic, message)
     message = (
-        f"The best model's quantile residuals are not evenly spread (Anderson-Darling {statistic:.1f}, against a "
-        f"limit of {limit:.1f}), so the {family.name} family describes the scatter poorly."
+        f"The best model's quantile residuals are not evenly spread (Anderson-Darling {statistic:.1f}, "
+        f"against a limit of {limit:.1f}), so its family describes the scatter poorly."
     )
     return advised("residual distribution", "fail", statistic, message, _other_family(subject))
 
@@ -65,13 +65,14 @@ def _other_family(subject: Subject) -> tuple[str, str] | None:
     if response.trials is not None:
         choices = ["betabinomial"]
     elif family.is_count:
-        choices = ["negbin", "negbin1"]
+        choices = ["negbin", "negbin1"] * bool(family.shapes or np.mean(subject.best.pearson**2) > 1)
     elif family.kind == "continuous" and response.y.min() > 0:
         choices = ["beta"] * bool(response.y.max() < 1) + ["gamma", "lognormal", "gaussian"]
     elif family.kind == "continuous" and response.y.min() == 0:
         # These have another kind of likelihood, so they replace the family and cannot stand beside it.
-        name = "negbin" if np.all(response.y == np.round(response.y)) else "tweedie"
-        return "Try this setting for the whole dataset:", f"family: {name}"
+        is_whole = np.all(response.y == np.round(response.y))
+        name = "tweedie" if not is_whole else "binomial" if response.y.max() == 1 else "negbin"
+        return subject.adviser().setting_family(name)
     else:
         choices = []
     return next((subject.adviser().family(name) for name in choices if name not in tried), None)
@@ -124,8 +125,8 @@ def _spread(subject: Subject, simulation: Simulation, scores: Floats) -> Iterato
         )
         return
     message = (
-        f"The spread of the residuals changes with the fitted value ({p_text(p_value)}) in a way that the family "
-        "does not expect, so some intervals are too narrow."
+        f"The spread of the residuals changes with the fitted value ({p_text(p_value)}) in a way that the "
+        "family does not expect, so some intervals are too narrow."
     )
     yield advised("residual spread", "fail", p_value, message, _other_family(subject))
 

@@ -51,4 +51,6 @@ def _unshrunk(model: FittedModel) -> Floats:
         model.weights, 1e-8 * model.weights.max()
     )
     eta = model.eta - (1 / np.sqrt(1 - leverage) - 1) * working.clip(-reach, reach)
-    return np.maximum(eta, 0.5 * model.eta) if model.blueprint.distribution.needs_positive_eta else eta
+    return np.asarray(
+        np.maximum(eta, 0.5 * model.eta) if model.blueprint.distribution.needs_positive_eta else eta
+    )

@@ -70,8 +70,8 @@ def _basis_size(subject: Subject, row: int) -> Check:
         )
         return Check("basis size", "pass", gain, message)
     message = (
-        f"Doubling the basis of each smooth in '{spec.name}' lowers {criterion.name} by {gain:.1f}, so the data "
-        "bend more than it allows."
+        f"Doubling the basis of each smooth in '{spec.name}' lowers {criterion.name} by {gain:.1f}, so the "
+        "data bend more than it allows."
     )
     return advised(
         "basis size", "fail", gain, message, adviser.terms("richer", [*larger.values()], [*larger])

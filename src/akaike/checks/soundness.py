@@ -19,7 +19,9 @@ FEWEST_ROWS_EACH, ENOUGH_ROWS_EACH, AIC_ROWS_EACH = 3, 10, 40
 NOTABLE_INFLATION, SEVERE_INFLATION = 5, 10
 NOTABLE_WEIGHT = 0.05
 FEWEST_GROUPS = 5
-BOUNDARIES = Trouble.VARIANCE_AT_ZERO | Trouble.SHAPE_AT_LIMIT | Trouble.ZERO_PART_AT_LIMIT
+BOUNDARIES = (
+    Trouble.VARIANCE_AT_ZERO | Trouble.SHAPE_AT_LIMIT | Trouble.ZERO_PART_AT_LIMIT | Trouble.LOG_SERIES
+)
 
 
 def same_response(subject: Subject) -> Check:
@@ -38,7 +40,7 @@ def sample_size(subject: Subject) -> Check:
     if subject.best.blueprint.family.takes_trials and subject.candidates.response.trials is None:
         count, unit = int(min(y.sum(), len(y) - y.sum())), "cases of the rarer outcome"
     each = count / max(k, 1)
-    facts = f"There are {count:,} {unit} for the best model's {k:.3g} parameter{'s' * (k != 1)}, or {each:.1f} each."
+    facts = f"There are {count:,} {unit} for the best model's k of {k:.3g}, or {each:.1f} a parameter."
     if each < FEWEST_ROWS_EACH:
         return Check("sample size", "fail", each, f"{facts} That is too few to rely on. Use fewer terms.")
     worries = []
@@ -77,9 +79,9 @@ def troubled_fits(subject: Subject) -> Iterator[Check]:
     count, weight = _extent(subject, Trouble.SEPARATED)
     if count or subject.best.blueprint.family.kind != "continuous":
         message = (
-            f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, some rows are predicted with "
-            "certainty, as when a level has only zeros. The ranking holds, but the estimates that this makes "
-            "infinite are withheld. Merge the level with another, or add data."
+            f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, some rows are predicted "
+            "with certainty, as when a level has only zeros. The ranking holds, but the estimates that this "
+            "makes infinite are withheld. Merge the level with another, or add data."
         )
         if count:
             yield Check("separation", "fail" if weight > NOTABLE_WEIGHT else "note", weight, message)
@@ -88,16 +90,17 @@ def troubled_fits(subject: Subject) -> Iterator[Check]:
     count, weight = _extent(subject, Trouble.ALIASED)
     if count:
         message = (
-            f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, some columns repeat others, as "
-            "when a combination of levels never occurs. k counts only the distinct ones, and what the data "
-            "cannot determine is withheld."
+            f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, some columns repeat others, "
+            "as when a combination of levels never occurs. k counts only the distinct ones, and what the "
+            "data cannot determine is withheld."
         )
         yield Check("aliasing", "fail" if weight > NOTABLE_WEIGHT else "note", weight, message)
     count, weight = _extent(subject, BOUNDARIES)
     if count:
         message = (
-            f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, a parameter is at the edge of its "
-            "range, as the status in the ranking says. Such a fit is sound, and the parameter still counts in k."
+            f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, a parameter is at the edge "
+            "of its range, as the status in the ranking says. Such a fit is sound, and the parameter still "
+            "counts in k."
         )
         yield Check("boundary fits", "note", weight, message)
 
@@ -136,13 +139,15 @@ def collinearity(subject: Subject) -> Iterator[Check]:
     high = [terms[t] for t in np.argsort(-inflation) if inflation[t] >= NOTABLE_INFLATION]
     size = f"{worst:,.1f}" if worst < 1e6 else "over a million"
     message = (
-        f"The other predictors largely determine {listed(high)} (variance inflation up to {size}). Correlated "
-        "predictors stand in for each other, which splits their summed weights and blurs their effects."
+        f"The other predictors largely determine {listed(high)} (variance inflation up to {size}). "
+        "Correlated predictors stand in for each other, which splits their summed weights and blurs their "
+        "effects."
     )
     partner = _closest(design, correlation, terms.index(high[0]))
     pair = [str(term) for term in (high[0], partner) if term in subject.candidates.terms]
     line = ""
-    if subject.candidates.subsets and len(pair) == 2:
+    subsets = subject.candidates.subsets
+    if subsets and len(pair) == 2 and not {high[0], partner} <= set(subsets.terms[: subsets.kept]):
         message += " To keep the closest pair out of the same model, set:"
         line = f"exclusive: {json.dumps([pair], ensure_ascii=False)}"
     yield Check("collinearity", "fail" if worst >= SEVERE_INFLATION else "note", worst, message, line)
@@ -150,7 +155,7 @@ def collinearity(subject: Subject) -> Iterator[Check]:
 
 def _closest(design: Design, correlation: Floats, term: int) -> Term:
     own = design.term_of == term
-    return design.terms[design.term_of[np.argmax(np.abs(correlation[own]).max(axis=0) * ~own)]]
+    return design.terms[int(design.term_of[np.argmax(np.abs(correlation[own]).max(axis=0) * ~own)])]
 
 
 def group_counts(subject: Subject) -> Iterator[Check]:

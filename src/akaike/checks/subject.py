@@ -31,7 +31,8 @@ class Subject:
         return fitted_candidate(self.candidates, self.fits, int(self.ranking.selection.index[row]))
 
     def adviser(self, row: int = 0) -> Adviser:
-        return Adviser(self.candidates, self.candidates.spec(int(self.ranking.selection.index[row])))
+        spec = self.candidates.spec(int(self.ranking.selection.index[row]))
+        return Adviser(self.candidates, spec, self.ranking.is_quasi and not self.ranking.automatic)
 
 
 def advised(

@@ -15,6 +15,7 @@ from akaike.fitting.direct import DirectLikelihood
 from akaike.fitting.estimates import estimates_of
 from akaike.fitting.model import FittedModel
 from akaike.fitting.newton import maximise
+from akaike.fitting.records import Trouble
 from akaike.fitting.solver import batch_of, fit_batch
 from akaike.fitting.starts import cold_starts
 from akaike.fitting.troubles import vanished
@@ -45,9 +46,10 @@ def absolute_fit(best: ModelSummary) -> Check:
     measures = " and ".join(f"{name} is {size:.2f}" for name, size in best.fit_measures.items())
     if value >= LITTLE_EXPLAINED:
         return Check("absolute fit", "pass", value, f"The best model's {measures}.")
+    has_predictors = best.k_parts.get("fixed effects", 0) > 1 or "smooths (effective)" in best.k_parts
     message = (
-        f"The best model's {measures}. A ranking only finds the least wrong model of the set, and this one's "
-        "predictors explain little."
+        f"The best model's {measures}. A ranking only finds the least wrong model of the set, and this "
+        + ("one's predictors explain little." if has_predictors else "one has no predictors.")
     )
     return Check("absolute fit", "note", value, message)
 
@@ -113,7 +115,7 @@ def _variance_components(model: FittedModel) -> tuple[VarianceComponent, ...]:
 
 def _fit_measures(model: FittedModel) -> dict[str, float]:
     blueprint = model.blueprint
-    if blueprint.groupings:
+    if blueprint.groupings and not model.fit.has(Trouble.SEPARATED)[0]:  # else the fixed variance is infinite
         return _mixed_r_squared(model)
     if not blueprint.is_glm:  # no saturated model to take a deviance from
         null = fit_batch(batch_of(blueprint, np.zeros_like(model.included)))

@@ -17,7 +17,7 @@ from akaike.design.subsets import Subsets
 from akaike.errors import AkaikeError, listed, suggestion
 from akaike.families.distribution import Distribution, ZeroPart, distribution_of
 from akaike.families.registry import FAMILIES
-from akaike.formula.structure import Formula
+from akaike.formula.structure import Expression, Formula, Term
 from akaike.ingest.records import ModelSpec
 from akaike.ingest.table import Table
 
@@ -102,7 +102,8 @@ class Blueprint:
         zero = self.spec.zero or Formula(None)
         slopes = [slope for term in self.spec.formula.random for slope in term.slopes]
         offsets = [*self.spec.formula.offsets, *zero.offsets]
-        return {name for part in [*slopes, *zero.terms, *offsets] for name in part.columns}
+        parts: list[Term | Expression] = [*slopes, *zero.terms, *offsets]
+        return {name for part in parts for name in part.columns}
 
     def rows(self, table: Table) -> Rows:
         return Rows(

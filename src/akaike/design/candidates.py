@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -93,27 +94,39 @@ class Candidates:
     @cached_property
     def duplicates(self) -> dict[int, int]:
         """Each named model that repeats the specification of an earlier one, and that one."""
-        keys = [(context_of(b), frozenset(b.mean.terms), _zero_terms(b)) for b in self.blueprints]
+        keys = self._structures
         return {index: keys.index(key) for index, key in enumerate(keys) if keys.index(key) < index}
 
-    def is_nested(self, simpler: int, fuller: int) -> bool:
-        """Whether one named model is another with fixed terms left out."""
-        small, large = self.blueprints[simpler], self.blueprints[fuller]
-        pairs = [(set(small.mean.terms), set(large.mean.terms)), (_zero_terms(small), _zero_terms(large))]
-        is_within = all(few <= many for few, many in pairs) and any(few < many for few, many in pairs)
-        return is_within and context_of(small) == context_of(large)
+    def is_nested(self, simpler: int, fuller: int, or_random: bool = False) -> bool:
+        """Whether one named model is another with fixed terms, or if allowed random ones, left out."""
+        small, large = self._structures[simpler], self._structures[fuller]
+        is_alike = small.context == large.context and (or_random or small.random == large.random)
+        return is_alike and small.fixed | small.random < large.fixed | large.random
+
+    @cached_property
+    def _structures(self) -> list["_Structure"]:
+        return [_structure(blueprint) for blueprint in self.blueprints]
 
 
-def context_of(blueprint: Blueprint) -> tuple[object, ...]:
-    """A model's specification apart from its fixed terms, whatever order it was typed in."""
-    formula, zero = blueprint.spec.formula, blueprint.spec.zero
-    random = frozenset((term.group, term.intercept, frozenset(term.slopes)) for term in formula.random)
-    parts = [(part.intercept, frozenset(part.offsets)) for part in (formula, zero) if part]
-    return blueprint.distribution.label, random, *parts
+class _Structure(NamedTuple):
+    """A model's specification, whatever order it was typed in."""
+
+    context: tuple[object, ...]  # family, link, intercepts and offsets
+    fixed: frozenset[object]  # terms, with the part that they belong to
+    random: frozenset[object]  # variances and covariances
 
 
-def _zero_terms(blueprint: Blueprint) -> frozenset[Term]:
-    return frozenset(blueprint.zero.terms)
+def _structure(blueprint: Blueprint) -> _Structure:
+    parts = [part for part in (blueprint.spec.formula, blueprint.spec.zero) if part]
+    random = set()
+    for term in blueprint.spec.formula.random:
+        effects = [None] * term.intercept + list(term.slopes)
+        random |= {(term.group, frozenset((one, other))) for one in effects for other in effects}
+    return _Structure(
+        (blueprint.distribution.label, *((part.intercept, frozenset(part.offsets)) for part in parts)),
+        frozenset((position, term) for position, part in enumerate(parts) for term in part.terms),
+        frozenset(random),
+    )
 
 
 def _most_candidates(spec: ModelSpec) -> int:

@@ -34,6 +34,7 @@ class Grouping:
     group: Term
     codes: Ints
     designs: tuple[Design, ...]
+    are_independent: tuple[bool, ...]  # whether each block is diagonal
     matrix: Floats  # rows by effects
 
     @property
@@ -44,8 +45,10 @@ class Grouping:
     def entries(self) -> list[tuple[int, int]]:
         """The free entries of the covariance root, in the order of their parameters."""
         entries, start = [], 0
-        for design in self.designs:
-            entries += [(start + i, start + j) for i in range(len(design)) for j in range(i + 1)]
+        for design, is_diagonal in zip(self.designs, self.are_independent, strict=True):
+            entries += [
+                (start + i, start + j) for i in range(len(design)) for j in range(i * is_diagonal, i + 1)
+            ]
             start += len(design)
         return entries
 
@@ -53,7 +56,8 @@ class Grouping:
         """A covariance root for each row of parameters."""
         size = self.matrix.shape[1]
         root = np.zeros((len(parameters), size, size))
-        root[:, *zip(*self.entries, strict=True)] = spread(parameters)
+        rows, columns = np.transpose(self.entries)
+        root[:, rows, columns] = spread(parameters)
         return root
 
     def rows(self, table: Table) -> Floats:
@@ -68,9 +72,16 @@ class Grouping:
 def groupings_of(terms: Sequence[RandomTerm], table: Table, unit: float) -> tuple[Grouping, ...]:
     groupings = []
     for group in sorted({term.group for term in terms}, key=str):
-        designs = tuple(Design(t.slopes, t.intercept, table, unit=unit) for t in terms if t.group == group)
+        own = [term for term in terms if term.group == group]
+        # `(f || g)` reads as `(1 | g) + (0 + f | g)`. As in glmmTMB, f's contrasts are then independent.
+        has_intercept = any(term.intercept for term in own)
+        alone = tuple(has_intercept and not term.intercept and len(term.slopes) == 1 for term in own)
+        designs = tuple(
+            Design(term.slopes, term.intercept, table, unit=unit, has_baseline=is_alone)
+            for term, is_alone in zip(own, alone, strict=True)
+        )
         matrix = np.hstack([design.matrix for design in designs])
-        groupings.append(Grouping(group, group_codes(group, table), designs, matrix))
+        groupings.append(Grouping(group, group_codes(group, table), designs, alone, matrix))
     return tuple(groupings)
 
 

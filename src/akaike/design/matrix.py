@@ -33,10 +33,11 @@ class Design:
         table: Table,
         needed: Sequence[Sequence[int]] | None = None,
         unit: float = 1.0,
+        has_baseline: bool = False,  # an intercept stands elsewhere
     ) -> None:
         self.terms, self.intercept, self.unit, self._fitted = tuple(terms), intercept, unit, table
         self.splines = {t: _spline(term, table) for t, term in enumerate(terms) if is_smooth(term)}
-        self._in_full = self._factors_in_full(needed)
+        self._in_full = self._factors_in_full(needed, intercept or has_baseline)
         labels = [[self._labels(t, part) for part in term.parts] for t, term in enumerate(terms)]
         widths = [int(np.prod([len(part) for part in term], dtype=float)) for term in labels]
         _check_width(terms, widths)
@@ -67,11 +68,13 @@ class Design:
         wanted = set(names)
         return np.array([*(not wanted.isdisjoint(term.columns) for term in self.terms), False])[self.term_of]
 
-    def _factors_in_full(self, needed: Sequence[Sequence[int]] | None) -> set[tuple[int, Expression]]:
+    def _factors_in_full(
+        self, needed: Sequence[Sequence[int]] | None, has_baseline: bool
+    ) -> set[tuple[int, Expression]]:
         """As in R, a factor drops its reference level only where the rest of its term is in the model."""
-        present = {frozenset(term.parts) for term in self.terms} | (
-            {frozenset()} if self.intercept else set()
-        )
+        present: set[frozenset[Expression]] = {frozenset(term.parts) for term in self.terms}
+        if has_baseline:
+            present.add(frozenset())
         in_full = set()
         for t, term in enumerate(self.terms):
             for part in term.parts:

@@ -34,7 +34,7 @@ class Spline:
         self.rotation[:, 1:] /= np.sqrt(np.mean((unconstrained @ self._centring @ self.rotation[:, 1]) ** 2))
 
     def columns(self, x: Floats) -> Floats:
-        return self._unconstrained(x) @ self._centring
+        return np.asarray(self._unconstrained(x) @ self._centring)
 
     def _unconstrained(self, x: Floats) -> Floats:
         x = (x - self._centre) / self._width

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.design.hierarchy import are_alternatives, is_smooth, needs, powers
@@ -40,12 +41,12 @@ class Subsets:
         self._packed = self._enumerate()
 
     def __len__(self) -> int:
-        return self._packed.shape[1]
+        return len(self._packed[0])
 
     def included(self, indices: Ints) -> Bools:
         """Candidates by terms."""
         bits = np.unpackbits(self._packed[:, indices].T, axis=1, count=len(self.terms), bitorder="little")
-        return bits.view(bool)
+        return np.asarray(bits.view(bool))
 
     def holding(self, term: int) -> Bools:
         return _has(self._packed, term)
@@ -92,7 +93,7 @@ class Subsets:
             labels += np.array(table, dtype=object)[byte]
         return [label[3:] or "1" for label in labels]
 
-    def _enumerate(self) -> Ints:
+    def _enumerate(self) -> NDArray[np.uint8]:
         first = np.arange(max(len(self.terms), 1)) < self.kept
         packed = np.packbits(first, bitorder="little")[:, None]
         for term in range(self.kept, len(self.terms)):

@@ -102,7 +102,7 @@ class Mixture(Family):
 
     @staticmethod
     def extra(shape: Shape) -> Floats:
-        return np.sinh(shape[0]) ** 2 + 1e-13
+        return np.asarray(np.sinh(shape[0]) ** 2 + 1e-13)
 
     @staticmethod
     def shape_for(extra: float) -> list[float]:

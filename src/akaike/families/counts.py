@@ -21,10 +21,10 @@ class Count(Family):
     is_count = True
 
     def outside(self, y: Floats) -> Bools:
-        return (y < 0) | (y != np.round(y))
+        return np.asarray((y < 0) | (y != np.round(y)))
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
-        return np.negative(gammaln(y + 1))
+        return -np.asarray(gammaln(y + 1))
 
 
 class Poisson(Count):

@@ -89,7 +89,7 @@ class Distribution:
         return mean, np.maximum(variance, 1e-300)
 
     def information(self, y: Floats, trials: Floats | None, eta: Floats, sides: Shape) -> Floats:
-        """Each row's weight in the fit: the expected one for exponential families, otherwise the observed one."""
+        """Each row's weight in the fit: expected for exponential families, and otherwise observed."""
         if self.zero_part or not self.family.is_exponential:
             return np.maximum(self.slopes(y, trials, eta, sides).weight, 0)
         mean = self.link.inverse(eta)

@@ -34,7 +34,7 @@ class Binomial(Family):
     cost = 2.0
 
     def outside(self, y: Floats) -> Bools:
-        return (y < 0) | (y != np.round(y))
+        return np.asarray((y < 0) | (y != np.round(y)))
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
         t = t.clip(-1e30, 80 if t.dtype == np.float32 else 700)
@@ -131,7 +131,7 @@ class Beta(Family):
         return -np.log(y) - np.log1p(-y)
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
-        return mean * (1 - mean) / (1 + np.exp(shape[0]))
+        return np.asarray(mean * (1 - mean) / (1 + np.exp(shape[0])))
 
     def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return np.clip(_draw_shares(rng, mean, np.exp(shape[0])), 1e-300, 1 - 1e-16)

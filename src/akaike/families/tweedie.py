@@ -14,7 +14,7 @@ TABLE_SIZE = 1024
 
 def _power(shape: Shape) -> Floats:
     """A sine makes both ends of the range ordinary points."""
-    return LOWEST_POWER + (HIGHEST_POWER - LOWEST_POWER) * 0.5 * (1 + np.sin(shape[1]))
+    return np.asarray(LOWEST_POWER + (HIGHEST_POWER - LOWEST_POWER) * 0.5 * (1 + np.sin(shape[1])))
 
 
 class Tweedie(Family):
@@ -91,4 +91,4 @@ def _log_series(log_z: Floats, size: Floats, peak: Floats) -> Floats:
 
     largest = log_term(np.maximum(np.round(peak), 1))
     total = sum(np.exp(log_term(first + step * stride) - largest) for step in range(terms))
-    return largest + np.log(total * stride)
+    return np.asarray(largest + np.log(total * stride))

@@ -9,9 +9,11 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.design.blueprint import Blueprint
 from akaike.families.base import Shape, Slopes
 from akaike.fitting.linalg import CrossProducts
+from akaike.fitting.newton import TOLERANCE
 from akaike.parallel import pieces
 
 EVERY = slice(None)
+ROUGH_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,22 @@ class Batch:
     active: Bools  # models by parameters
     sample: Sample
     replicate: Ints  # of each model
+    is_rough: bool = False  # for resampling: one start, a looser tolerance and no diagnosis
 
     def __len__(self) -> int:
         return len(self.active)
 
+    @property
+    def has_latent(self) -> bool:
+        """Whether any of its models has random effects or smooths."""
+        return bool(self.active[:, self.blueprint.layout.random.start :].any())
+
+    @property
+    def tolerance(self) -> float:
+        return ROUGH_TOLERANCE if self.is_rough else TOLERANCE
+
     def take(self, models: Ints | Bools | slice) -> "Batch":
-        return Batch(self.blueprint, self.active[models], self.sample, self.replicate[models])
+        return Batch(self.blueprint, self.active[models], self.sample, self.replicate[models], self.is_rough)
 
     def each(self, per_replicate: Floats) -> Floats:
         """From replicates to models. A single row is left to broadcast."""
@@ -105,5 +117,9 @@ class Batch:
         return np.asarray(np.vecdot(self.blueprint.family.normaliser(values, shape), weights))
 
     def constant(self) -> Floats:
+        if (
+            self.is_rough and len(self.sample.y) > 1
+        ):  # simulations compare models of one family, so it cancels
+            return np.zeros(1)
         constants = self.blueprint.family.constant(self.sample.y, self.blueprint.response.trials)
         return self.each(self.sample.total(constants))

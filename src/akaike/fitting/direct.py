@@ -61,7 +61,7 @@ class DirectLikelihood:
         return point
 
     def fisher(self, parameters: Floats) -> tuple[Floats, Floats]:
-        """The expected information of the mean's coefficients and, if there is a scale, Pearson's statistic."""
+        """The expected information of the mean and, if there is a scale, Pearson's statistic."""
         blueprint, (count, size) = self._blueprint, parameters.shape
         gram, pearson = self._no_gram(count), np.zeros(count)
         for models, span, rows, products, eta in self._tiles(parameters):

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.design.blueprint import Blueprint
 from akaike.fitting.batch import Batch
 from akaike.fitting.direct import DirectLikelihood
 from akaike.fitting.least_squares import solve_least_squares
 from akaike.fitting.linalg import masked, null_projector, pseudo_inverse
 from akaike.fitting.records import Fits, Trouble
-from akaike.fitting.solver import RUNAWAY, batch_of
+from akaike.fitting.solver import RUNAWAY, batch_of, plain_fit
 from akaike.fitting.troubles import ALIASED_SHARE, alias_floor, informative_grams, parts, without_aliased
 
 
@@ -52,8 +52,8 @@ def estimates_of(blueprint: Blueprint, included: Bools, fits: Fits, c_hat: float
     else:
         parameters = fits.parameters[:, : layout.size]
         if (loose := np.flatnonzero(fits.has(RUNAWAY))).size:
-            runaway = _projectors(batch, loose, informative_grams(batch.take(loose), parameters[loose]))
-        covariance = _covariance(batch, _information(batch, fits, residual_df), runaway)
+            runaway = _projectors(batch, loose, _informative(batch.take(loose), parameters[loose]))
+        covariance = _covariance(batch, fits, _information(batch, fits, residual_df), runaway)
     aliased = None
     if (loose := np.flatnonzero(fits.has(Trouble.ALIASED))).size:
         aliased = _projectors(whole, loose, [whole.sample.grams(x) for _, x, _ in parts(blueprint)])
@@ -77,7 +77,7 @@ def _least_squares(batch: Batch, residual_df: Floats) -> tuple[Floats, Floats]:
 def _information(batch: Batch, fits: Fits, residual_df: Floats) -> Floats:
     """What the fitter found, except that R's `glm` takes the expected information and Pearson's scale."""
     blueprint, layout = batch.blueprint, batch.blueprint.layout
-    is_glm = ~batch.active[:, layout.smooth].any(axis=1) & blueprint.is_glm
+    is_glm = ~any_of(batch.active[:, layout.smooth]) & blueprint.is_glm
     found = fits.information[:, : layout.size, : layout.size]
     if not is_glm.any():
         return found
@@ -93,9 +93,20 @@ def _information(batch: Batch, fits: Fits, residual_df: Floats) -> Floats:
     return information
 
 
-def _covariance(batch: Batch, information: Floats, runaway: Floats | None) -> Floats:
+def _informative(batch: Batch, parameters: Floats) -> list[Floats]:
+    """The mean's separation is judged as it was found, without the penalised terms."""
+    grams = informative_grams(batch, parameters)
+    return (
+        [informative_grams(batch, plain_fit(batch).parameters)[0], *grams[1:]] if batch.has_latent else grams
+    )
+
+
+def _covariance(batch: Batch, fits: Fits, information: Floats, runaway: Floats | None) -> Floats:
     free = batch.active.copy()
     free[:, batch.blueprint.layout.smooth] = False
+    free[fits.has(Trouble.LOG_SERIES), batch.blueprint.layout.shape] = (
+        False  # it trades off with the intercept
+    )
     information = masked(information, free)
     if runaway is None:
         return np.asarray(pseudo_inverse(information) * free[:, None])

@@ -105,7 +105,7 @@ class LaplaceLikelihood:
         layout = self.blueprint.layout
         per_grouping, per_column = self.latent.root_slopes(self.blueprint.roots(parameters), lead, border)
         slopes = [
-            slope[:, *zip(*grouping.entries, strict=True)]
+            slope[:, *np.transpose(grouping.entries)]
             for grouping, slope in zip(self.blueprint.groupings, per_grouping, strict=True)
         ]
         spreads = slice(layout.random.start, None)

@@ -6,7 +6,7 @@ from math import prod
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Bools, Floats, Ints, any_of
 
 MOST_PAIR_CELLS = 1 << 22
 
@@ -17,7 +17,7 @@ def masked(matrices: Floats, free: Bools) -> Floats:
 
 
 def cholesky(matrices: Floats, free: Bools, floor: float = 0.0) -> tuple[Floats, Bools]:
-    """Roots of the free parts, with the stack on the last axis, and the free columns with a pivot under `floor`.
+    """Roots of the free parts, with the stack last, and the free columns with a pivot under `floor`.
 
     Those, and the columns that are not free, become columns of the identity.
     """
@@ -40,14 +40,16 @@ def solve(matrices: Floats, vectors: Floats, free: Bools) -> tuple[Floats, Bools
     if _suits_lapack(free.shape):
         with suppress(np.linalg.LinAlgError):
             np.linalg.cholesky(whole := masked(matrices, free))
-            return np.linalg.solve(whole, vectors[..., None])[..., 0], np.ones(len(free), dtype=bool)
+            return np.asarray(np.linalg.solve(whole, vectors[..., None]))[..., 0], np.ones(
+                len(free), dtype=bool
+            )
     root, skipped = cholesky(matrices, free)
     x = vectors.T.copy()
     for j in range(len(x)):
         x[j] = (x[j] - np.einsum("km,km->m", root[j, :j], x[:j])) / root[j, j]
     for j in reversed(range(len(x))):
         x[j] = (x[j] - np.einsum("km,km->m", root[j + 1 :, j], x[j + 1 :])) / root[j, j]
-    return x.T, ~skipped.any(axis=1)
+    return x.T, ~any_of(skipped)
 
 
 def invert(matrices: Floats, free: Bools | None = None) -> tuple[Floats, Floats]:
@@ -60,7 +62,7 @@ def invert(matrices: Floats, free: Bools | None = None) -> tuple[Floats, Floats]
     if _suits_lapack((prod(stack), size)):
         with suppress(np.linalg.LinAlgError):
             root = np.linalg.cholesky(whole := matrices if free is None else masked(matrices, free))
-            return np.linalg.inv(whole), 2 * np.log(root.diagonal(0, -1, -2)).sum(axis=-1)
+            return np.asarray(np.linalg.inv(whole)), 2 * np.log(root.diagonal(0, -1, -2)).sum(axis=-1)
     free = np.ones((prod(stack), size), dtype=bool) if free is None else free
     root, skipped = cholesky(matrices.reshape(-1, size, size), free)
     half = np.zeros_like(root)

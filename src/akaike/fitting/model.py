@@ -83,7 +83,7 @@ class FittedModel:
         penalty = design.is_penalised[held] / np.maximum(spreads[design.term_of[held]] ** 2, 1e-14)
         information = (columns * self.weights) @ unexplained.T + np.diag(penalty)
         variance = variance + ((pseudo_inverse(information[None])[0] @ unexplained) * unexplained).sum(axis=0)
-        return np.clip(self.weights * variance, 0, 1)
+        return np.asarray(np.clip(self.weights * variance, 0, 1))
 
     @cached_property
     def residual_df(self) -> float:

@@ -28,6 +28,11 @@ class Optimum(NamedTuple):
     information: Floats
     converged: Bools
 
+    def take(self, models: Ints) -> "Optimum":
+        return Optimum(
+            self.parameters[models], self.value[models], self.information[models], self.converged[models]
+        )
+
 
 class Ascent(NamedTuple):
     step: Floats
@@ -40,7 +45,9 @@ class Ascent(NamedTuple):
 Objective = Callable[[Floats, Ints], Point]
 
 
-def maximise(objective: Objective, start: Floats, free: Bools, is_exact: bool = True) -> Optimum:
+def maximise(
+    objective: Objective, start: Floats, free: Bools, tolerance: float = TOLERANCE, is_exact: bool = True
+) -> Optimum:
     """A model has converged when its gradient is flat and its Hessian shows no way up.
 
     With exact Hessians the gains shrink quadratically, so the last step is taken without being evaluated.
@@ -64,10 +71,10 @@ def maximise(objective: Objective, start: Floats, free: Bools, is_exact: bool = 
             trial, point = trial[accepted], Point(*(part[accepted] for part in point))
         moved = todo[accepted]
         up = ascent(point.gradient, point.information, free[moved])
-        arrived = (up.gain < TOLERANCE) & ~up.is_saddle
+        arrived = (up.gain < tolerance) & ~up.is_saddle
         if is_exact:
             is_short = np.abs(up.step).max(axis=1, initial=0) < 0.02
-            arrived |= up.is_concave & is_short & (up.gain**2 < 1e-6 * np.minimum(gain[moved], 100))
+            arrived |= up.is_concave & is_short & (up.gain**2 < 10 * tolerance * np.minimum(gain[moved], 100))
         finish = arrived & up.is_concave
         step[moved] = _within_reach(up.step, trial)
         best[moved] = trial + step[moved] * finish[:, None]

@@ -4,7 +4,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.fitting.laplace import LaplaceLikelihood
-from akaike.fitting.newton import TOLERANCE, Optimum, Point, ascent, maximise
+from akaike.fitting.newton import Optimum, Point, ascent, maximise
 from akaike.parallel import pieces
 
 DIFFERENCE = 1e-5
@@ -20,18 +20,18 @@ class QuasiNewton:
 
     def __init__(self, likelihood: LaplaceLikelihood, free: Bools, information: Floats | None = None) -> None:
         count, size = free.shape
-        self._likelihood, self._free = likelihood, free
+        self._likelihood, self._free, self._tolerance = likelihood, free, likelihood.batch.tolerance
         self._parameters = np.full((count, size), np.nan)
         self._last = Point(np.full(count, -np.inf), np.zeros((count, size)), np.zeros((count, size, size)))
         self._updates = np.full(count, MOST_UPDATES if information is None else 0)
         if information is not None:
-            self._last.information[:] = information
+            self._last.information[:] = information[:, :size, :size]
         self.eta = np.full((count, len(likelihood.blueprint.fitted)), np.nan)
         # How the integrated coefficients move with each parameter.
         self.sensitivity = np.zeros((count, size, len(likelihood.columns)))
 
     def maximise(self, start: Floats) -> Optimum:
-        return maximise(self, start, self._free, is_exact=False)
+        return maximise(self, start, self._free, self._tolerance, is_exact=False)
 
     def __call__(self, parameters: Floats, models: Ints) -> Point:
         at = self._likelihood.evaluate(parameters, models, self.eta[models])
@@ -41,7 +41,7 @@ class QuasiNewton:
         self._parameters[moved], self.eta[moved] = parameters, at.eta[better]
         self._last.value[moved], self._last.gradient[moved] = at.value[better], gradient
         up = ascent(gradient, self._last.information[moved], self._free[moved])
-        stale = moved[(up.gain < TOLERANCE) | ~up.is_concave | (self._updates[moved] >= MOST_UPDATES)]
+        stale = moved[(up.gain < self._tolerance) | ~up.is_concave | (self._updates[moved] >= MOST_UPDATES)]
         for piece in pieces(len(stale), MOST_CELLS // (self.eta.shape[1] * (self._free.shape[1] + 1))):
             self._refresh(stale[piece])
         return Point(at.value, at.gradient, self._last.information[models])

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import IntFlag
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from akaike.arrays import Bools, Floats, Ints
 
@@ -17,6 +19,7 @@ class Trouble(IntFlag):
     VARIANCE_AT_ZERO = 16
     SHAPE_AT_LIMIT = 32
     ZERO_PART_AT_LIMIT = 64
+    LOG_SERIES = 128
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Fits:
         return len(self.loglik)
 
     def has(self, trouble: Trouble) -> Bools:
-        return self.trouble & int(trouble) != 0
+        return np.asarray(self.trouble & int(trouble) != 0)
 
     @property
     def is_sound(self) -> Bools:
@@ -61,7 +64,7 @@ def bare_fits(loglik: Floats, k: Floats, trouble: Ints, parameters: Floats | Non
 
 
 def best_of(owner: Ints, value: Floats, converged: Bools) -> Ints:
-    """For each owner, the position of its highest value, giving way to one that converged unless far ahead."""
+    """For each owner, the position of its highest value. One that converged wins a near tie."""
     merit = np.where(np.isfinite(value), value + 0.005 * converged, -np.inf)
     order = np.lexsort((-merit, owner))
     return order[np.flatnonzero(np.diff(owner[order], prepend=-1))]
@@ -74,7 +77,7 @@ def join_shards(shards: Sequence[Fits]) -> Fits:
     return Fits(*(_stacked([getattr(shard, field.name) for shard in shards]) for field in fields(Fits)))
 
 
-def _stacked(arrays: list[Floats]) -> Floats:
+def _stacked(arrays: list[NDArray[Any]]) -> NDArray[Any]:
     """Named models differ in size, so the smaller are padded with zeros."""
     widths = np.max([array.shape for array in arrays], axis=0)[1:]
     stacked = np.zeros((sum(map(len, arrays)), *widths), dtype=np.result_type(*arrays[:32]))

@@ -1,6 +1,7 @@
 """Fits a whole candidate set, in chunks that never depend on cores or shards."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from akaike.fitting.batch import Batch, Sample, observed_sample
 from akaike.fitting.doubling import Doubling
 from akaike.fitting.least_squares import moments, profile_loglik
 from akaike.fitting.records import Fits, Trouble, bare_fits, join_shards
-from akaike.fitting.solver import batch_of, fit_batch, fit_from
+from akaike.fitting.routes import fit_from
+from akaike.fitting.solver import batch_of, fit_batch
 from akaike.fitting.starts import nearest, off_boundary
 from akaike.fitting.troubles import alias_floor, flag, without_aliased
 from akaike.parallel import in_parallel, pieces
@@ -77,12 +79,10 @@ def parameter_counts(subsets: Subsets, blueprint: Blueprint) -> Ints:
 
 
 def _fit_by_doubling(subsets: Subsets, blueprint: Blueprint) -> Fits:
-    loglik, trouble, lost = (
-        part[:, 0] for part in subset_logliks(subsets, blueprint, observed_sample(blueprint))
-    )
+    loglik, trouble, lost = subset_logliks(subsets, blueprint, observed_sample(blueprint))
     loglik += batch_of(blueprint, blueprint.every_term).constant()
-    k = (parameter_counts(subsets, blueprint) - lost).astype(np.float32)  # exact, at half the memory
-    return bare_fits(loglik, k, trouble | flag(lost > 0, Trouble.ALIASED))
+    k = np.asarray(parameter_counts(subsets, blueprint) - lost[:, 0], np.float32)  # exact, in half the memory
+    return bare_fits(loglik[:, 0], cast(Floats, k), trouble[:, 0] | flag(lost[:, 0] > 0, Trouble.ALIASED))
 
 
 def _mend_subsets(batch: Batch, fits: Fits, simpler: Ints) -> Fits:

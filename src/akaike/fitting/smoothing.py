@@ -24,7 +24,7 @@ class Smoothed(NamedTuple):
     corrected_edf: Floats
 
 
-def choose_smoothness(batch: Batch, starts: Floats, owner: Ints) -> Smoothed:
+def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | None) -> Smoothed:
     """Each row of `starts` is for the model `owner`."""
     blueprint, mean = batch.blueprint, batch.blueprint.layout.mean
     tries = batch.take(owner)
@@ -33,10 +33,10 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints) -> Smoothed:
     starts = starts.copy()
     starts[:, mean] *= ~blueprint.mean.is_penalised
     likelihood = LaplaceLikelihood(tries, integrates_mean=True)
-    search = QuasiNewton(likelihood, free)
+    search = QuasiNewton(likelihood, free, hint)
     found = search.maximise(starts)
     best = best_of(owner, found.value, found.converged)
-    optimum, columns = Optimum(*(part[best] for part in found)), likelihood.columns
+    optimum, columns = found.take(best), likelihood.columns
     at = likelihood.evaluate(optimum.parameters, best, search.eta[best])
     optimum.converged[:] &= np.isfinite(at.value)
     optimum.parameters[:, columns] = np.nan_to_num(at.coefficients)
@@ -58,7 +58,7 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints) -> Smoothed:
 
 
 def _fletcher_statistic(batch: Batch, parameters: Floats, eta: Floats) -> Floats | None:
-    """Pearson's statistic with Fletcher's (2012) correction, which scales mgcv's covariance in place of REML."""
+    """Pearson's statistic with Fletcher's (2012) correction, by which mgcv scales its covariance."""
     blueprint, y = batch.blueprint, batch.each(batch.sample.y)
     if not blueprint.family.is_scaled or blueprint.distribution.is_linear or blueprint.groupings:
         return None

@@ -1,7 +1,7 @@
 """Where searches begin."""
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from akaike.arrays import Bools, Floats
 from akaike.design.blueprint import Blueprint
@@ -13,10 +13,12 @@ from akaike.fitting.linalg import solve
 # Standard deviations of random effects and of smooths, relative to the noise of one row, and the share of the
 # extra dispersion that is left. Either kind of term can take over the overdispersion, which makes two optima.
 SPREAD_STARTS = ((0.5, 0.3, 1.0), (2.0, 3.0, 0.3))
+FEW_EXCESS_ZEROS = 0.1
+EDGE_DIRECTIONS = 400
 
 
 def cold_starts(batch: Batch) -> list[Floats]:
-    """From a constant mean. A zero part may explain most zeros, some or none, so it is tried all three ways."""
+    """From a constant mean. A zero part is tried as explaining most zeros, some and almost none."""
     blueprint, y = batch.blueprint, batch.blueprint.response.y
     everywhere = np.ones(len(y), dtype=bool)
     if not blueprint.distribution.zero_part:
@@ -38,7 +40,9 @@ def _constant_start(batch: Batch, rows: Bools, zero_share: float) -> Floats:
         level = np.maximum(level, 0.5 * link.apply(typical) - offset.min())
     start = np.zeros(batch.active.shape)
     start[:, layout.mean] = nearest(
-        fitted.mean, level * np.ones((1, len(fitted))), batch.active[:, layout.mean]
+        fitted.mean,
+        level * np.ones((1, len(fitted))),
+        batch.active[:, layout.mean] & ~blueprint.mean.is_penalised,
     )
     zero_level = logit(zero_share) - (0 if fitted.zero_offset is None else fitted.zero_offset.mean())
     start[:, layout.zero] = nearest(
@@ -49,6 +53,36 @@ def _constant_start(batch: Batch, rows: Bools, zero_share: float) -> Floats:
         response.y[rows], trials, link.inverse(level + offset)[rows]
     )
     return start
+
+
+def edge_start(batch: Batch, parameters: Floats) -> Floats | None:
+    """A zero part that is a step, cutting off the zeros that lie beyond every other row in some direction.
+
+    Where there are few excess zeros, that can be the highest optimum, and no smooth path leads to it.
+    """
+    blueprint, rows, fullest = batch.blueprint, batch.blueprint.fitted, parameters[-1:]
+    is_zero, sides = blueprint.response.y == 0, blueprint.sides(fullest, rows)
+    if not blueprint.zero.intercept or np.mean(expit(sides[-1])) > FEW_EXCESS_ZEROS:
+        return None
+    directions = np.random.default_rng(0).standard_normal((EDGE_DIRECTIONS, len(blueprint.zero)))
+    directions[:, 0] = 0
+    inside = np.array([(rows.zero[~is_zero] @ direction).max() for direction in directions])
+    beyond = directions @ rows.zero[is_zero].T - inside[:, None]
+    surprise = -blueprint.distribution.slopes(
+        blueprint.response.y, None, blueprint.eta(fullest, rows), sides
+    ).value
+    gaps = np.where(beyond > 1e-6, beyond, np.inf).min(axis=1)
+    gains = (beyond > 1e-6) @ np.nan_to_num(surprise[0, is_zero]) + 1e-6 * np.where(
+        np.isfinite(gaps), gaps, 0
+    )
+    if gains[best := np.argmax(gains)] <= 0:
+        return None
+    start = off_boundary(blueprint, parameters)
+    step = (
+        directions[best] - np.eye(len(blueprint.zero))[0] * (inside[best] + gaps[best] / 2) / rows.zero[0, 0]
+    )
+    start[:, blueprint.layout.zero] = step * 12 / gaps[best]
+    return start * batch.active
 
 
 def nearest(columns: Floats, targets: Floats, free: Bools) -> Floats:

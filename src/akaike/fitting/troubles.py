@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.design.blueprint import Blueprint
 from akaike.design.matrix import Design
 from akaike.fitting.batch import Batch, weighted_grams
@@ -15,6 +15,7 @@ from akaike.parallel import pieces
 ALIASED_SHARE = 1e-11  # of a column's sum of squares
 UNINFORMATIVE = 1e-5  # a row whose outcome the fit is this sure of says nothing about the coefficients
 NEGLIGIBLE_SPREAD = 1e-3
+NEGLIGIBLE_THETA = 1e-4
 MOST_CELLS = 1 << 19
 
 
@@ -35,7 +36,7 @@ def without_aliased(batch: Batch) -> tuple[Batch, Bools]:
         # No subset of independent columns is aliased.
         if dependent(design, grams, np.ones(grams.shape[:2], dtype=bool)).any():
             active[:, place] &= ~dependent(design, batch.each(grams), active[:, place])
-    return replace(batch, active=active), np.asarray((active != batch.active).any(axis=1))
+    return replace(batch, active=active), any_of(active != batch.active)
 
 
 def parts(blueprint: Blueprint) -> list[tuple[Design, Floats, slice]]:
@@ -77,7 +78,7 @@ def separation(batch: Batch, parameters: Floats) -> Ints:
         return trouble
     for (design, _, place), grams in zip(parts(blueprint), informative_grams(batch, parameters), strict=True):
         kind = Trouble.SEPARATED if design is blueprint.mean else Trouble.ZERO_PART_AT_LIMIT
-        trouble |= flag(dependent(design, grams, batch.active[:, place]).any(axis=1), kind)
+        trouble |= flag(any_of(dependent(design, grams, batch.active[:, place])), kind)
     return trouble
 
 
@@ -85,9 +86,17 @@ def boundaries(blueprint: Blueprint, parameters: Floats) -> Ints:
     shape = list(parameters[:, blueprint.layout.shape].T)
     at_limit = np.broadcast_to(blueprint.family.at_boundary(shape), len(parameters))
     trouble = flag(at_limit, Trouble.SHAPE_AT_LIMIT)
+    trouble |= flag(is_log_series(blueprint, parameters), Trouble.LOG_SERIES)
     for root in blueprint.roots(parameters):
-        trouble |= flag(vanished(blueprint, parameters, root).any(axis=1), Trouble.VARIANCE_AT_ZERO)
+        trouble |= flag(any_of(vanished(blueprint, parameters, root)), Trouble.VARIANCE_AT_ZERO)
     return trouble
+
+
+def is_log_series(blueprint: Blueprint, parameters: Floats) -> Bools:
+    """Above a hurdle, theta and the mean can go to zero together, which leaves Fisher's log series."""
+    if blueprint.distribution.zero_part != "hurdle" or blueprint.family.shapes != ("theta",):
+        return np.zeros(len(parameters), dtype=bool)
+    return blueprint.family.natural(list(parameters[:, blueprint.layout.shape].T))[0] < NEGLIGIBLE_THETA
 
 
 def vanished(blueprint: Blueprint, parameters: Floats, root: Floats) -> Bools:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats
+from akaike.arrays import Bools, Floats, Ints
 from akaike.design.candidates import Candidates
 from akaike.errors import AkaikeError
 from akaike.fitting.records import Fits
@@ -20,11 +20,11 @@ class Criterion:
     def is_quasi(self) -> bool:
         return self.name.startswith("Q")
 
-    def counted(self, k: Floats) -> Floats:
+    def counted(self, k: Floats | Ints) -> Floats:
         """A quasi criterion counts c-hat too."""
         return np.add(k, self.is_quasi, dtype=float)
 
-    def penalty(self, k: Floats, n: Floats | float) -> Floats:
+    def penalty(self, k: Floats | Ints, n: Floats | float) -> Floats:
         """Infinite where there are too few rows for the small-sample correction."""
         k = self.counted(k)
         if self.name == "BIC":

@@ -22,7 +22,9 @@ def simpler_rows(candidates: Candidates, ranked: Ints) -> Ints:
         nested = candidates.subsets.without_one_term(ranked)
     else:
         rows = list(enumerate(ranked))
-        nested = np.array([[row if candidates.is_nested(s, f) else -1 for row, s in rows] for f in ranked])
+        nested = np.array(
+            [[row if candidates.is_nested(s, f, or_random=True) else -1 for row, s in rows] for f in ranked]
+        )
     best = np.where(nested < 0, count, nested).min(axis=1, initial=count)
     return np.where(best < np.arange(count), best, -1)
 

@@ -68,7 +68,10 @@ def _scores(candidates: Candidates, fits: Fits, criterion: Criterion) -> Floats:
         return scores
     if fits.is_sound.any():
         fewest = criterion.counted(fits.k[fits.is_sound]).min()
-        cause = f"{criterion.name} needs more rows than k + 1, and there are {candidates.n} rows for a smallest k of {fewest:.3g}. Add data, or add simpler models."
+        cause = (
+            f"{criterion.name} needs more rows than k + 1, and there are {candidates.n} rows for a smallest "
+            f"k of {fewest:.3g}. Add data, or add simpler models."
+        )
     elif not fits.has_failed(candidates.n).any():
         cause = (
             f"each has more parameters than the {candidates.n} rows allow. Add data, or add simpler models."

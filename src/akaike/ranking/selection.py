@@ -21,6 +21,7 @@ TROUBLES = {
     Trouble.VARIANCE_AT_ZERO: "boundary: a random effect has no variance of its own",
     Trouble.SHAPE_AT_LIMIT: "boundary: {limit}",
     Trouble.ZERO_PART_AT_LIMIT: "boundary: the zero part vanishes or is certain for some rows",
+    Trouble.LOG_SERIES: "boundary: theta is zero, so the counts above zero follow a log series",
 }
 
 

@@ -15,6 +15,7 @@ from akaike.resampling.records import Effort, NoiseBaseline
 from akaike.resampling.reselection import Replicates, Reselection
 
 CORRECTED_SHARE = 0.15
+TIE = 1e-6  # where every replicate gives the same weight, only rounding tells them apart
 
 
 def open_terms(selection: Reselection) -> list[int]:
@@ -49,7 +50,7 @@ def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseli
         if (noise := noise[np.isfinite(noise)]).size:
             # Weibull's quantile is the one that a further draw exceeds exactly one time in twenty.
             median, upper = np.quantile(np.minimum(noise, 1), [0.5, 0.95], method="weibull").tolist()
-            baselines.append(NoiseBaseline(name, median, upper, observed[name] > upper))
+            baselines.append(NoiseBaseline(name, median, upper, observed[name] > upper + TIE))
     return tuple(baselines)
 
 

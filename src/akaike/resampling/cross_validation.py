@@ -1,5 +1,7 @@
 """How well the whole procedure predicts rows that it has not seen."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
@@ -61,15 +63,15 @@ def _predictions(selection: Reselection, effort: Effort, held_out: Bools) -> lis
     order = np.argsort(index, kind="stable")
     fits = selection.refit(index[order], fold[order], replicates).take(np.argsort(order))
     nothing = np.zeros((len(held_out), whole.included.shape[1]), dtype=bool)
-    null = fit_batch(batch_of(whole.blueprint, nothing, replicates.sample, np.arange(len(held_out))))
-    largest = selection.refit_whole(replicates)
+    null = batch_of(whole.blueprint, nothing, replicates.sample, np.arange(len(held_out)))
+    rivals = selection.refit_whole(replicates), fit_batch(replace(null, is_rough=False))
     results = []
     for f, ((models, weights), is_out) in enumerate(zip(chosen, held_out, strict=True)):
         rows, parameters = np.flatnonzero(is_out), fits.parameters[fold == f]
         each = np.concatenate(
             [_means(b, parameters[at], rows) for at, b, _ in selection.candidates.batches(models)]
         )
-        others = [_means(whole.blueprint, fit.parameters[f : f + 1], rows)[0] for fit in (largest, null)]
+        others = [_means(whole.blueprint, fit.parameters[f : f + 1], rows)[0] for fit in rivals]
         results.append(np.array([weights @ each, each[0], *others]))
     return results
 

@@ -15,7 +15,7 @@ from akaike.resampling.records import Effort
 QUICK = 0.1  # more replicates than the fewest are worth this much
 EXACT_BUDGET = 0.7  # beyond it the quadratic approximation takes over, where it can
 FEW_GROUPS_BUDGET = 8.0  # the approximation is at its worst with few groups
-TOO_SLOW = 60.0
+TOO_SLOW = 45.0
 FEW_GROUPS = 20
 NANOSECOND = 1e-9
 
@@ -79,7 +79,7 @@ def fit_seconds(blueprint: Blueprint, share: float) -> float:
     )
     border = (0 if is_hierarchy else sum(sizes[:-1])) + share * columns * bool(blueprint.mean.splines)
     per_row = kernel * (5 + 2 * sides) + 25 * len(sizes) + 4 * gram * bool(blueprint.mean.splines)
-    algebra = 250 * sum(sizes) * (len(sizes) > 1 or layout.random.stop - layout.random.start > 1)
+    algebra = 250.0 * sum(sizes) * (len(sizes) > 1 or layout.random.stop - layout.random.start > 1)
     algebra += border**2 * (120 + 0.8 * (border + sum(sizes)))
     outer = layout.size - columns * bool(blueprint.mean.splines)
     return NANOSECOND * (12 + 2 * outer) * (rows * per_row + algebra)

@@ -174,6 +174,6 @@ def refit(
     parts = []
     for chunk in pieces(len(included), chunk_size(blueprint)):
         batch = batch_of(blueprint, included[chunk], sample, replicate[chunk])
-        fits = fit_batch(batch, guides.take(chunk), is_thorough=False)
+        fits = fit_batch(batch, guides.take(chunk))
         parts.append(fits if keeps_information else replace(fits, information=fits.information[:, :0, :0]))
     return join_shards(parts)
