@@ -39,7 +39,6 @@ rule publish:
     output:
         "<results>/{dataset}/report.html",
         "<results>/{dataset}/provenance.json",
-        directory("<results>/{dataset}/figures"),
         expand("<results>/{{dataset}}/tables/{table}.csv", table=TABLES),
     log:
         "<logs>/{dataset}/publish.log",

@@ -143,3 +143,22 @@ def test_a_deleted_result_is_made_again_and_a_broken_config_outdates_it(tmp_path
     assert "config.yaml" in project.run(expect=1)
     assert project.status()["plots"]["state"] == "failed"
     assert "Out of date" in (project.results / "plots/report.html").read_text()
+
+
+def test_only_our_own_files_are_ever_removed(tmp_path):
+    project = Project(tmp_path, plots=PLOTS | {"data": "later.csv", "resamples": 20})
+    mine = project.results / "plots/figures/map.svg"
+    mine.parent.mkdir(parents=True)
+    mine.write_text("mine")
+    project.run(expect=1)
+    assert mine.exists()
+    project.write("later.csv", plots())
+    project.run()
+    assert project.table("sample_size")
+
+    (tmp_path / "later.csv").unlink()
+    project.run(expect=1)
+    project.configure(plots=PLOTS)
+    project.run()
+    assert mine.read_text() == "mine"
+    assert not list(project.results.rglob("sample_size.*"))

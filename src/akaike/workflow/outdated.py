@@ -2,14 +2,13 @@
 
 import io
 import re
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from akaike.workflow.files import write_file
 
-PUBLISHED = ("report.html", "report.pdf", "tables", "figures")
+MANIFEST = ".published.json"  # the files that akaike put in a folder
 _BODY = re.compile(rb'(<body[^>]*>)(<div id="out-of-date".*?</div>\n)?', re.DOTALL)
 _STAMP = "OUT OF DATE. A later run did not finish: report.html says why."
 
@@ -21,30 +20,36 @@ def mark_dataset(folder: Path, reason: str) -> None:
 
 def mark(place: Path, reason: str) -> None:
     """The reports get a banner. Tables and figures are renamed, so that a script that reads them stops."""
+    if not (place / MANIFEST).exists():
+        return  # whatever is here is not ours
     for name in ("tables", "figures"):
         _set_aside(place / name)
     _rewrite(place / "report.html", lambda page: _with_banner(page, reason))
     _rewrite(place / "report.pdf", _with_stamp)
 
 
-def set_aside_name(path: Path) -> Path:
+def unmark(place: Path) -> None:
+    """Gives back the usual names, for new results to replace the files."""
+    for name in ("tables", "figures", "report.html", "report.pdf"):
+        _move(_aside(place / name), place / name)
+
+
+def _aside(path: Path) -> Path:
     return path.with_stem(f"{path.stem}-out-of-date")
 
 
-def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
 def _set_aside(path: Path) -> None:
-    with suppress(FileNotFoundError):  # jobs that fail side by side all mark their dataset
-        if set_aside_name(path).exists() and path.is_dir() and not any(path.iterdir()):
-            path.rmdir()  # Snakemake made it for a job that did not finish
-        elif path.exists():
-            remove(set_aside_name(path))
-            path.rename(set_aside_name(path))
+    _move(path, _aside(path))
+
+
+def _move(source: Path, target: Path) -> None:
+    with suppress(FileNotFoundError):  # it was never there, or a job that failed beside this one has moved it
+        if source.is_dir() and target.is_dir():
+            for path in source.iterdir():
+                _move(path, target / path.name)
+            source.rmdir()
+        else:
+            source.replace(target)
 
 
 def _rewrite(path: Path, marked: Callable[[bytes], bytes]) -> None:
