@@ -91,9 +91,10 @@ def test_a_new_best_model(latest):
 def test_effects_and_checks(latest):
     effects = [latest.effects[0] | {"estimate": 0.9, "lower": 0.1}]
     assert messages(latest, effects=effects, checks={"dispersion": "fail", "zeros": "pass"}) == [
-        "The effect of soil (sand against clay) went from 0.25 to 0.9. Its interval now excludes zero.",
+        "The effect of soil (sand against clay) went from 0.250 to 0.900. Its interval now excludes zero.",
         "The check of dispersion now fails; last time it passed.",
     ]
+    assert messages(latest, effects=[latest.effects[0] | {"estimate": 0.26}]) == []
     assert messages(latest, effects=effects, response="log(y)") == []
 
 

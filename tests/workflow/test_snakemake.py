@@ -33,6 +33,9 @@ def test_plain_snakemake(tmp_path):
     assert stages_in(snakemake()) == EVERY_STAGE
     assert project.table("selection")[0]["n"] == "41"
 
+    project.write("config.yaml", ["dataset: {}"])
+    assert "Did you mean 'datasets'?" in snakemake(expect=1)
+
 
 def test_as_a_module(tmp_path):
     project = Project(tmp_path)

@@ -15,8 +15,7 @@ class Progress:
     """Follows Snakemake's output on one line of a terminal. It writes nothing to a file or a pipe."""
 
     def __init__(self) -> None:
-        self.has_started = False
-        self._recent: deque[str] = deque(maxlen=8)
+        self._recent: deque[str] = deque(maxlen=6)
         self._done, self._total = 0, 0
         self._rule, self._doing = "", "planning"
 
@@ -32,8 +31,6 @@ class Progress:
         self._recent.extend([line] if line else [])
         if match := re.fullmatch(r"total\s+(\d+)", line):
             self._total = self._total or int(match[1])
-        elif line.startswith("Execute "):
-            self.has_started = True
         elif match := re.match(r"(\d+) of (\d+) steps", line):
             self._done, self._total = int(match[1]), int(match[2])
         elif match := re.fullmatch(r"(?:local)?rule (\w+):", line):
@@ -47,7 +44,7 @@ class Progress:
         self._draw()
 
     def last_lines(self) -> str:
-        return "\n".join(self._recent)
+        return "\n".join(f"  {line[:200]}" for line in self._recent)
 
     def _draw(self) -> None:
         filled = _BAR_WIDTH * self._done // max(1, self._total)

@@ -45,11 +45,13 @@ def run(config: Path, flags: list[str]) -> int:
     with lock(RESULTS):
         has_work = others or any(dataset.has_work for dataset in plan.datasets.values())
         try:
-            failed = has_work and _run_snakemake(command, environment)
+            complaint = _run_snakemake(command, environment) if has_work else ""
         finally:
             statuses = lifecycle.conclude(plan)
+    if complaint and not any(status.state == "failed" for status in statuses):
+        print(complaint, end="\n\n")  # no job has left a reason
     print(summary(statuses, RESULTS, LOG))
-    return int(failed or not all(status.is_ok for status in statuses))
+    return int(bool(complaint) or not all(status.is_ok for status in statuses))
 
 
 def _own_options(flags: list[str]) -> tuple[argparse.Namespace, list[str]]:
@@ -86,8 +88,8 @@ def _plan(config: Path) -> Plan:
         raise
 
 
-def _run_snakemake(command: list[str], environment: dict[str, str]) -> bool:
-    """Returns whether it failed."""
+def _run_snakemake(command: list[str], environment: dict[str, str]) -> str:
+    """Returns its last words if it fails."""
     LOG.parent.mkdir(exist_ok=True)
     environment |= {lifecycle.LAUNCHER_VARIABLE: str(os.getpid())}
     with (
@@ -104,6 +106,4 @@ def _run_snakemake(command: list[str], environment: dict[str, str]) -> bool:
                 progress.read(line.decode(errors="replace"))
                 with suppress(OSError):  # on a full disk, the jobs' failures say more
                     log.write(line)
-    if child.returncode > 0 and not progress.has_started:
-        raise AkaikeError(f"Snakemake could not start. The end of {LOG} says:\n\n{progress.last_lines()}")
-    return child.returncode != 0
+    return f"Snakemake stopped. The end of {LOG} says:\n{progress.last_lines()}" if child.returncode else ""

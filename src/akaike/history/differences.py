@@ -11,8 +11,11 @@ from akaike.history.records import Change
 from akaike.history.rows import compare_rows
 from akaike.history.snapshot import Snapshot
 from akaike.ingest.table import Table
+from akaike.report.rounding import datum, number, weight
 
 LEADING_MODELS = 5
+_LEAST_WEIGHT_SHIFT = 0.01
+_LEAST_EFFECT_SHIFT = 0.025  # of the interval's width: about a tenth of a standard error
 _CHECK_STATES = {"pass": "passes", "note": "has a note", "fail": "fails"}
 _CHECK_PASTS = {"pass": "it passed", "note": "it had a note", "fail": "it failed", "": "it was not made"}
 
@@ -145,10 +148,9 @@ def _weights(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     )
     for what, was, now, names in groups:
         for name in (name for name in names if name in was and name in now):
-            before, after = f"{was[name]:.3f}", f"{now[name]:.3f}"
-            if before != after:
+            if abs(now[name] - was[name]) >= _LEAST_WEIGHT_SHIFT:
                 subject = name if was is old.weights else f"{name} (summed)"
-                message = f"The {what} {name} went from {before} to {after}."
+                message = f"The {what} {name} went from {weight(was[name])} to {weight(now[name])}."
                 yield Change("weight", subject, repr(was[name]), repr(now[name]), message)
 
 
@@ -157,7 +159,7 @@ def _effects(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     for now in new.effects:
         name = _effect_name(now)
         was = earlier.get(name)
-        if was is None or (_estimate(was), _is_clear(was)) == (_estimate(now), _is_clear(now)):
+        if was is None or not _has_moved(was, now):
             continue
         message = f"The effect of {name} went from {_estimate(was)} to {_estimate(now)}."
         if _span(was) != _span(now):
@@ -175,16 +177,22 @@ def _effect_name(effect: dict[str, Any]) -> str:
     return f"{effect['predictor']}{contrast}"
 
 
-def _rounded(value: str | float) -> str:
-    return value if isinstance(value, str) else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+def _has_moved(was: dict[str, Any], now: dict[str, Any]) -> bool:
+    if _is_clear(was) != _is_clear(now):
+        return True
+    if _estimate(was) == _estimate(now):
+        return False
+    if None in (was["estimate"], now["estimate"], _is_clear(now)):
+        return True
+    return bool(abs(now["estimate"] - was["estimate"]) >= _LEAST_EFFECT_SHIFT * (now["upper"] - now["lower"]))
 
 
 def _estimate(effect: dict[str, Any]) -> str:
-    return "withheld" if effect["estimate"] is None else _rounded(effect["estimate"])
+    return "withheld" if effect["estimate"] is None else number(effect["estimate"])
 
 
 def _span(effect: dict[str, Any]) -> str:
-    return f"{_rounded(effect['from'])} to {_rounded(effect['to'])}"
+    return " to ".join(end if isinstance(end, str) else datum(end) for end in (effect["from"], effect["to"]))
 
 
 def _is_clear(effect: dict[str, Any]) -> bool | None:

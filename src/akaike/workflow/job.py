@@ -67,7 +67,10 @@ def failure_file(folder: Path, stage: str, key: str) -> Path:
 
 @contextmanager
 def running() -> Iterator[Job]:
-    """Gives a script its job, sends its output to the log, and ends the process when it is done."""
+    """Gives a script its job, sends its output to the log, and ends the process when it is done.
+
+    Scripts import their stage inside this block, since BLAS reads its thread count as NumPy loads.
+    """
     _, snakemake, log = sys.argv
     exit_with_parent(int(snakemake))
     job: Job = replace(decode(json.load(sys.stdin), []), log=log)

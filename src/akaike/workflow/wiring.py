@@ -34,7 +34,7 @@ class Wiring:
             if path := self._config_file(config):
                 self.plan = Plan(load_config(Path(path)), results, path)
             else:
-                self.plan = Plan(parse_config({"datasets": config["datasets"]}, Path()), results, None)
+                self.plan = Plan(parse_config(config, Path()), results, None)
         except AkaikeError as error:
             raise WorkflowError(str(error)) from None
 
@@ -42,10 +42,11 @@ class Wiring:
         """We read the file ourselves, since Snakemake's loader merges duplicates and makes `NO` a boolean."""
         if path := config.get("config_file") or os.environ.get(lifecycle.CONFIG_VARIABLE):
             return str(path)
-        if "datasets" not in config:
-            return str(WORKFLOW / "config" / "config.yaml")
-        given = self._workflow.overwrite_configfiles if self._workflow.modifier.is_main_snakefile() else []
-        return str(given[0]) if given and len(given) == 1 else None
+        is_module = not self._workflow.modifier.is_main_snakefile()
+        given = [] if is_module else list(self._workflow.overwrite_configfiles or ())
+        if len(given) == 1:
+            return str(given[0])
+        return None if is_module or given or "datasets" in config else str(WORKFLOW / "config/config.yaml")
 
     def targets(self, wildcards: Any) -> list[str]:
         """Each report's receipt, whose name has the key, and the files that are published from it."""
