@@ -10,8 +10,8 @@ from akaike.errors import AkaikeError
 
 FORMULA = "height ~ x + soil"
 COLUMNS = {
-    "selection": "model terms family n k loglik criterion score delta weight cumulative_weight evidence_ratio "
-    "status selected_share",
+    "selection": "model terms family n k loglik criterion score delta weight cumulative_weight "
+    "evidence_ratio status selected_share",
     "importance": "term summed_weight models noise_median noise_95",
     "coefficients": "coefficient full full_se conditional conditional_se",
     "effects": "predictor from to estimate se lower upper",

@@ -1,5 +1,6 @@
 """Numbers that would mislead are withheld with the reason, and no others."""
 
+import pandas as pd
 import pytest
 from simulated_plots import PLOTS, compare, keyed
 
@@ -50,3 +51,25 @@ def test_an_empty_cell_is_not_predicted():
     assert list(predictions.fit.notna()) == list(PLOTS.index.isin(EMPTY_CELL.index))
     cell_means = EMPTY_CELL.groupby(["soil", "grazed"]).height.transform("mean")
     assert list(predictions.fit.dropna()) == pytest.approx(list(cell_means))
+
+
+@pytest.mark.parametrize(
+    ("formula", "keywords", "far"),
+    [
+        ("mass ~ x", {"family": "gamma", "link": "inverse"}, 50),
+        ("mass ~ x", {"family": "gamma", "link": "identity"}, -50),
+        ("count ~ x", {"family": "poisson"}, 1e5),
+    ],
+)
+def test_an_impossible_prediction_is_withheld(formula, keywords, far):
+    predictions = compare(models={"only": formula}, **keywords).predict(pd.DataFrame({"x": [0, far]}))
+    assert list(predictions.fit.isna()) == list(predictions.note != "") == [False, True]
+    assert "no possible mean" in predictions.note[1]
+
+
+@pytest.mark.parametrize("random", ["", " + (1 | site)"])
+def test_a_cell_of_successes_has_no_finite_coefficient(random):
+    data = PLOTS.assign(y=PLOTS.present.mask((PLOTS.soil == "sand") & (PLOTS.grazed == "yes"), 1))
+    table = keyed(compare(data, all_subsets=f"y ~ soil * grazed{random}", family="binomial").coefficients)
+    assert "separated" in table.note["soil[sand]:grazed[yes]"]
+    assert table.conditional_se.max() < 10

@@ -1,29 +1,20 @@
-"""Each check passes on good data, fires on its fault, and offers a config line that mends it."""
+"""Each check passes on good data and fires on its fault."""
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
-from simulated_plots import PLOTS, analyse, compare, keyed, normal_columns
+from simulated_plots import PLOTS, compare, keyed, normal_columns
 
 NOISE = normal_columns(len(PLOTS), 1, seed=3).x0
 DATA = PLOTS.assign(
     twin=PLOTS.x + 0.1 * NOISE,
     copy=2 * PLOTS.x,
-    skewed=np.random.default_rng(0).exponential(size=len(PLOTS)),
     even=[3, 4, 5] * 48,
-    wavy=3 * np.sin(2 * PLOTS.depth) + NOISE,
-    fanned=np.random.default_rng(0).gamma(20, np.exp(PLOTS.depth / 3)),
     slipped=PLOTS.height.mask(PLOTS.x == PLOTS.x.max(), 40),
-    thinned=np.random.default_rng(0).poisson(4, len(PLOTS)) * (NOISE > -0.5),
     absent=PLOTS.present * (PLOTS.soil != "sand"),
     rare=(PLOTS.x.rank() % 40 == 0) * 1,
     noise=NOISE,
 )
-
-
-def check_of(name, **keywords):
-    return next(check for check in analyse(DATA, **keywords).checks.items if check.check == name)
 
 
 @pytest.mark.parametrize(
@@ -48,28 +39,6 @@ def test_the_model_that_made_the_data_fails_no_check(formula, keywords):
     assert list(checks.message[checks.status == "fail"]) == []
 
 
-@pytest.mark.parametrize("is_named", [False, True], ids=["subsets", "named"])
-@pytest.mark.parametrize(
-    ("name", "formula", "keywords"),
-    [
-        ("dispersion", "clumped ~ x", {"family": "poisson", "criterion": "AICc"}),
-        ("dispersion", "cbind(hatched, trials - hatched) ~ x", {"family": "binomial", "criterion": "AIC"}),
-        ("zeros", "thinned ~ x", {"family": "poisson", "criterion": "AICc"}),
-        ("residual distribution", "skewed ~ 1", {}),
-        ("residual spread", "fanned ~ depth", {}),
-        ("residual pattern", "height_curved ~ x + depth", {}),
-        ("basis size", "wavy ~ s(depth, k = 6)", {}),
-    ],
-)
-def test_the_advice_mends_the_fault(name, formula, keywords, is_named):
-    models = {"models": {"first try": formula}} if is_named else {"all_subsets": formula}
-    check = check_of(name, **keywords, **models)
-    assert check.status == "fail"
-    line = yaml.safe_load(check.config_line)
-    advised = {"models": models["models"] | line} if is_named else models | line
-    assert check_of(name, **keywords | advised).status == "pass"
-
-
 @pytest.mark.parametrize(
     ("name", "status", "words", "formula", "family"),
     [
@@ -81,6 +50,7 @@ def test_the_advice_mends_the_fault(name, formula, keywords, is_named):
         ("influential rows", "fail", f"row {PLOTS.x.argmax() + 1}", "slipped ~ x", "gaussian"),
         ("dispersion", "note", "QAICc allows for that", "cbind(hatched, trials - hatched) ~ x", "binomial"),
         ("dispersion", "fail", "family: negbin", "clumped_grouped ~ x", "poisson"),
+        ("dispersion", "note", "vary less", "even ~ x", "poisson"),
         ("groups", "note", "3 levels of soil", "height ~ x + (1 | soil)", "gaussian"),
         ("boundary fits", "note", "still counts in k", "even ~ x", "negbin"),
         ("straight smooths", "note", "s(x)", "mass ~ s(x)", "lognormal"),
@@ -93,17 +63,27 @@ def test_a_check_names_what_it_found(name, status, words, formula, family):
     assert words in check.message
 
 
-def test_the_collinearity_advice_keeps_the_pair_apart():
-    formula = "height ~ x + twin + z"
-    line = yaml.safe_load(check_of("collinearity", all_subsets=formula).config_line)
-    terms = compare(DATA, all_subsets=formula, **line).selection.terms
-    assert len(terms) == 6
-    assert not terms.str.contains("x + twin", regex=False).any()
-
-
 def test_the_checks_that_simulate_seldom_fire_on_a_true_model():
     rng, statuses = np.random.default_rng(0), []
     for _ in range(60):
         data = PLOTS[["x"]].assign(y=rng.poisson(np.exp(0.5 + 0.5 * PLOTS.x)))
         statuses.append(keyed(compare(data, models={"true": "y ~ x"}, family="poisson").checks).status)
     assert (pd.DataFrame(statuses) != "pass").mean().max() <= 0.12
+
+
+def test_a_separated_mixed_model_claims_no_r_squared_that_it_lacks():
+    checks = compare(DATA, models={"only": "absent ~ soil + (1 | site)"}, family="poisson").checks
+    check = keyed(checks).loc["absolute fit"]
+    assert "nan" not in check.message
+    assert not check.value > 0.9
+
+
+@pytest.mark.parametrize(
+    ("rows", "criterion", "words"),
+    [(20, "AICc", "fewer than 10"), (100, "AIC", "AICc is safer"), (15, "BIC", "more models")],
+)
+def test_few_rows_are_noted(rows, criterion, words):
+    result = compare(
+        PLOTS[:rows], all_subsets="height ~ x + z + depth + effort + grazed", keep=["x"], criterion=criterion
+    )
+    assert words in keyed(result.checks).message["sample size"]

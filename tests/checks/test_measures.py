@@ -68,3 +68,10 @@ def test_the_rootogram_counts_the_rows():
     bars = analyse(models={"only": "count ~ x + offset(log(effort))"}, family="poisson").checks.rootogram
     assert list(bars.observed) == [(PLOTS["count"] == count).sum() for count in bars.counts]
     assert bars.expected.sum() == pytest.approx(bars.observed.sum(), rel=0.03)
+
+
+def test_the_fit_of_a_two_part_model_is_measured_by_its_likelihood():
+    keywords = {"family": "poisson", "zero_inflation": "~ 1"}
+    null, full = compare(all_subsets="patchy ~ x", **keywords).selection.sort_values("k").loglik
+    expected = 1 - np.exp(2 * (null - full) / len(PLOTS))
+    assert values("patchy ~ x", **keywords)["absolute fit"] == pytest.approx(expected)

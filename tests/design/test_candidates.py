@@ -13,6 +13,7 @@ from simulated_plots import PLOTS, compare, keyed, normal_columns, refusal, spel
         ("x + soil", {}, "1, x, soil, x + soil"),
         ("x * z", {}, "1, x, z, x + z, x + z + x:z"),
         ("x + x:z", {}, "1, x, x + x:z"),
+        ("x + z + I(x * z)", {}, "1, x, z, x + z, x + z + I(x * z)"),
         ("soil / x", {}, "1, soil, soil + soil:x"),
         ("I(x^3) + x + I(x^2)", {}, "1, x, x + I(x^2), x + I(x^2) + I(x^3)"),
         ("z + I(x^2)", {}, "1, z, I(x^2), z + I(x^2)"),

@@ -49,6 +49,16 @@ def test_the_message_gives_the_cause_or_the_way_out(formula, keywords, words):
     assert words in refusal(data, all_subsets=formula, **keywords)
 
 
+def test_two_rows_are_too_few():
+    assert "Add data" in refusal(PLOTS[:2], all_subsets="height ~ 1")
+
+
+def test_a_design_past_the_limit_names_its_widest_term():
+    assert "soil:site:year:factor(trials) makes" in refusal(
+        models={"wide": "height ~ soil:site:year:factor(trials)"}
+    )
+
+
 def test_a_fault_that_models_share_is_said_once():
     message = refusal(models={"a": "catch ~ x", "b": "catch ~ z"}, family="gamma")
     assert message.count("The family gamma needs") == 1

@@ -69,12 +69,39 @@ def test_threads_change_no_digit():
         pd.testing.assert_frame_equal(getattr(one, table), getattr(three, table), check_exact=True)
 
 
+@pytest.mark.parametrize("first_row", [0, 28])
+def test_no_model_fits_worse_than_one_nested_in_it(first_row):
+    """These few rows give likelihoods with several optima."""
+    keywords = {"data": PLOTS[first_row:][:18], "family": "poisson", "zero_inflation": "~ z + x"}
+    subsets = compare(all_subsets="patchy_curved ~ x + z + depth + effort", **keywords).selection
+    named = compare(
+        models={terms: f"patchy_curved ~ {terms}" for terms in subsets.terms}, **keywords
+    ).selection
+    for selection in (subsets, named):
+        logliks = {frozenset(row.terms.split(" + ")) - {"1"}: row.loglik for row in selection.itertuples()}
+        assert all(logliks[few] <= logliks[many] + 1e-3 for few in logliks for many in logliks if few < many)
+
+
 @pytest.mark.parametrize(
-    "keywords", [{"zero_inflation": "~ z"}, {"family": "negbin1", "zero_inflation": "~ 1"}]
+    ("family", "intercept", "columns"),
+    [
+        ("poisson", 0, lambda x: x),
+        ("poisson", 14, lambda x: x),
+        ("poisson", 0, lambda x: x[:, :1] + 1e-4 * x),
+        ("binomial", -3, lambda x: x),
+        ("binomial", 0, lambda x: np.exp(2 * x)),
+    ],
+    ids=["plain", "huge counts", "collinear", "rare events", "long tails"],
 )
-def test_no_model_fits_worse_than_one_nested_in_it(keywords):
-    result = compare(
-        PLOTS[:40], all_subsets="clumped ~ x + z + depth + soil", **{"family": "negbin"} | keywords
-    )
-    logliks = {frozenset(row.terms.split(" + ")) - {"1"}: row.loglik for row in result.selection.itertuples()}
-    assert all(logliks[few] <= logliks[many] + 1e-3 for few in logliks for many in logliks if few < many)
+def test_a_large_batch_loses_no_precision(family, intercept, columns):
+    data, rng = normal_columns(400, 9), np.random.default_rng(1)
+    theirs = getattr(families, family.title())()
+    mean = theirs.fitted(intercept + 0.6 * data.x0)
+    data[:] = columns(data.to_numpy())
+    data["y"] = rng.poisson(mean) if family == "poisson" else rng.binomial(1, mean)
+    selection = compare(data, all_subsets="y ~ .", family=family, criterion="AIC").selection
+    assert set(selection.status) == {"ok"}
+    for row in selection[::73].itertuples():
+        assert row.loglik == pytest.approx(
+            smf.glm(f"y ~ {row.terms}", data, family=theirs).fit().llf, abs=1e-5, rel=1e-10
+        )

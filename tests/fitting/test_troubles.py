@@ -26,6 +26,7 @@ def test_complete_separation_reaches_a_likelihood_of_one(link):
         ("binomial", "present ~ x + soil"),
         ("tweedie", "catch ~ x + soil"),
         ("poisson", "count_grouped ~ soil + (1 | site)"),
+        ("poisson", "count_curved ~ soil + s(depth, k = 6)"),
     ],
 )
 @pytest.mark.parametrize("level", ["clay", "sand"])
@@ -93,3 +94,19 @@ def test_counts_in_the_billions_keep_their_digits():
     data = pd.DataFrame({"y": np.random.default_rng(0).poisson(2e9, 50)})
     expected = stats.poisson(data.y.mean()).logpmf(data.y).sum()
     assert fit(data, "y ~ 1", family="poisson").loglik == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("link", ["log", "inverse"])
+def test_a_link_that_needs_a_positive_mean_refuses_a_negative_response(link):
+    assert "link" in refusal(PLOTS.assign(y=-PLOTS.height), all_subsets="y ~ x", link=link)
+
+
+def test_a_saturated_model_has_too_few_rows_and_is_no_failure():
+    result = compare(PLOTS[:5], all_subsets="height ~ x + z + depth + effort")
+    assert "too few rows" in keyed(result.selection).status["x + z + depth + effort"]
+    assert keyed(result.checks).status["convergence"] == "pass"
+
+
+def test_a_hurdle_whose_theta_vanishes_is_a_boundary_fit():
+    data = pd.DataFrame({"y": [0] * 20 + [1] * 20 + [2, 2, 3, 9, 40]})
+    assert fit(data, "y ~ 1", family="negbin", hurdle="~ 1").status.startswith("boundary")

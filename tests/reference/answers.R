@@ -1,5 +1,5 @@
-# Writes answers.json: R's ranking and averages for each case of cases.yaml, from the definitions in
-# docs/statistics.md. Usage, in this folder: Rscript answers.R
+# Writes answers.json: R's ranking and averages for each case of cases.yaml.
+# Usage, in this folder: Rscript answers.R
 source("fits.R")
 plots <- read.csv("plots.csv")
 new <- read.csv("new.csv")
@@ -36,7 +36,7 @@ candidates <- function(case) {
   })
 }
 
-# Only all subsets are ever overdispersed among the cases, so the global model is the case's own formula.
+# Among the cases only all subsets need c-hat, so the global model is the case's own formula.
 criterion_of <- function(case) {
   name <- case$criterion %||% "auto"
   has_trials <- identical(case$family, "binomial") && grepl("cbind", case$all_subsets %||% "")

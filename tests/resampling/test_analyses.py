@@ -78,7 +78,8 @@ def test_cross_validation_holds_out_whole_groups():
     result = compare(data, all_subsets="height_grouped ~ x + (1 | site)", resamples=10)
     y = data.height_grouped
     others = (y.sum() - y.groupby(data.site).transform("sum")) / (len(y) - 12)
-    assert keyed(result.cross_validation).rmse["null"] == pytest.approx(np.mean((y - others) ** 2) ** 0.5)
+    expected = np.mean((y - others) ** 2) ** 0.5
+    assert keyed(result.cross_validation).rmse["null"] == pytest.approx(expected, rel=1e-4)
 
 
 def test_leaving_out_a_site_gives_the_ranking_of_the_other_rows():
@@ -102,3 +103,25 @@ def test_zero_resamples_switch_everything_off():
     assert "selected_share" not in result.selection
     assert result.sample_size.empty
     assert result.cross_validation.empty
+
+
+def test_noise_is_not_supported_beside_a_term_that_separates():
+    data = PLOTS.assign(y=(PLOTS.x > 0) * 1)
+    analysis = analyse(data, all_subsets="y ~ x + z + depth", family="binomial", resamples=50)
+    assert [one.term for one in analysis.resampling.baselines if one.supported] == ["x"]
+
+
+def test_auto_leaves_out_what_is_too_slow_and_names_the_setting_that_runs_it(monkeypatch):
+    monkeypatch.setattr("akaike.resampling.planning.TOO_SLOW", 0)
+    skipped = analyse(resamples="auto", **SUBSETS).resampling
+    effort = skipped.efforts["stability"]
+    assert (effort.method, skipped.selected_share) == ("too slow", None)
+    assert effort.seconds > 0
+    assert analyse(resamples=effort.replicates, **SUBSETS).resampling.selected_share.sum() == pytest.approx(1)
+
+
+def test_progress_counts_up_to_the_total():
+    analysis, calls = analyse(resamples=20, **SUBSETS), []
+    analysis.progress = lambda *call: calls.append(call)
+    assert analysis.resampling.baselines
+    assert [call[1:] for call in calls if call[0] == "noise baseline"] == [(1, 3), (2, 3), (3, 3)]

@@ -9,6 +9,7 @@ from akaike.fitting.batch import Sample
 from akaike.parallel import numerics
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.global_model import global_model
+from akaike.resampling.baseline import noise_baselines
 from akaike.resampling.records import Effort
 from akaike.resampling.reselection import Replicates, Reselection
 
@@ -40,11 +41,14 @@ def bootstrap(analysis, count):
     return Replicates(Sample(analysis.candidates.response.y[None], draws[:, codes] * 1.0), units)
 
 
+def reselection(analysis):
+    candidates, ranking = analysis.candidates, analysis.ranking
+    return Reselection(candidates, analysis.fits, ranking, global_model(candidates, ranking), 0, 1, None)
+
+
 @numerics()
 def weights(analysis, replicates, method):
-    candidates, ranking = analysis.candidates, analysis.ranking
-    selection = Reselection(candidates, analysis.fits, ranking, global_model(candidates, ranking), 0, 1, None)
-    return akaike_weights(selection.scores(replicates, Effort(method)))
+    return akaike_weights(reselection(analysis).scores(replicates, Effort(method)))
 
 
 @pytest.mark.parametrize(("formula", "keywords"), FIXED + MIXED)
@@ -66,3 +70,14 @@ def test_the_quadratic_approximation_agrees_with_exact_refits(formula, keywords)
     exact, quadratic = (weights(analysis, replicates, method) for method in ("exact", "quadratic"))
     assert np.abs(exact - quadratic).max(axis=0).mean() < 0.03
     assert np.mean(exact.argmax(axis=0) == quadratic.argmax(axis=0)) >= 0.9
+
+
+@pytest.mark.parametrize(("formula", "keywords"), FIXED[1:5])
+def test_the_approximate_baseline_agrees_with_the_exact_one(formula, keywords):
+    selection = reselection(all_subsets(formula, keywords))
+    with numerics():
+        exact, quadratic = (
+            [(one.median, one.upper) for one in noise_baselines(selection, Effort(method, 200))]
+            for method in ("exact", "quadratic")
+        )
+    np.testing.assert_allclose(quadratic, exact, atol=0.02)
