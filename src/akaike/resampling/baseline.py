@@ -32,7 +32,10 @@ def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseli
         # Seeded by name, so that the order of the terms makes no difference.
         rng = selection.rng(1, crc32(str(candidates.terms[tested[job]]).encode()), part.start)
         y = simulate(nulls[job], rng, part.stop - part.start, selection.ranking.c_hat)
-        scores, holds = selection.scores(Replicates(Sample(y)), effort), candidates.holding(tested[job])
+        scores, holds = (
+            selection.scores(Replicates(Sample(y), origin=nulls[job].parameters), effort),
+            candidates.holding(tested[job]),
+        )
         summed = np.asarray(holds.astype(float) @ akaike_weights(scores))
         if effort.method == "quadratic":
             tail = np.flatnonzero(summed > np.nanquantile(summed, 1 - CORRECTED_SHARE))

@@ -12,8 +12,8 @@ from akaike.fitting.records import Fits, Trouble
 from akaike.resampling.records import Effort
 
 # In seconds of one core, for one analysis.
-QUICK = 0.1  # more replicates than the fewest are worth this much
-EXACT_BUDGET = 0.7  # beyond it the quadratic approximation takes over, where it can
+QUICK = 0.05  # more replicates than the fewest are worth this much
+EXACT_BUDGET = 0.25  # beyond it the quadratic approximation takes over, where it can
 FEW_GROUPS_BUDGET = 8.0  # the approximation is at its worst with few groups
 TOO_SLOW = 45.0
 FEW_GROUPS = 20
@@ -46,15 +46,18 @@ def planner_for(
     if not candidates.subsets:
         exact = sum(fit_seconds(blueprint, 1) for blueprint in candidates.blueprints)
         return Planner(exact, np.inf, EXACT_BUDGET, wanted)
-    doubling = 25 * NANOSECOND * count + fit_seconds(blueprint, 1)
+    last_terms = np.bincount(blueprint.mean.term_of + 1, minlength=1)[-3:]  # most subsets are born with these
+    doubling = NANOSECOND * count * (
+        15 + 1.5 * last_terms.sum() * last_terms.mean() * last_terms.max()
+    ) + fit_seconds(blueprint, 1)
     if blueprint.is_least_squares:
         return Planner(doubling, np.inf, EXACT_BUDGET, wanted)
     # Wald's statistic collapses under separation, and means nothing for a penalised term.
-    is_smooth_enough = holds_every_term and not global_fit.has(Trouble.SEPARATED | Trouble.ALIASED)[0]
+    is_quadratic = holds_every_term and not global_fit.has(Trouble.SEPARATED | Trouble.ALIASED)[0]
     has_few_groups = any(grouping.count < FEW_GROUPS for grouping in blueprint.groupings)
     return Planner(
         count * fit_seconds(blueprint, 0.5),
-        doubling if is_smooth_enough and not blueprint.mean.splines else np.inf,
+        doubling if is_quadratic and not blueprint.mean.splines else np.inf,
         FEW_GROUPS_BUDGET if has_few_groups else EXACT_BUDGET,
         wanted,
     )

@@ -34,6 +34,7 @@ class Replicates:
 
     sample: Sample
     units: Ints | None = None
+    origin: Floats | None = None  # the global parameters that simulated responses came from
 
     def laid_over(self, blueprint: Blueprint) -> tuple[Blueprint, Sample]:
         weights = self.sample.weights
@@ -126,10 +127,12 @@ class Reselection:
 
     def refit_whole(self, replicates: Replicates) -> Fits:
         count = len(replicates.sample)
-        included, guides = (
-            self.whole.included.repeat(count, axis=0),
-            self.whole.fit.take(np.zeros(count, dtype=np.intp)),
+        fit = (
+            self.whole.fit
+            if replicates.origin is None
+            else replace(self.whole.fit, parameters=replicates.origin)
         )
+        included, guides = self.whole.included.repeat(count, axis=0), fit.take(np.zeros(count, dtype=np.intp))
         return refit(
             self.whole.blueprint, included, np.arange(count), replicates, guides, keeps_information=True
         )
