@@ -19,7 +19,6 @@ ROWS = 150
 TRUTHS = {"gaussian": (0, 0.47), "poisson": (1, 0.27), "binomial": (0, 1.45)}
 MEANS = {"gaussian": np.positive, "poisson": np.exp, "binomial": expit}
 FORMULAS = {
-    "32 models": "y ~ x1 + x2 + x3 + x4 + x5",
     "square and interaction": "y ~ x1 * x2 + I(x1^2) + x3 + x4",
     "256 models": "y ~ x1 + x2 + x3 + x4 + x5 + x6 + x7 + x8",
 }
@@ -49,7 +48,7 @@ def baseline(family, formula, seed):
 
 
 def intervals(family, seed):
-    frame, result = selection(seed, family, FORMULAS["32 models"], resamples=0)
+    frame, result = selection(seed, family, "y ~ x1 + x2 + x3 + x4 + x5", resamples=0)
     truth, predicted = MEANS[family](true_eta(frame, family)), result.predictions
     covered = {"predictions": np.mean((predicted.lower <= truth) & (truth <= predicted.upper))}
     for name, (_, effect) in zip(

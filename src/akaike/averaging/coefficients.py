@@ -12,7 +12,7 @@ from akaike.averaging.records import Coefficient
 from akaike.design.candidates import Candidates
 from akaike.design.hierarchy import curves, needs
 from akaike.design.matrix import Design
-from akaike.fitting.estimates import Estimates
+from akaike.estimation.estimates import Estimates
 from akaike.fitting.linalg import CrossProducts
 from akaike.fitting.troubles import is_log_series
 from akaike.formula.structure import Term

@@ -13,9 +13,9 @@ from akaike.averaging.predictors import Predictor, predictors_of
 from akaike.averaging.records import Effect
 from akaike.design.blueprint import Rows
 from akaike.design.candidates import Candidates
+from akaike.estimation.estimates import Estimates
+from akaike.estimation.group_df import interval_rule
 from akaike.families.links import LINKS
-from akaike.fitting.estimates import Estimates
-from akaike.fitting.group_df import interval_rule
 from akaike.parallel import in_parallel, pieces
 
 TILE_CELLS = 1 << 15

@@ -7,11 +7,11 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.design.candidates import Candidates
+from akaike.estimation.estimates import Estimates, estimates_of
+from akaike.estimation.model import FittedModel
 from akaike.fitting.batch import observed_sample
-from akaike.fitting.doubling import Doubling
-from akaike.fitting.estimates import Estimates, estimates_of
-from akaike.fitting.least_squares import moments
-from akaike.fitting.model import FittedModel
+from akaike.fitting.linear.doubling import Doubling
+from akaike.fitting.linear.least_squares import moments
 from akaike.fitting.records import Fits
 from akaike.fitting.sets import chunk_size
 from akaike.fitting.troubles import alias_floor
@@ -110,7 +110,7 @@ def _pooled(candidates: Candidates, fits: Fits, weights: Floats) -> Estimates:
     grams, centre = moments(blueprint, observed_sample(blueprint))
     residual_df = candidates.n + 1 - fits.k
     doubling = Doubling(candidates.subsets, blueprint.mean, grams, alias_floor(blueprint.mean))
-    covariance = doubling.pool(weights, residual_df)
+    covariance = doubling.pooled_products(weights, residual_df)
     parameters = -covariance[-1]
     covariance -= np.outer(parameters, parameters)
     parameters[0] += centre[0]

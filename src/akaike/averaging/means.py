@@ -6,7 +6,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.design.blueprint import Blueprint, Rows
-from akaike.fitting.estimates import Estimates
+from akaike.estimation.estimates import Estimates
 from akaike.fitting.linalg import CrossProducts
 
 # The trapezoid rule beats Gauss-Hermite when a wide normal meets a steep logistic curve.

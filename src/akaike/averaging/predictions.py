@@ -10,8 +10,8 @@ from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.means import is_loose, means_of, other_parameters
 from akaike.averaging.records import Band
 from akaike.design.blueprint import Blueprint, Rows
-from akaike.fitting.estimates import Estimates
-from akaike.fitting.group_df import interval_rule
+from akaike.estimation.estimates import Estimates
+from akaike.estimation.group_df import interval_rule
 from akaike.fitting.linalg import CrossProducts
 from akaike.ingest.table import Table
 from akaike.parallel import in_parallel, pieces

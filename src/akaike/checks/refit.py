@@ -7,7 +7,7 @@ import numpy as np
 
 from akaike.arrays import Floats
 from akaike.checks.records import Check
-from akaike.fitting.model import FittedModel
+from akaike.estimation.model import FittedModel
 from akaike.fitting.records import Trouble
 
 AGREEMENT = 0.01

@@ -7,7 +7,7 @@ from typing import Literal
 from akaike.checks.advice import Adviser
 from akaike.checks.records import Check
 from akaike.design.candidates import Candidates
-from akaike.fitting.model import FittedModel, fitted_candidate
+from akaike.estimation.model import FittedModel, fitted_candidate
 from akaike.fitting.records import Fits
 from akaike.ranking.records import Ranking
 

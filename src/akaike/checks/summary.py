@@ -10,10 +10,10 @@ from akaike.averaging.means import random_variance
 from akaike.checks.records import Check, ModelSummary, Parameter, VarianceComponent
 from akaike.checks.subject import Subject
 from akaike.design.matrix import INTERCEPT
+from akaike.estimation.estimates import estimates_of
+from akaike.estimation.model import FittedModel
 from akaike.families.links import LINKS
 from akaike.fitting.direct import DirectLikelihood
-from akaike.fitting.estimates import estimates_of
-from akaike.fitting.model import FittedModel
 from akaike.fitting.newton import maximise
 from akaike.fitting.records import Trouble
 from akaike.fitting.solver import batch_of, fit_batch

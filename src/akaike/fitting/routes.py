@@ -43,8 +43,8 @@ def fit_from(
 def _climb(batch: Batch, start: Floats, free: Bools, hint: Floats | None = None) -> Optimum:
     if not batch.active[:, batch.blueprint.layout.random].any():
         return maximise(DirectLikelihood(batch), start, free, batch.tolerance)
-    from akaike.fitting.laplace import LaplaceLikelihood
-    from akaike.fitting.quasi_newton import QuasiNewton
+    from akaike.fitting.laplace.likelihood import LaplaceLikelihood
+    from akaike.fitting.laplace.quasi_newton import QuasiNewton
 
     return QuasiNewton(LaplaceLikelihood(batch), free, hint).maximise(start)
 
@@ -53,7 +53,7 @@ def _climb_penalised(
     batch: Batch, starts: Floats, owner: Ints, hint: Floats | None
 ) -> tuple[Optimum, Floats, Floats]:
     """REML fixes the curves; the likelihood is then that of the model with those curves as an offset."""
-    from akaike.fitting.smoothing import choose_smoothness
+    from akaike.fitting.laplace.smoothing import choose_smoothness
 
     blueprint, layout = batch.blueprint, batch.blueprint.layout
     smoothed, edf, mean_df = choose_smoothness(batch, starts, owner, hint)

@@ -10,8 +10,8 @@ from akaike.design.blueprint import Blueprint
 from akaike.design.candidates import Candidates
 from akaike.design.subsets import Subsets
 from akaike.fitting.batch import Batch, Sample, observed_sample
-from akaike.fitting.doubling import Doubling
-from akaike.fitting.least_squares import moments, profile_loglik
+from akaike.fitting.linear.doubling import Doubling
+from akaike.fitting.linear.least_squares import moments, profile_loglik
 from akaike.fitting.records import Fits, Trouble, bare_fits, join_shards
 from akaike.fitting.routes import fit_from
 from akaike.fitting.solver import batch_of, fit_batch
@@ -68,8 +68,8 @@ def pilot_fit(blueprint: Blueprint) -> Fits | None:
 def subset_logliks(subsets: Subsets, blueprint: Blueprint, sample: Sample) -> tuple[Floats, Ints, Ints]:
     """For least squares: the kernel, the trouble and the columns lost, as subsets by replicates."""
     grams = moments(blueprint, sample).grams
-    swept = Doubling(subsets, blueprint.mean, grams, alias_floor(blueprint.mean)).run()
-    return *profile_loglik(swept.residual, grams[:, -1, -1], sample.sizes), swept.aliased
+    residual, aliased = Doubling(subsets, blueprint.mean, grams, alias_floor(blueprint.mean)).residual_sums()
+    return *profile_loglik(residual, grams[:, -1, -1], sample.sizes), aliased
 
 
 def parameter_counts(subsets: Subsets, blueprint: Blueprint) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.design.blueprint import Blueprint
 from akaike.fitting.batch import Batch, Sample, observed_sample
-from akaike.fitting.least_squares import fit_least_squares
+from akaike.fitting.linear.least_squares import fit_least_squares
 from akaike.fitting.records import Fits, Trouble, join_shards
 from akaike.fitting.routes import fit_from
 from akaike.fitting.starts import cold_starts, edge_start, off_boundary, projected, with_spreads

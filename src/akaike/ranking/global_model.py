@@ -10,7 +10,7 @@ from akaike.design.blueprint import Blueprint
 from akaike.design.candidates import Candidates
 from akaike.design.hierarchy import are_alternatives, is_smooth
 from akaike.errors import AkaikeError
-from akaike.fitting.model import FittedModel, fitted_candidate
+from akaike.estimation.model import FittedModel, fitted_candidate
 from akaike.fitting.records import Fits
 from akaike.fitting.solver import batch_of, fit_batch
 from akaike.formula.structure import RandomTerm, Term

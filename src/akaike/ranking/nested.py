@@ -5,8 +5,8 @@ from scipy.special import chdtrc, fdtrc
 
 from akaike.arrays import Ints
 from akaike.design.candidates import Candidates
-from akaike.fitting.group_df import replication
-from akaike.fitting.model import fitted_candidate
+from akaike.estimation.group_df import replication
+from akaike.estimation.model import fitted_candidate
 from akaike.fitting.records import Fits
 from akaike.ranking.criteria import Criterion
 from akaike.ranking.records import Dispersion, LikelihoodRatio

@@ -6,8 +6,8 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.design.hierarchy import curves, is_smooth, needs
+from akaike.estimation.model import FittedModel
 from akaike.fitting.batch import Sample
-from akaike.fitting.model import FittedModel
 from akaike.fitting.solver import batch_of, fit_batch
 from akaike.formula.structure import Term
 from akaike.ranking.criteria import akaike_weights

@@ -9,10 +9,10 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints
 from akaike.design.blueprint import Blueprint
 from akaike.design.candidates import Candidates
+from akaike.estimation.model import FittedModel
 from akaike.fitting.batch import Sample
-from akaike.fitting.doubling import Doubling
 from akaike.fitting.linalg import masked, pseudo_inverse
-from akaike.fitting.model import FittedModel
+from akaike.fitting.linear.doubling import Doubling
 from akaike.fitting.records import Fits, join_shards
 from akaike.fitting.sets import chunk_size, parameter_counts, subset_logliks
 from akaike.fitting.solver import batch_of, fit_batch
@@ -151,17 +151,15 @@ class Reselection:
             [np.broadcast_to(np.eye(mean.stop), profile.shape), coefficients[:, :, None]], axis=2
         )
         floor = alias_floor(blueprint.mean) / blueprint.mean.unit**2
-        swept = Doubling(
-            self.candidates.subsets, blueprint.mean, bordered.mT @ profile @ bordered, floor
-        ).run()
-        wald, sizes = np.maximum(swept.residual, 0, out=swept.residual), replicates.sample.sizes
-        if (
-            blueprint.family.shapes
-        ):  # the dispersion takes up what a dropped term explained, as in least squares
+        doubling = Doubling(self.candidates.subsets, blueprint.mean, bordered.mT @ profile @ bordered, floor)
+        wald, aliased = doubling.residual_sums()
+        wald, sizes = np.maximum(wald, 0, out=wald), replicates.sample.sizes
+        # A dispersion takes up what a dropped term explained, as in least squares.
+        if blueprint.family.shapes:
             wald = sizes * np.log1p(wald / sizes)
         wald[:, ~fits.is_sound] = np.inf
         wald *= -0.5
-        return wald, swept.aliased
+        return wald, aliased
 
 
 def refit(

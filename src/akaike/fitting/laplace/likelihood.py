@@ -12,7 +12,8 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.design.groupings import spread, spread_slope
 from akaike.families.base import Shape, Slopes
 from akaike.fitting.batch import Batch
-from akaike.fitting.latent import Factorisation, Latent, Prior
+from akaike.fitting.laplace.factorisation import Factorisation, Prior
+from akaike.fitting.laplace.latent import Latent
 from akaike.fitting.newton import RETREAT, rounding
 from akaike.fitting.sides import Stencil, side_columns, start_point
 from akaike.parallel import pieces

@@ -7,7 +7,7 @@ import numpy as np
 from akaike.arrays import Bools, Floats
 from akaike.design.blueprint import Blueprint
 from akaike.design.groupings import Grouping, is_nested
-from akaike.fitting.estimates import Estimates
+from akaike.estimation.estimates import Estimates
 
 BETWEEN_SHARE = 0.5  # of a column's sum of squares, above which the groups are its replicates
 _between_columns: WeakKeyDictionary[Blueprint, list[Bools]] = WeakKeyDictionary()

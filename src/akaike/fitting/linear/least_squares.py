@@ -1,4 +1,4 @@
-"""Gaussian and lognormal models, which need no iteration."""
+"""Least squares from cross products."""
 
 from typing import NamedTuple
 

@@ -8,8 +8,8 @@ from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.design.blueprint import Blueprint
 from akaike.fitting.batch import Batch
 from akaike.fitting.direct import DirectLikelihood
-from akaike.fitting.least_squares import solve_least_squares
 from akaike.fitting.linalg import masked, null_projector, pseudo_inverse
+from akaike.fitting.linear.least_squares import solve_least_squares
 from akaike.fitting.records import Fits, Trouble
 from akaike.fitting.solver import RUNAWAY, batch_of, plain_fit
 from akaike.fitting.troubles import ALIASED_SHARE, alias_floor, informative_grams, parts, without_aliased

@@ -7,11 +7,11 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.design.groupings import spread, spread_slope
 from akaike.fitting.batch import Batch
-from akaike.fitting.laplace import LaplaceLikelihood
-from akaike.fitting.latent import Factorisation
+from akaike.fitting.laplace.factorisation import Factorisation
+from akaike.fitting.laplace.likelihood import LaplaceLikelihood
+from akaike.fitting.laplace.quasi_newton import QuasiNewton
 from akaike.fitting.linalg import masked, pseudo_inverse
 from akaike.fitting.newton import Optimum
-from akaike.fitting.quasi_newton import QuasiNewton
 from akaike.fitting.records import best_of
 
 SMALLEST_SPREAD = 1e-7

@@ -9,8 +9,8 @@ from akaike.arrays import Bools, Floats
 from akaike.design.blueprint import Blueprint
 from akaike.design.candidates import Candidates
 from akaike.design.groupings import spread
+from akaike.estimation.estimates import Estimates, estimates_of
 from akaike.fitting.batch import Batch
-from akaike.fitting.estimates import Estimates, estimates_of
 from akaike.fitting.linalg import pseudo_inverse
 from akaike.fitting.records import Fits
 from akaike.fitting.solver import batch_of
@@ -50,7 +50,7 @@ class FittedModel:
         """Conditional on the random effects' modes."""
         if not self.blueprint.groupings:
             return self.fixed_eta
-        from akaike.fitting.laplace import LaplaceLikelihood
+        from akaike.fitting.laplace.likelihood import LaplaceLikelihood
 
         start = np.full_like(self.fixed_eta, np.nan)
         return LaplaceLikelihood(self.batch).evaluate(self.parameters, np.zeros(1, dtype=np.intp), start).eta
@@ -99,8 +99,8 @@ class FittedModel:
         """What the random effects cannot mimic of each column, and their own variance in each row."""
         if not self.blueprint.groupings:
             return columns, np.zeros(1)
-        from akaike.fitting.laplace import LaplaceLikelihood
-        from akaike.fitting.latent import Factorisation
+        from akaike.fitting.laplace.factorisation import Factorisation
+        from akaike.fitting.laplace.likelihood import LaplaceLikelihood
 
         likelihood = LaplaceLikelihood(self.batch)
         latent, prior = likelihood.latent, likelihood.prior(self.parameters, self.batch)

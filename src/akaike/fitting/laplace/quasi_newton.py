@@ -3,7 +3,7 @@
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.fitting.laplace import LaplaceLikelihood
+from akaike.fitting.laplace.likelihood import LaplaceLikelihood
 from akaike.fitting.newton import Optimum, Point, ascent, maximise
 from akaike.parallel import pieces
 

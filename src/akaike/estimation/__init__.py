@@ -1,0 +1,1 @@
+"""From a stored fit to what later stages ask of it: covariances, residuals and degrees of freedom."""

@@ -1,0 +1,1 @@
+"""Models with random effects or smooths, whose latent coefficients are integrated out."""
