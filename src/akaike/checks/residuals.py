@@ -102,9 +102,13 @@ def _pattern(subject: Subject, simulation: Simulation, scores: Floats) -> Iterat
 def _freer_term(subject: Subject, predictor: Predictor) -> tuple[str, str] | None:
     adviser, name = subject.adviser(), Expression("name", predictor.name)
     held = adviser.spec.formula.terms
+    if not subject.candidates.subsets and not any(predictor.name in term.columns for term in held):
+        is_coded = predictor.is_categorical and predictor.column.kind != "factor"
+        return adviser.terms(
+            "more", [Term((Expression("call", "factor", (name,)) if is_coded else name,))], []
+        )
     if predictor.is_categorical:
-        term = Term((name if predictor.column.kind == "factor" else Expression("call", "factor", (name,)),))
-        return None if term in held or subject.candidates.subsets else adviser.terms("more", [term], [])
+        return None
     if any(is_smooth(term) and predictor.name in term.columns for term in subject.candidates.terms):
         return None
     smooth = Term((Expression("call", "s", (name, Expression("number", str(DEFAULT_BASIS_SIZE)))),))

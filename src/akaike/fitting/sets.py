@@ -1,6 +1,7 @@
 """Fits a whole candidate set, in chunks that never depend on cores or shards."""
 
 from dataclasses import replace
+from itertools import combinations
 from typing import cast
 
 import numpy as np
@@ -22,6 +23,7 @@ from akaike.parallel import in_parallel, pieces
 MOST_MODELS = 1024
 MOST_CELLS = 1 << 21
 NESTING_SLACK = 1e-3
+FEWEST_ROWS_TO_SHARE = 5000  # smaller fits hold the interpreter's lock nearly all the time
 
 
 def fit_candidates(candidates: Candidates, shard: int = 0, shards: int = 1, threads: int = 1) -> Fits:
@@ -108,19 +110,17 @@ def _restart(batch: Batch, start: Floats) -> Fits:
 
 def _fit_named(candidates: Candidates, threads: int) -> Fits:
     batches = [batch_of(blueprint, blueprint.every_term) for blueprint in candidates.blueprints]
-    fits = in_parallel(fit_batch, batches, threads if candidates.n > 5000 else 1)
-    by_size = sorted(range(len(fits)), key=lambda index: batches[index].blueprint.layout.size)
-    for position, fuller in enumerate(by_size):
-        for simpler in by_size[:position]:
-            lead = fits[simpler].loglik[0] - (fits[fuller].loglik[0] if fits[fuller].is_sound[0] else -np.inf)
-            is_plain = not batches[fuller].blueprint.mean.splines and fits[simpler].is_sound[0]
-            if lead > NESTING_SLACK and is_plain and candidates.is_nested(simpler, fuller):
-                batch, is_aliased = without_aliased(batches[fuller])
-                again = _restart(
-                    batch, _carried_over(batches[simpler].blueprint, fits[simpler].parameters, batch)
-                )
-                again = replace(again, trouble=again.trouble | flag(is_aliased, Trouble.ALIASED))
-                fits[fuller] = fits[fuller].improved(np.zeros(1, dtype=np.intp), again)
+    fits = in_parallel(fit_batch, batches, threads if candidates.n > FEWEST_ROWS_TO_SHARE else 1)
+    searched = [i for i, b in enumerate(candidates.blueprints) if not (b.is_least_squares or b.mean.splines)]
+    searched.sort(key=lambda index: batches[index].blueprint.layout.size)
+    for simpler, fuller in combinations(searched, 2):
+        small, large = fits[simpler], fits[fuller]
+        is_behind = not large.is_sound[0] or small.loglik[0] > large.loglik[0] + NESTING_SLACK
+        if is_behind and small.is_sound[0] and candidates.is_nested(simpler, fuller):
+            batch, is_aliased = without_aliased(batches[fuller])
+            again = _restart(batch, _carried_over(batches[simpler].blueprint, small.parameters, batch))
+            again = replace(again, trouble=again.trouble | flag(is_aliased, Trouble.ALIASED))
+            fits[fuller] = large.improved(np.zeros(1, dtype=np.intp), again)
     return join_shards(fits)
 
 
