@@ -89,3 +89,11 @@ def test_the_reference_level_is_the_first_or_the_smallest(levels, term, others):
     data = PLOTS.assign(f=levels * (len(PLOTS) // len(levels)))
     names = compare(data, all_subsets=f"height ~ {term}").coefficients.coefficient
     assert list(names) == ["(Intercept)", *(f"{term}[{level}]" for level in others)]
+
+
+@pytest.mark.parametrize(
+    ("random", "count"),
+    [("(soil | site)", 6), ("(soil || site)", 3), ("(0 + x | site)", 1), ("(1 | site / year)", 2)],
+)
+def test_k_counts_each_variance_and_covariance(random, count):
+    assert compare(all_subsets=f"height_grouped ~ {random}").selection.k[0] == 2 + count
