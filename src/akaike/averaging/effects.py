@@ -11,7 +11,7 @@ from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.means import is_loose, is_plain, means_of, other_parameters
 from akaike.averaging.predictors import Predictor, predictors_of
 from akaike.averaging.records import Effect
-from akaike.design.blueprint import Rows
+from akaike.design.blueprint import Blueprint, Rows
 from akaike.design.candidates import Candidates
 from akaike.estimation.estimates import Estimates
 from akaike.estimation.group_df import interval_rule
@@ -80,41 +80,68 @@ def _move(predictor: Predictor) -> Move:
 
 def _targets(estimates: Estimates, move: Move) -> Targets:
     blueprint, name = estimates.blueprint, move.predictor.name
-    mean_part, table = blueprint.layout.mean, blueprint.table
-    columns = blueprint.mean.columns_using([name])
+    mean_part, columns = blueprint.layout.mean, blueprint.mean.columns_using([name])
     is_elsewhere = name in blueprint.columns_beside_terms
     users = np.flatnonzero(estimates.active[:, mean_part][:, columns].any(axis=1) | is_elsewhere)
+    moved = estimates.take(users)
+    is_alone = all(term.columns == (name,) for term in blueprint.mean.terms if name in term.columns)
+    at_settings = (
+        _by_shifting if is_alone and blueprint.mean.intercept and not is_elsewhere else _by_rebuilding
+    )
+    means, gradients, centres = at_settings(moved, move)
     estimate, variance = np.zeros((2, len(estimates), len(move.settings) - 1))
-    moved, totals = estimates.take(users), []
-    for setting in move.settings:
-        rows = blueprint.rows(move.predictor.set_in(table, np.full(len(table), float(setting))))
-        totals.append((*_mean_over_rows(moved, rows), rows.mean.mean(axis=0)))
-    for position, (mean, gradient, _) in enumerate(totals[1:]):
-        change = gradient - totals[0][1]
-        estimate[users, position] = mean - totals[0][0]
-        variance[users, position] = np.vecdot(change, (moved.covariance @ change[:, :, None])[:, :, 0])
-    variance = np.maximum(variance, 0)
+    changes = gradients[:, 1:] - gradients[:, :1]
+    estimate[users] = means[:, 1:] - means[:, :1]
+    variance[users] = np.maximum(np.vecdot(changes, changes @ moved.covariance), 0)
     df, widening = interval_rule(estimates, columns)
-    directions = np.array([centre - totals[0][2] for *_, centre in totals[1:]])
     is_runaway, is_aliased = (
-        np.broadcast_to(is_loose(projector, directions, mean_part), estimate.shape)
+        np.broadcast_to(is_loose(projector, centres[1:] - centres[0], mean_part), estimate.shape)
         for projector in (estimates.runaway, estimates.aliased)
     )
     se, df = np.sqrt(variance) * widening[:, None], np.broadcast_to(df[:, None], estimate.shape)
     return Targets(estimate, variance, LINKS["identity"], estimate, se, df, is_runaway, is_aliased)
 
 
-def _mean_over_rows(estimates: Estimates, rows: Rows) -> tuple[Floats, Floats]:
+def _rows_at(blueprint: Blueprint, predictor: Predictor, setting: float) -> Rows:
+    return blueprint.rows(predictor.set_in(blueprint.table, np.full(len(blueprint.table), float(setting))))
+
+
+def _by_rebuilding(estimates: Estimates, move: Move) -> tuple[Floats, Floats, Floats]:
+    """The mean predictions and their gradients, as models by settings, and each setting's mean row."""
+    tables = (_rows_at(estimates.blueprint, move.predictor, setting) for setting in move.settings)
+    parts = [
+        (*_mean_over_rows(estimates.blueprint, estimates.parameters, rows), rows.mean.mean(axis=0))
+        for rows in tables
+    ]
+    means, gradients, centres = zip(*parts, strict=True)
+    return np.stack(means, axis=1), np.stack(gradients, axis=1), np.stack(centres)
+
+
+def _by_shifting(estimates: Estimates, move: Move) -> tuple[Floats, Floats, Floats]:
+    """The same for a predictor without interactions, whose settings are only shifts of the intercept."""
+    blueprint, settings = estimates.blueprint, np.array(move.settings, dtype=float)
+    one_row = blueprint.table.take(np.zeros(len(settings), dtype=np.intp))
+    centres = blueprint.mean.rows(move.predictor.set_in(one_row, settings))
+    shifts = np.zeros((len(settings), blueprint.layout.size))
+    shifts[:, blueprint.layout.mean] = (centres - centres[0]) / centres[0, 0]
+    parameters = estimates.parameters[:, None].repeat(len(settings), axis=1)
+    parameters[:, :, 0] += estimates.parameters @ shifts.T
+    rows = _rows_at(blueprint, move.predictor, settings[0])
+    means, gradients = _mean_over_rows(blueprint, parameters.reshape(-1, blueprint.layout.size), rows)
+    gradients = gradients.reshape(parameters.shape)
+    return means.reshape(parameters.shape[:2]), gradients + gradients[:, :, :1] * shifts, centres
+
+
+def _mean_over_rows(blueprint: Blueprint, parameters: Floats, rows: Rows) -> tuple[Floats, Floats]:
     """Each model's mean prediction, and its gradient in the parameters."""
-    blueprint = estimates.blueprint
     if is_plain(blueprint) and blueprint.distribution.link.name == "identity":
         offset = None if rows.offset is None else rows.offset.mean(keepdims=True)
         rows = Rows(rows.mean.mean(axis=0, keepdims=True), offset, rows.zero[:1], None, ())
-    mean, gradient = np.zeros(len(estimates)), np.zeros(estimates.parameters.shape)
-    for span in pieces(len(rows), max(TILE_ROWS, TILE_CELLS // max(len(estimates), 1))):
+    mean, gradient = np.zeros(len(parameters)), np.zeros(parameters.shape)
+    for span in pieces(len(rows), max(TILE_ROWS, TILE_CELLS // max(len(parameters), 1))):
         part = rows.take(span)
-        for tile in pieces(len(estimates), TILE_CELLS // len(part)):
-            means = means_of(estimates.take(tile), part)
+        for tile in pieces(len(parameters), TILE_CELLS // len(part)):
+            means = means_of(blueprint, parameters[tile], part)
             mean[tile] += means.mean.sum(axis=1)
             gradient[tile, blueprint.layout.mean] += means.slope @ part.mean
             if means.others is not None:

@@ -6,7 +6,6 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.design.blueprint import Blueprint, Rows
-from akaike.estimation.estimates import Estimates
 from akaike.fitting.linalg import CrossProducts
 
 # The trapezoid rule beats Gauss-Hermite when a wide normal meets a steep logistic curve.
@@ -59,8 +58,7 @@ def random_variance(blueprint: Blueprint, parameters: Floats, rows: Rows) -> Flo
     return np.asarray(sum(np.square(effects @ root).sum(axis=2) for effects, root in parts))
 
 
-def means_of(estimates: Estimates, rows: Rows) -> Means:
-    blueprint, parameters = estimates.blueprint, estimates.parameters
+def means_of(blueprint: Blueprint, parameters: Floats, rows: Rows) -> Means:
     eta = blueprint.eta(parameters, rows)
     if blueprint.distribution.needs_positive_eta:
         eta[eta <= 0] = np.nan

@@ -18,6 +18,7 @@ from akaike.parallel import in_parallel, pieces
 
 TILE_CELLS = 1 << 19
 TILE_ROWS = 8192
+BOUNDLESS = 10  # a standard error on the link scale
 
 
 def predict(ensemble: Ensemble, table: Table, threads: int = 1) -> tuple[Band, Floats]:
@@ -45,7 +46,7 @@ def predict(ensemble: Ensemble, table: Table, threads: int = 1) -> tuple[Band, F
 def _targets(estimates: Estimates, rows: Rows) -> Targets:
     blueprint, link = estimates.blueprint, estimates.blueprint.distribution.link
     mean_part, other_part = blueprint.layout.mean, other_parameters(blueprint)
-    centre, mean, slope, others = means_of(estimates, rows)
+    centre, mean, slope, others = means_of(blueprint, estimates.parameters, rows)
     link_variance = np.maximum(
         CrossProducts(rows.mean).quadratic(estimates.covariance[:, mean_part, mean_part]), 0
     )
@@ -59,7 +60,11 @@ def _targets(estimates: Estimates, rows: Rows) -> Targets:
         link_variance = variance / link.slope(centre, inside) ** 2
     df, widening = interval_rule(estimates, np.ones(len(blueprint.mean), dtype=bool))
     se = np.sqrt(link_variance) * widening[:, None]
-    loose = (
-        is_loose(projector, rows.mean, mean_part) for projector in (estimates.runaway, estimates.aliased)
+    is_runaway, is_aliased = (
+        is_loose(p, rows.mean, mean_part) for p in (estimates.runaway, estimates.aliased)
     )
-    return Targets(mean, variance, link, centre, se, df[:, None], *loose)
+    if (
+        blueprint.distribution.zero_part
+    ):  # on the brink of a step in the zero part, the mean could be anything
+        is_runaway = is_runaway | (se > BOUNDLESS * blueprint.mean.unit)
+    return Targets(mean, variance, link, centre, se, df[:, None], is_runaway, is_aliased)

@@ -43,6 +43,7 @@ class Design:
         _check_width(terms, widths)
         self.names = [INTERCEPT] * intercept + [":".join(name) for term in labels for name in product(*term)]
         self.term_of: Ints = np.repeat(np.arange(-1, len(terms)), [intercept, *widths])
+        self.widths: Ints = np.array(widths, dtype=np.intp)  # each term's number of columns
         self.is_penalised: Bools = np.zeros(len(self.names), dtype=bool)
         self.transform = np.eye(len(self.names))
         for t, spline in self.splines.items():

@@ -1,11 +1,14 @@
 """Thin plate regression splines of one variable (Wood 2003)."""
 
+from itertools import accumulate
+
 import numpy as np
 
-from akaike.arrays import Floats
+from akaike.arrays import Floats, Ints
 
 SPARE_VECTORS = 12
 ITERATIONS = 6
+MOST_KNOTS = 2000
 
 
 class Spline:
@@ -17,6 +20,8 @@ class Spline:
 
     def __init__(self, x: Floats, size: int) -> None:
         distinct = np.unique(x)
+        if len(distinct) > MOST_KNOTS:
+            distinct = distinct[_sampled_knots(len(distinct))]
         self.size = min(size, len(distinct))
         self._centre, self._width = float(np.median(distinct)), float(np.ptp(distinct))
         self._knots = (distinct - self._centre) / self._width
@@ -76,3 +81,23 @@ def _null_space(constraints: Floats) -> Floats:
     for constraint in constraints:
         basis = basis @ _reflection(constraint @ basis, -1)[:, :-1]
     return basis
+
+
+def _sampled_knots(count: int) -> Ints:
+    """The knots that mgcv takes, so that the AICs match: R's `sample(count, 2000)` after `set.seed(1)`."""
+    words = list(accumulate(range(675), lambda word, _: (69069 * word + 1) % 2**32, initial=1))
+    twister = np.random.MT19937()
+    twister.state = {
+        "bit_generator": "MT19937",
+        "state": {"key": np.array(words[52:], np.uint32), "pos": 624},
+    }
+    pool = np.arange(count)
+    for left in range(count, count - MOST_KNOTS, -1):
+        bits, place = (left - 1).bit_length(), left
+        while place >= left:
+            place = 0
+            for _ in range(bits // 16 + 1):
+                place = place << 16 | int(twister.random_raw()) >> 16
+            place &= (1 << bits) - 1
+        pool[place], pool[left - 1] = pool[left - 1], pool[place]
+    return np.sort(pool[-MOST_KNOTS:])

@@ -38,6 +38,7 @@ class Subsets:
         self._check_count(most)
         # For each optional term, the candidates that it is added to; None when that is all so far.
         self.parents: list[Ints | None] = []
+        self.births: list[int] = []  # how many those are
         self._packed = self._enumerate()
 
     def __len__(self) -> int:
@@ -106,6 +107,7 @@ class Subsets:
             children[term // 8] |= 1 << term % 8
             packed = np.concatenate([packed, children], axis=1)
             self.parents.append(parents)
+            self.births.append(children.shape[1])
         return packed
 
     def _check_kept(self) -> None:

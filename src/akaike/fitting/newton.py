@@ -10,7 +10,7 @@ from akaike.fitting.linalg import masked, solve
 
 TOLERANCE = 1e-7  # on the gain in log-likelihood that one more step would bring
 STALLED_TOLERANCE = 1e-4  # accepted once rounding error stops all progress
-MOST_ITERATIONS = 200
+MOST_ITERATIONS, MOST_ROUGH_ITERATIONS = 200, 30
 MOST_RETREATS = 12
 RETREAT = 0.3
 SADDLE = -1e-3
@@ -58,7 +58,7 @@ def maximise(
     information = np.zeros((count, size, size))
     setbacks = np.zeros(count, dtype=int)
     todo: Ints = np.arange(count)
-    for _ in range(MOST_ITERATIONS):
+    for _ in range(MOST_ITERATIONS if tolerance <= TOLERANCE else MOST_ROUGH_ITERATIONS):
         trial = best[todo] + step[todo]
         point = objective(trial, todo)
         rise = point.value - value[todo]
@@ -83,7 +83,7 @@ def maximise(
         done[accepted] |= arrived
         if not len(todo := todo[~done]):
             break
-    return Optimum(best, value, information, gain < STALLED_TOLERANCE)
+    return Optimum(best, value, information, gain < max(STALLED_TOLERANCE, 10 * tolerance))
 
 
 def rounding(value: Floats) -> Floats:

@@ -76,7 +76,7 @@ def subset_logliks(subsets: Subsets, blueprint: Blueprint, sample: Sample) -> tu
 
 def parameter_counts(subsets: Subsets, blueprint: Blueprint) -> Ints:
     """Each subset's k, before any aliasing."""
-    widths = np.bincount(blueprint.mean.term_of + 1, minlength=len(subsets.terms) + 1)[1:]
+    widths = blueprint.mean.widths
     return subsets.totals(widths) + np.int16(blueprint.layout.size - widths.sum())
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from akaike.design.blueprint import Blueprint
 from akaike.design.candidates import Candidates
 from akaike.design.groupings import is_nested
+from akaike.design.subsets import Subsets
 from akaike.fitting.records import Fits, Trouble
 from akaike.resampling.records import Effort
 
@@ -15,7 +16,7 @@ from akaike.resampling.records import Effort
 QUICK = 0.05  # more replicates than the fewest are worth this much
 EXACT_BUDGET = 0.25  # beyond it the quadratic approximation takes over, where it can
 FEW_GROUPS_BUDGET = 8.0  # the approximation is at its worst with few groups
-TOO_SLOW = 45.0
+TOO_SLOW = 30.0
 FEW_GROUPS = 20
 NANOSECOND = 1e-9
 
@@ -46,10 +47,7 @@ def planner_for(
     if not candidates.subsets:
         exact = sum(fit_seconds(blueprint, 1) for blueprint in candidates.blueprints)
         return Planner(exact, np.inf, EXACT_BUDGET, wanted)
-    last_terms = np.bincount(blueprint.mean.term_of + 1, minlength=1)[-3:]  # most subsets are born with these
-    doubling = NANOSECOND * count * (
-        15 + 1.5 * last_terms.sum() * last_terms.mean() * last_terms.max()
-    ) + fit_seconds(blueprint, 1)
+    doubling = _doubling_seconds(candidates.subsets, blueprint) + fit_seconds(blueprint, 1)
     if blueprint.is_least_squares:
         return Planner(doubling, np.inf, EXACT_BUDGET, wanted)
     # Wald's statistic collapses under separation, and means nothing for a penalised term.
@@ -61,6 +59,13 @@ def planner_for(
         FEW_GROUPS_BUDGET if has_few_groups else EXACT_BUDGET,
         wanted,
     )
+
+
+def _doubling_seconds(subsets: Subsets, blueprint: Blueprint) -> float:
+    """Each subset costs the square of the columns that are still to come when it is born."""
+    widths = blueprint.mean.widths[subsets.kept :]
+    to_come = 1 + np.cumsum(widths[::-1])[::-1]
+    return NANOSECOND * (5 * len(subsets) + float(np.dot(subsets.births, (widths + 1) * to_come**2)))
 
 
 def fit_seconds(blueprint: Blueprint, share: float) -> float:
@@ -81,7 +86,7 @@ def fit_seconds(blueprint: Blueprint, share: float) -> float:
         for a, b in combinations(blueprint.groupings, 2)
     )
     border = (0 if is_hierarchy else sum(sizes[:-1])) + share * columns * bool(blueprint.mean.splines)
-    per_row = kernel * (5 + 2 * sides) + 25 * len(sizes) + 4 * gram * bool(blueprint.mean.splines)
+    per_row = kernel * (5 + 2 * sides) + 25 * len(sizes) + 2.5 * gram * bool(blueprint.mean.splines)
     algebra = 250.0 * sum(sizes) * (len(sizes) > 1 or layout.random.stop - layout.random.start > 1)
     algebra += border**2 * (120 + 0.8 * (border + sum(sizes)))
     outer = layout.size - columns * bool(blueprint.mean.splines)

@@ -67,7 +67,9 @@ def _plan(selection: Reselection, wanted: int | None, groups: int | None, strata
         "baseline": planner.effort(REPLICATES, terms),
         "stability": planner.effort(REPLICATES, COPIES if groups else 1),
         "sample_size": planner.effort(subsamples, sizes, is_fixed=True),
-        "cross_validation": planner.effort((min(FOLDS, groups or candidates.n),), is_fixed=True),
+        "cross_validation": planner.effort(
+            (min(FOLDS, groups or candidates.n),), 1 + 2 / len(candidates), is_fixed=True
+        ),
         "leave_out": planner.effort((strata,), is_fixed=True),
     }
     is_alone = selection.ranking.ranked < 2

@@ -4,6 +4,7 @@ A state is the cross products of the terms still to come and the response, given
 subset costs a few operations on average, because most are born when few terms are left.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -45,16 +46,15 @@ class Doubling:
 
     def __init__(self, subsets: Subsets, design: Design, grams: Floats, floor: float) -> None:
         self._subsets, self._floor = subsets, floor
-        widths = np.bincount(design.term_of + 1, minlength=len(design.terms) + 1)
-        self._widths = widths[subsets.kept + 1 :]
-        self._firsts = [1]  # the index of the first subset that each term gives birth to
-        for parents in subsets.parents:
-            self._firsts.append(self._firsts[-1] + (self._firsts[-1] if parents is None else len(parents)))
+        self._widths = design.widths[subsets.kept :]
+        self._firsts = list(
+            accumulate(subsets.births, initial=1)
+        )  # of the subsets that each term gives birth to
         self._has_room = None
         if subsets.max_terms < len(subsets.terms):
             self._has_room = subsets.totals(np.ones(len(subsets.terms), dtype=int)) < subsets.max_terms
         states = np.ascontiguousarray(grams.transpose(1, 2, 0))[:, :, None]
-        swept = self._sweep(states, int(widths[: subsets.kept + 1].sum()))
+        swept = self._sweep(states, len(design) - int(self._widths.sum()))
         self._root = _Birth(EVERY, np.zeros(1, dtype=np.intp), *swept, EVERY)
 
     def residual_sums(self) -> tuple[Floats, Ints]:
