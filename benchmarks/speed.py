@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -24,21 +23,13 @@ AGREEMENT = 0.01  # in Akaike weight; R's Gamma likelihood and lme4's are approx
 
 
 def measure(*command, folder):
-    """The JSON that a command prints, if any, with its wall time and its largest process's peak memory."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), cwd=folder, env=os.environ | ONE_THREAD, stdout=output, stderr=errors
-        )
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        output.seek(0), errors.seek(0)
-        printed = output.read()
-        if process.returncode:
-            sys.exit(f"{command[:2]} failed:\n{printed}{errors.read()}")
-    return {"seconds": wall, "megabytes": usage.ru_maxrss / 1024} | (
-        json.loads(printed) if printed.startswith("{") else {}
-    )
+    """A command's wall time and its largest process's peak memory, with any JSON that it prints."""
+    launcher = [sys.executable, "-S", HERE / "stopwatch.py", *map(str, command)]
+    run = subprocess.run(launcher, cwd=folder, env=os.environ | ONE_THREAD, capture_output=True, text=True)
+    if run.returncode:
+        sys.exit(f"{command[:2]} failed:\n{run.stdout}{run.stderr}")
+    printed, _, measured = run.stdout.rstrip().rpartition("\n")
+    return json.loads(measured) | (json.loads(printed) if printed.startswith("{") else {})
 
 
 def row(title, peer, theirs, ours, target):

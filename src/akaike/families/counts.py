@@ -1,7 +1,7 @@
 """Families for counts."""
 
 import numpy as np
-from scipy.special import gammaln
+import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.families.base import Family, Mixture, Shape, Slopes
@@ -24,7 +24,7 @@ class Count(Family):
         return np.asarray((y < 0) | (y != np.round(y)))
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
-        return -np.asarray(gammaln(y + 1))
+        return -np.asarray(scipy.special.gammaln(y + 1))
 
 
 class Poisson(Count):
@@ -55,7 +55,7 @@ class NegativeBinomial(Count, Mixture):
     shapes = ("theta",)
     limit = "theta is infinite, so it is a Poisson model"
     has_normaliser = True
-    cost = 3.0
+    cost = 5.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
         extra = self.extra(shape)

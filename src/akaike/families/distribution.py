@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.families.base import Family, Shape, Slopes
@@ -62,7 +62,7 @@ class Distribution:
 
     def _presence(self, eta: Floats, sides: Shape) -> Floats:
         """What a zero part multiplies the moments of the counts by."""
-        share: Floats = expit(-sides[-1])
+        share: Floats = scipy.special.expit(-sides[-1])
         return share / self._above_zero(eta, sides) if self.zero_part == "hurdle" else share
 
     def _above_zero(self, eta: Floats, sides: Shape) -> Floats:
@@ -108,7 +108,7 @@ class Distribution:
         if self.zero_part == "hurdle":
             self._redraw_zeros(rng, y, mean, sides)
         if self.zero_part:
-            y[rng.random(y.shape) < expit(sides[-1])] = 0
+            y[rng.random(y.shape) < scipy.special.expit(sides[-1])] = 0
         return y
 
     def _redraw_zeros(self, rng: np.random.Generator, y: Floats, mean: Floats, sides: Shape) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_ndtr, logit, ndtr, ndtri
+import scipy
 
 from akaike.arrays import Floats
 from akaike.families.special import HALF_LOG_2PI
@@ -31,8 +31,22 @@ LINKS = {
         Link("identity", np.positive, np.positive, lambda eta, _: np.ones_like(eta)),
         Link("log", np.log, np.exp, lambda _, mean: mean, 0),
         Link("inverse", np.reciprocal, np.reciprocal, lambda _, mean: -mean * mean, 0, increasing=False),
-        Link("logit", logit, lambda eta: 1 / (1 + np.exp(-eta)), lambda _, mean: mean * (1 - mean), 0, 1),
-        Link("probit", ndtri, ndtr, lambda eta, _: np.exp(-0.5 * eta * eta - HALF_LOG_2PI), 0, 1),
+        Link(
+            "logit",
+            lambda mean: np.log(mean / (1 - mean)),
+            lambda eta: 1 / (1 + np.exp(-eta)),
+            lambda _, mean: mean * (1 - mean),
+            0,
+            1,
+        ),
+        Link(
+            "probit",
+            lambda mean: scipy.special.ndtri(mean),
+            lambda eta: scipy.special.ndtr(eta),
+            lambda eta, _: np.exp(-0.5 * eta * eta - HALF_LOG_2PI),
+            0,
+            1,
+        ),
         Link(
             "cloglog",
             lambda mean: np.log(-np.log1p(-mean)),
@@ -46,7 +60,7 @@ LINKS = {
 
 
 def _probit_to_logit(eta: Floats) -> tuple[Floats, Floats, Floats]:
-    below, above = log_ndtr(eta), log_ndtr(-eta)
+    below, above = scipy.special.log_ndtr(eta), scipy.special.log_ndtr(-eta)
     slope = np.exp(-0.5 * eta * eta - HALF_LOG_2PI - below - above)
     return below - above, slope, slope * (slope * np.tanh(0.5 * (below - above)) - eta)
 

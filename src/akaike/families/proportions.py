@@ -1,7 +1,7 @@
 """Families for successes out of trials, and for shares."""
 
 import numpy as np
-from scipy.special import digamma, expit, gammaln, logit
+import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.families.base import Family, Mixture, Shape, Slopes
@@ -52,7 +52,11 @@ class Binomial(Family):
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
         if trials is None:
             return np.zeros_like(y)
-        return np.asarray(gammaln(trials + 1) - gammaln(y + 1) - gammaln(trials - y + 1))
+        return np.asarray(
+            scipy.special.gammaln(trials + 1)
+            - scipy.special.gammaln(y + 1)
+            - scipy.special.gammaln(trials - y + 1)
+        )
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return mean * (1 - mean) / _count(trials)
@@ -80,7 +84,7 @@ class BetaBinomial(Binomial, Mixture):
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
         plain = super().kernel(y, trials, t, shape)
         trials, precision, t = _count(trials), 1 / self.extra(shape), np.clip(t, -300, 300)
-        chance, rest = expit(t), expit(-t)
+        chance, rest = scipy.special.expit(t), scipy.special.expit(-t)
         wins, losses = (chance * precision, y), (rest * precision, trials - y)
         (win_slope, win_bend), (loss_slope, loss_bend) = log_rising_slopes(*wins), log_rising_slopes(*losses)
         bend = win_bend * rest**2 + loss_bend * chance**2 - chance * rest * (win_slope + loss_slope)
@@ -120,11 +124,17 @@ class Beta(Family):
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
         precision = np.exp(shape[0])
-        share, rest = expit(t), expit(-t)
+        share, rest = scipy.special.expit(t), scipy.special.expit(-t)
         a, b = share * precision, rest * precision
-        value = gammaln(precision) - gammaln(a) - gammaln(b) + a * np.log(y) + b * np.log1p(-y)
+        value = (
+            scipy.special.gammaln(precision)
+            - scipy.special.gammaln(a)
+            - scipy.special.gammaln(b)
+            + a * np.log(y)
+            + b * np.log1p(-y)
+        )
         slope = a * rest
-        score = slope * (logit(y) - digamma(a) + digamma(b))
+        score = slope * (scipy.special.logit(y) - scipy.special.digamma(a) + scipy.special.digamma(b))
         return Slopes(value, score, slope**2 * (trigamma(a) + trigamma(b)) - (rest - share) * score)
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:

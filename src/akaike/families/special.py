@@ -1,7 +1,7 @@
 """Gamma-function ratios that stay accurate as a dispersion goes to zero."""
 
 import numpy as np
-from scipy.special import digamma, gammaln
+import scipy
 
 from akaike.arrays import Floats
 
@@ -13,7 +13,9 @@ def stirling_error(x: Floats) -> Floats:
     """log Γ(x) less Stirling's approximation."""
     r = 1 / (x * x)
     series = (1 / 12 - r * (1 / 360 - r * (1 / 1260 - r * (1 / 1680 - r / 1188)))) / x
-    return np.where(x < SERIES_FROM, gammaln(x) - (x - 0.5) * np.log(x) + x - HALF_LOG_2PI, series)
+    return np.where(
+        x < SERIES_FROM, scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - HALF_LOG_2PI, series
+    )
 
 
 def trigamma(x: Floats) -> Floats:
@@ -49,5 +51,5 @@ def _stirling_slopes(x: Floats) -> tuple[Floats, Floats]:
     r = 1 / (x * x)
     series = -r * (1 / 12 - r * (1 / 120 - r * (1 / 252 - r * (1 / 240 - r / 132))))
     small = x < SERIES_FROM
-    slope = np.where(small, digamma(x) - np.log(x) + 0.5 / x, series)
+    slope = np.where(small, scipy.special.digamma(x) - np.log(x) + 0.5 / x, series)
     return slope, np.where(small, trigamma(x) - 1 / x - 0.5 * r, _series_curvature(x))

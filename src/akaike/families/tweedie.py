@@ -1,7 +1,7 @@
 """The compound Poisson-gamma family, for biomass and catch with exact zeros."""
 
 import numpy as np
-from scipy.special import gammaln
+import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.families.base import Family, Shape, Slopes
@@ -81,12 +81,12 @@ def _log_series(log_z: Floats, size: Floats, peak: Floats) -> Floats:
     table = None
     if highest < min(TABLE_SIZE, terms * log_z.shape[-1]):
         every = np.arange(highest + 1)
-        table = gammaln(every + 1) + gammaln(every * size)
+        table = scipy.special.gammaln(every + 1) + scipy.special.gammaln(every * size)
     starts = np.arange(len(size))[:, None] * (int(highest) + 1)
 
     def log_term(j: Floats) -> Floats:
         if table is None:
-            return np.asarray(j * log_z - gammaln(j + 1) - gammaln(j * size))
+            return np.asarray(j * log_z - scipy.special.gammaln(j + 1) - scipy.special.gammaln(j * size))
         return np.asarray(j * log_z - table.take(starts + j.astype(np.intp), mode="clip"))
 
     largest = log_term(np.maximum(np.round(peak), 1))

@@ -1,7 +1,7 @@
 """Where searches begin."""
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.design.blueprint import Blueprint
@@ -44,7 +44,9 @@ def _constant_start(batch: Batch, rows: Bools, zero_share: float) -> Floats:
         level * np.ones((1, len(fitted))),
         batch.active[:, layout.mean] & ~blueprint.mean.is_penalised,
     )
-    zero_level = logit(zero_share) - (0 if fitted.zero_offset is None else fitted.zero_offset.mean())
+    zero_level = scipy.special.logit(zero_share) - (
+        0 if fitted.zero_offset is None else fitted.zero_offset.mean()
+    )
     start[:, layout.zero] = nearest(
         fitted.zero, np.full((1, len(fitted)), zero_level), batch.active[:, layout.zero]
     )
@@ -62,7 +64,7 @@ def edge_start(batch: Batch, parameters: Floats) -> Floats | None:
     """
     blueprint, rows, fullest = batch.blueprint, batch.blueprint.fitted, parameters[-1:]
     is_zero, sides = blueprint.response.y == 0, blueprint.sides(fullest, rows)
-    if not blueprint.zero.intercept or np.mean(expit(sides[-1])) > FEW_EXCESS_ZEROS:
+    if not blueprint.zero.intercept or np.mean(scipy.special.expit(sides[-1])) > FEW_EXCESS_ZEROS:
         return None
     directions = np.random.default_rng(0).standard_normal((EDGE_DIRECTIONS, len(blueprint.zero)))
     directions[:, 0] = 0

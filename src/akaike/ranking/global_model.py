@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtrc
+import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.design.blueprint import Blueprint
@@ -46,7 +46,7 @@ def dispersion_of(model: FittedModel) -> Dispersion:
     statistic, df = float(np.sum(model.pearson**2)), model.residual_df
     if df < 0.5:
         return Dispersion(np.nan, 0, np.nan)
-    return Dispersion(statistic / df, df, float(chdtrc(df, statistic)))
+    return Dispersion(statistic / df, df, float(scipy.special.chdtrc(df, statistic)))
 
 
 def _place(candidates: Candidates, spec: ModelSpec) -> tuple[Blueprint, Bools]:

@@ -1,7 +1,7 @@
 """Comparisons between nested models."""
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
+import scipy
 
 from akaike.arrays import Ints
 from akaike.design.candidates import Candidates
@@ -62,5 +62,7 @@ def _test(
         (denominator,), (units,) = replication(fitted_candidate(candidates, fits, fuller).estimates, added)
         statistic = float(np.expm1(ratio / units) * denominator / df)
     else:
-        return LikelihoodRatio(*names, ratio, df, "chi-square", ratio, float(chdtrc(df, ratio)))
-    return LikelihoodRatio(*names, ratio, df, "F", statistic, float(fdtrc(df, denominator, statistic)))
+        return LikelihoodRatio(*names, ratio, df, "chi-square", ratio, float(scipy.special.chdtrc(df, ratio)))
+    return LikelihoodRatio(
+        *names, ratio, df, "F", statistic, float(scipy.special.fdtrc(df, denominator, statistic))
+    )

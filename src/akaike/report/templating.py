@@ -21,6 +21,7 @@ def environment() -> jinja2.Environment:
         extensions=["jinja2.ext.do"],
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=jinja2.FileSystemBytecodeCache(),
     )
     filters = (*rounding.RULES, escaping.latex, escaping.rtf, escaping.data_uri, series, counted)
     jinja.filters.update({function.__name__: function for function in filters})

@@ -1,8 +1,5 @@
 """Write one analysis's report, figures and pasteable tables."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +16,7 @@ PASTEABLE_TABLES = ("ranking.tex", "ranking.rtf")
 
 def write_report(findings: Findings, folder: Path, threads: int = 1) -> tuple[str, ...]:
     """Write `report.html`, `report.pdf`, `figures/` and the ranking in `tables/`; return any notices."""
-    with _collector_paused():
-        files = _compose(findings, threads)
+    files = _compose(findings, threads)
     for stale in [folder / "report.pdf", *(folder / "figures").glob("*.svg")]:
         stale.unlink(missing_ok=True)
     for name, content in files.items():
@@ -61,16 +57,3 @@ def _context(findings: Findings) -> dict[str, Any]:
 
 def _render(template: str, context: dict[str, Any], **extra: Any) -> str:
     return environment().get_template(template).render(context | extra)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Layout makes many objects that live until it ends, so collecting among them only costs time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.collect(generation=0)
-        if was_enabled:
-            gc.enable()

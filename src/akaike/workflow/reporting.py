@@ -1,5 +1,6 @@
 """The report stage: tables, history and reports, drafted in the cache until `publish` puts them in place."""
 
+import gc
 import os
 import shutil
 from dataclasses import astuple, fields, replace
@@ -60,6 +61,9 @@ def _draft_analyses(job: Job, draft: Path, created: datetime) -> tuple[list[Outc
         read_history(Path(job.folder, blank.folder))  # a damaged one must stop the job, not become a result
 
     def report(label: str, records: Records, threads: int) -> tuple[Outcome, tuple[str, ...]]:
+        # Layout's objects live until it ends, so they are collected between reports and not during them.
+        gc.collect(generation=0)
+        gc.disable()
         folder = draft / blanks[label].folder
         try:
             findings = _findings(job, blanks[label], records, created)
