@@ -37,8 +37,7 @@ class Analysis:
         ranking: Ranking | None = None,
     ) -> None:
         self.settings, self.frame, self.threads, self.progress = settings, frame, threads, progress
-        if fits is not None:
-            self.fits = fits
+        self._joined_shards = fits
         if ranking is not None:
             self.ranking = ranking
 
@@ -60,8 +59,11 @@ class Analysis:
         return fit_candidates(self.candidates, shard, shards, self.threads)
 
     @cached_property
+    @numerics()
     def fits(self) -> Fits:
-        return self.fit_shard(0, 1)
+        from akaike.fitting.mending import mended
+
+        return mended(self.candidates, self._joined_shards or self.fit_shard(0, 1))
 
     @cached_property
     @numerics()

@@ -9,6 +9,10 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from akaike.processes import can_fork, in_processes
+
+WORTH_A_PROCESS = 0.3  # seconds
+
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
@@ -19,11 +23,17 @@ def pieces(count: int, size: int) -> list[slice]:
     return [slice(count * i // number, count * (i + 1) // number) for i in range(number)]
 
 
-def in_parallel(work: Callable[[Piece], Result], items: Sequence[Piece], threads: int) -> list[Result]:
+def in_parallel(
+    work: Callable[[Piece], Result], items: Sequence[Piece], threads: int, seconds: float = 0
+) -> Iterator[Result]:
+    """In order. Work of many `seconds` repays processes, which unlike threads never wait for each other."""
     if threads < 2 or len(items) < 2:
-        return [work(item) for item in items]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(np.errstate(all="ignore")(work), items))
+        yield from map(work, items)
+    elif seconds > WORTH_A_PROCESS and can_fork():
+        yield from in_processes(work, items, threads)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            yield from pool.map(np.errstate(all="ignore")(work), items)
 
 
 @contextmanager

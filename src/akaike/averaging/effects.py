@@ -1,6 +1,7 @@
 """Effects: the mean change in prediction when one predictor moves."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +38,7 @@ def averaged_effects(
         return ()
 
     def measure(estimates: Estimates) -> Targets:
-        parts = in_parallel(
-            lambda move: _targets(estimates, move), moves, threads if len(estimates) > 32 else 1
-        )
+        parts = in_parallel(partial(_targets, estimates), moves, threads if len(estimates) > 32 else 1)
         estimate, variance, _, centre, se, df, is_runaway, is_aliased = (
             column[0] if field == "link" else np.hstack(column)
             for field, column in zip(Targets._fields, zip(*parts, strict=True), strict=True)

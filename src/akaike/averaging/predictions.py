@@ -1,7 +1,5 @@
 """Averaged predictions."""
 
-from functools import cache, partial
-
 import numpy as np
 
 from akaike.arrays import Floats
@@ -9,7 +7,7 @@ from akaike.averaging.combine import Targets, average
 from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.means import is_loose, means_of, other_parameters
 from akaike.averaging.records import Band
-from akaike.design.blueprint import Blueprint, Rows
+from akaike.design.blueprint import Rows
 from akaike.estimation.estimates import Estimates
 from akaike.estimation.group_df import interval_rule
 from akaike.fitting.linalg import CrossProducts
@@ -18,6 +16,7 @@ from akaike.parallel import in_parallel, pieces
 
 TILE_CELLS = 1 << 19
 TILE_ROWS = 8192
+CELL_SECONDS = 5e-8
 BOUNDLESS = 10  # a standard error on the link scale
 
 
@@ -26,15 +25,19 @@ def predict(ensemble: Ensemble, table: Table, threads: int = 1) -> tuple[Band, F
     if not len(table):
         nothing = np.zeros(0)
         return Band(nothing, nothing, nothing, nothing, []), np.zeros((0, 0))
-    rows_of = cache(partial(Blueprint.rows, table=table))
+    rows_of = {
+        blueprint: blueprint.rows(table) for blueprint in {m.estimates.blueprint for m in ensemble.members}
+    }
 
     def predict_tile(tile: slice) -> tuple[Band, Floats]:
         return average(
-            ensemble, lambda estimates: _targets(estimates, rows_of(estimates.blueprint).take(tile))
+            ensemble, lambda estimates: _targets(estimates, rows_of[estimates.blueprint].take(tile))
         )
 
     tiles = pieces(len(table), min(max(TILE_CELLS // len(ensemble), 32), TILE_ROWS))
-    bands, leading = zip(*in_parallel(predict_tile, tiles, threads), strict=True)
+    bands, leading = zip(
+        *in_parallel(predict_tile, tiles, threads, len(table) * len(ensemble) * CELL_SECONDS), strict=True
+    )
     fit, se, lower, upper = np.hstack([[band.fit, band.se, band.lower, band.upper] for band in bands])
     notes = np.array([note for band in bands for note in band.note], dtype=object)
     for column in table.columns.values():

@@ -14,8 +14,8 @@ from akaike.errors import AkaikeError
 from akaike.locations import WORKFLOW
 from akaike.workflow import lifecycle
 from akaike.workflow.job import ONE_BLAS_THREAD
+from akaike.workflow.locking import lock
 from akaike.workflow.plan import Plan
-from akaike.workflow.processes import lock
 from akaike.workflow.status import last_run
 from akaike.workflow.summary import summary
 

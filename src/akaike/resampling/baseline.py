@@ -46,7 +46,7 @@ def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseli
     baselines = []
     for t, parts in zip(
         tested,
-        selection.in_pieces("noise baseline", summed_weights, len(tested), effort.replicates),
+        selection.in_pieces("noise baseline", summed_weights, len(tested), effort),
         strict=True,
     ):
         name, noise = str(candidates.terms[t]), np.concatenate(parts)

@@ -1,6 +1,7 @@
 """How well the whole procedure predicts rows that it has not seen."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -26,13 +27,12 @@ def cross_validate(selection: Reselection, effort: Effort, units: Ints | None) -
     codes = np.arange(selection.candidates.n) if units is None else units
     folds = selection.rng(4).permutation(codes.max() + 1)[codes] % effort.replicates
     predictions = np.full((len(STRATEGIES), len(codes)), np.nan)
-
-    def predict_folds(_: int, part: slice) -> None:
-        held_out = folds == np.arange(part.start, part.stop)[:, None]
-        for rows, values in zip(held_out, _predictions(selection, effort, held_out), strict=True):
-            predictions[:, rows] = values
-
-    selection.in_pieces("cross-validation", predict_folds, 1, effort.replicates)
+    held_out = folds == np.arange(effort.replicates)[:, None]
+    (parts,) = selection.in_pieces(
+        "cross-validation", lambda _, part: _predictions(selection, effort, held_out[part]), 1, effort
+    )
+    for rows, values in zip(held_out, chain.from_iterable(parts), strict=True):
+        predictions[:, rows] = values
     errors = (predictions - selection.candidates.response.observed) ** 2
     is_scored = np.isfinite(errors).all(axis=0)
     if not is_scored.any():

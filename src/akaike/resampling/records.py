@@ -12,7 +12,7 @@ class Effort:
 
     method: Literal["exact", "quadratic", "too slow", "switched off", "not applicable"]
     replicates: int = 0  # when too slow, the `resamples` setting that runs it
-    seconds: float = 0.0  # when too slow, its cost, estimated from the size of the job
+    seconds: float = 0.0  # its cost on one core, estimated from the size of the job
     reason: str = ""  # when not applicable, a clause such as "named sets are unbalanced"
 
 

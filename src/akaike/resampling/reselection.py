@@ -1,5 +1,6 @@
 """The whole selection, repeated on replicates of the data."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -25,6 +26,7 @@ from akaike.resampling.records import Effort
 Result = TypeVar("Result")
 MOST_CELLS = 1 << 19
 MOST_REPLICATES = 250
+PIECE_SECONDS = 0.5
 MOST_COPIED = 25  # replicates that share one copied data set; more would need more copies of each group
 
 
@@ -67,23 +69,18 @@ class Reselection:
         name: str,
         work: Callable[[int, slice], Result],
         jobs: int,
-        count: int,
+        effort: Effort,
         most: int = MOST_REPLICATES,
     ) -> list[list[Result]]:
-        """Runs `work` on each piece of each job's `count` replicates."""
-        size = min(most, MOST_CELLS // max(self.candidates.n, len(self.candidates)))
-        parts = pieces(count, size)
-        tasks = [(job, part) for job in range(jobs) for part in parts]
-        done = []
-
-        def run(task: tuple[int, slice]) -> Result:
-            result = work(*task)
-            done.append(task)
+        """Runs `work` on each piece of each job's replicates."""
+        by_memory = MOST_CELLS // max(self.candidates.n, len(self.candidates))
+        by_time = effort.replicates * jobs * PIECE_SECONDS / max(effort.seconds, PIECE_SECONDS)
+        parts = pieces(effort.replicates, min(most, by_memory, math.ceil(by_time)))
+        tasks, results = [(job, part) for job in range(jobs) for part in parts], []
+        for result in in_parallel(lambda task: work(*task), tasks, self.threads, effort.seconds):
+            results.append(result)
             if self.progress:
-                self.progress(name, len(done), len(tasks))
-            return result
-
-        results = in_parallel(run, tasks, self.threads)
+                self.progress(name, len(results), len(tasks))
         return [results[job * len(parts) : (job + 1) * len(parts)] for job in range(jobs)]
 
     def scores(self, replicates: Replicates, effort: Effort) -> Floats:

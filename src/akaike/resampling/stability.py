@@ -56,7 +56,7 @@ def selected_shares(selection: Reselection, effort: Effort, units: Ints | None) 
         return np.asarray(scores.argmin(axis=0)[np.isfinite(scores.min(axis=0))])
 
     most = MOST_REPLICATES if units is None else MOST_COPIED
-    wins = np.concatenate(selection.in_pieces("bootstrap", winners, 1, effort.replicates, most)[0])
+    wins = np.concatenate(selection.in_pieces("bootstrap", winners, 1, effort, most)[0])
     table = selection.ranking.selection
     shares = np.bincount(wins, minlength=len(selection.candidates))[table.index] / len(wins)
     return np.where(np.isnan(table.weight), np.nan, shares)
@@ -82,7 +82,7 @@ def weights_by_size(selection: Reselection, effort: Effort) -> SampleSizes:
     found = {}
     for size, parts in zip(
         sizes,
-        selection.in_pieces("sample sizes", leading_weights, len(sizes), effort.replicates),
+        selection.in_pieces("sample sizes", leading_weights, len(sizes), effort),
         strict=True,
     ):
         weights = np.hstack(parts)
@@ -123,6 +123,4 @@ def without_each(selection: Reselection, effort: Effort, levels: list[Stratum]) 
             if weight >= 0
         ]
 
-    return tuple(
-        row for rows in selection.in_pieces("leaving out", outcomes, 1, len(levels))[0] for row in rows
-    )
+    return tuple(row for rows in selection.in_pieces("leaving out", outcomes, 1, effort)[0] for row in rows)

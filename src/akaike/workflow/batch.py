@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from akaike.errors import AkaikeError, listed
+from akaike.processes import in_processes
 from akaike.workflow import store
 from akaike.workflow.job import Job, explain
-from akaike.workflow.processes import map_in_processes
 
 Result = TypeVar("Result")
 Records = dict[str, Any]  # one analysis's records, by the name of the rule's input
@@ -62,7 +62,7 @@ def for_each_analysis(
         except Exception as error:
             return Failure(explain(error, job.log))
 
-    return require_a_success(dict(zip(labels, map_in_processes(attempt, labels, workers), strict=True)))
+    return require_a_success(dict(zip(labels, in_processes(attempt, labels, workers), strict=True)))
 
 
 def require_a_success(results: dict[str, Result]) -> dict[str, Result]:

@@ -30,12 +30,19 @@ class Size:
     terms: int = 1
     analyses: int = 1
     fit_seconds: float = 0.0  # for every analysis, on one core
-    is_divisible: bool = False  # named models start from each other's fits, and least squares is one sweep
+    is_divisible: bool = False  # named models are few, and least squares is one sweep
 
     @property
     def shards(self) -> int:
         wanted = min(self.candidates // _SMALLEST_SHARD, int(self.fit_seconds / _SHARD_SECONDS))
         return max(1, min(_MOST_SHARDS, wanted)) if self.is_divisible else 1
+
+    @property
+    def _resampling_seconds(self) -> float:
+        """A few models are refitted to each replicate, and the other subsets are approximated."""
+        refits = min(self.candidates, 4 * self.terms) * 30
+        doubling = self.analyses * self.candidates * self.terms * 5e-6
+        return min(self.fit_seconds / self.candidates * refits + doubling, 150.0 * self.analyses)
 
     def seconds(self, stage: str) -> float:
         """One job's time on one core, without start-up."""
@@ -47,7 +54,7 @@ class Size:
             "criteria": self.analyses * self.candidates * 2e-6,
             "diagnostics": self.analyses * (0.05 + self.rows * 2e-5),
             "average": self.analyses * 0.03 + self.fit_seconds,
-            "resample": self.analyses * 0.15 + self.fit_seconds * 2,
+            "resample": self.analyses * 0.15 + self._resampling_seconds,
             "report": self.analyses * 2.0,
         }[stage]
 

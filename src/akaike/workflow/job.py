@@ -12,9 +12,9 @@ from pathlib import Path
 
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
+from akaike.processes import exit_with_parent
 from akaike.workflow.codec import decode, encode
 from akaike.workflow.files import write_json
-from akaike.workflow.processes import exit_with_parent
 
 PROGRESS = "akaike progress: "
 # Sums must come out the same on any number of cores. The library shares out work by itself.

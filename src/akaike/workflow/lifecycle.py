@@ -6,8 +6,9 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from akaike.processes import exit_with_parent
 from akaike.workflow import outdated, provenance
-from akaike.workflow.processes import exit_with_parent, lock
+from akaike.workflow.locking import lock
 from akaike.workflow.status import STATUS_FILE, DatasetStatus, dataset_status, published_status, write_status
 from akaike.workflow.summary import summary
 
