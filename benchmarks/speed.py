@@ -6,6 +6,7 @@ Usage: python benchmarks/speed.py [NAME ...] [--seed N]
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,8 +18,11 @@ import pandas as pd
 import yaml
 from workloads import COMPARISONS, ENUMERATION, RUNS, SPECIES, Workload
 
+from akaike.config.load import load_config
+from akaike.workflow.plan import Plan
+
 HERE = Path(__file__).parent.resolve()
-ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 AGREEMENT = 0.01  # in Akaike weight; R's Gamma likelihood and lme4's are approximations
 
 
@@ -32,8 +36,20 @@ def measure(*command, folder):
     return json.loads(measured) | (json.loads(printed) if printed.startswith("{") else {})
 
 
+def medians(repeats, *measurements):
+    """Takes turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [[measurement() for measurement in measurements] for _ in range(repeats)]
+    return [
+        sorted(results, key=lambda r: r["seconds"])[repeats // 2] for results in zip(*rounds, strict=True)
+    ]
+
+
 def row(title, peer, theirs, ours, target):
-    if "weights" in theirs and not np.allclose(ours["weights"], theirs["weights"], atol=AGREEMENT, rtol=0):
+    if (
+        "weights" in theirs
+        and "weights" in ours
+        and not np.allclose(ours["weights"], theirs["weights"], atol=AGREEMENT, rtol=0)
+    ):
         sys.exit(f"{title}: the weights differ.\nakaike: {ours['weights']}\n{peer}: {theirs['weights']}")
     ratio = theirs["seconds"] / ours["seconds"]
     cells = [title, peer, f"{theirs['seconds']:.3g}", f"{ours['seconds']:.3g}", f"{ratio:.3g}"]
@@ -86,6 +102,11 @@ def our_run(folder, datasets, *flags):
     return measure("akaike", "run", "config.yaml", *flags, folder=folder)
 
 
+def fresh_run(folder, dataset):
+    shutil.rmtree(folder / "results", ignore_errors=True)
+    return our_run(folder, {"bench": dataset})
+
+
 def dataset_of(work):
     return {"data": "data.csv", "all_subsets": work.formula(), "family": work.family, "criterion": "AICc"}
 
@@ -93,36 +114,67 @@ def dataset_of(work):
 def whole_run(work, seed, folder, species=0):
     responses = [f"sp{number:02}" for number in range(species)] or ["y"]
     work.data(seed, responses).to_csv(folder / "data.csv", index=False)
-    formulas = map(work.formula, responses)
-    theirs = measure(
-        "Rscript", HERE / "peers" / "run.R", "data.csv", work.family, os.cpu_count(), *formulas, folder=folder
-    )
+    script = "Rscript", HERE / "peers" / "run.R", "data.csv", work.family, os.cpu_count()
     fan_out = {"all_subsets": work.formula("response"), "responses": responses} if species else {}
-    ours = our_run(folder, {"bench": dataset_of(work) | fan_out})
+    theirs, ours = medians(
+        5 if work.predictors < 5 else 1,
+        partial(measure, *script, *map(work.formula, responses), folder=folder),
+        partial(fresh_run, folder, dataset_of(work) | fan_out),
+    )
     ours["weights"] = pd.read_csv(min((folder / "results").rglob("selection.csv"))).weight.head(10).tolist()
     row(work.title, "dredge, rmarkdown", theirs, ours, work.target)
+    if species:  # a whole run of one species pays every start-up, so it bounds their cost
+        single = our_run(folder, {"single": dataset_of(work) | {"all_subsets": work.formula(responses[0])}})
+        row(
+            "CPU time of a run of one such species",
+            "ours for all 50",
+            ours | {"seconds": ours["cpu"]},
+            single | {"seconds": single["cpu"]},
+            4,
+        )
 
 
 def resampling_share(seed, folder):
-    work = RUNS["run-4096"]
-    work.data(seed).to_csv(folder / "data.csv", index=False)
-    without, default = (
-        our_run(folder, {name: dataset_of(work) | extra})
-        for name, extra in (("none", {"resamples": 0}), ("auto", {}))
-    )
-    row(f"{work.title}, default resampling", "the same with `resamples: 0`", without, default, 0.75)
+    subprocess.run(["akaike", "init", "."], cwd=folder, check=True, capture_output=True)
+    examples = yaml.safe_load((folder / "config.yaml").read_text())["datasets"]
+    RUNS["run-4096"].data(seed).to_csv(folder / "data.csv", index=False)
+    datasets = {"penguins": examples["penguins"], "4,096 Poisson models": dataset_of(RUNS["run-4096"])}
+    for name, dataset in datasets.items():
+        runs = (partial(fresh_run, folder, dataset | {"resamples": count}) for count in (0, "auto"))
+        row(f"`akaike run`, {name}", "ours with `resamples: 0`", *medians(3, *runs), 0.75)
 
 
 def nothing_to_do(seed, folder):
     RUNS["run-8"].data(seed).to_csv(folder / "data.csv", index=False)
-    runs = [our_run(folder, {"bench": dataset_of(RUNS["run-8"])}) for _ in range(2)]
-    row(
-        "`akaike run` with nothing to do",
-        "`snakemake --version`",
-        measure("snakemake", "--version", folder=folder),
-        runs[1],
-        0.5,
-    )
+    dataset = dataset_of(RUNS["run-8"])
+    _, one = (our_run(folder, {"d0": dataset}) for _ in range(2))
+    version = measure("snakemake", "--version", folder=folder)
+    row("`akaike run` with nothing to do", "`snakemake --version`", version, one, 0.5)
+    # The other datasets get copies of the first one's results, under their own keys.
+    datasets = {f"d{number}": dataset for number in range(500)}
+    (folder / "config.yaml").write_text(yaml.safe_dump({"datasets": datasets}))
+    for planned in list(
+        Plan(load_config(folder / "config.yaml"), folder / "results", None).datasets.values()
+    )[1:]:
+        record = Path(shutil.copytree(folder / "results" / "d0", planned.folder), "provenance.json")
+        record.write_text(json.dumps(json.loads(record.read_text()) | {"key": planned.keys["report"]}))
+    _, many = (our_run(folder, datasets) for _ in range(2))
+    row("The same with 500 datasets", "ours with one", one, many, 0.2)
+
+
+def ingest(seed, folder):
+    rng = np.random.default_rng(seed)
+    for rows in (100_000, 1_000_000):
+        frame = pd.DataFrame(
+            rng.normal(size=(rows, 27)).round(4), columns=["y", *(f"x{j}" for j in range(26))]
+        )
+        frame["count"] = rng.poisson(4, rows)
+        frame[["habitat", "soil"]] = rng.choice(["bog", "fen", "heath", "wood"], (rows, 2))
+        frame.to_csv(folder / "data.csv", index=False)
+        (folder / "config.yaml").write_text("datasets: {bench: {data: data.csv, models: {all: y ~ .}}}")
+        read = partial(measure, sys.executable, HERE / "timed_ingest.py", folder=folder)
+        theirs, ours = medians(5, partial(read, "pandas"), partial(read, "akaike"))
+        row(f"Ingest, {rows:,} rows by 30 columns", "`pandas.read_csv`", theirs, ours, 0.5)
 
 
 def growth(seed, folder):
@@ -144,6 +196,7 @@ BENCHMARKS = {
     **{name: partial(comparison, work) for name, work in COMPARISONS.items()},
     "enumeration": enumeration,
     "growth": growth,
+    "ingest": ingest,
     **{name: partial(whole_run, work) for name, work in RUNS.items()},
     "species": partial(whole_run, SPECIES, species=50),
     "resampling": resampling_share,

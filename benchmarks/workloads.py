@@ -35,7 +35,14 @@ class Workload:
         frame = pd.DataFrame(x, columns=[f"x{j + 1}" for j in range(self.predictors)])
         eta = x[:, : len(EFFECTS)] @ EFFECTS[: self.predictors] + (self.family != "binomial")
         eta += 0.6 * np.sin(1.5 * x[:, 0]) * self.smooths
-        for name, levels in (("habitat", 4), ("soil", 3), ("site", 30), ("plot", 4), ("year", 12)):
+        for name, levels in (
+            ("habitat", 4),
+            ("soil", 3),
+            ("site", 30),
+            ("plot", 4),
+            ("year", 12),
+            ("nest", 5000),
+        ):
             if name in self.extra:
                 codes = rng.integers(levels, size=self.rows)
                 frame[name] = [f"{name[0]}{code}" for code in codes]
@@ -78,6 +85,9 @@ COMPARISONS = {
         3,
         "(1 | site) + (1 | year)",
         MIXED,
+    ),
+    "groups": Workload(
+        "2 Poisson models, 100,000 rows in 5,000 groups", "poisson", 100_000, 1, 1, "(1 | nest)", ("glmmTMB",)
     ),
     "smooth": Workload(
         "16 Poisson models of 4 smooths, 500 rows", "poisson", 500, 4, 2, peers=("mgcv",), smooths=True

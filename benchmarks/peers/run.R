@@ -7,7 +7,7 @@ formulas <- arguments[-(1:3)]
 
 weights <- parallel::mclapply(seq_along(formulas), mc.cores = as.integer(arguments[3]), function(i) {
   found <- suppressWarnings(select_models("glm", arguments[2], formulas[i]))
-  dir.create(folder <- file.path(getwd(), paste0("r-", i)))
+  dir.create(folder <- tempfile(paste0("report", i, "-"), getwd()))
   file.copy(file.path(here, "report.Rmd"), folder)
   rmarkdown::render(file.path(folder, "report.Rmd"), quiet = TRUE)
   head(as.numeric(found$table$weight), 10)

@@ -60,7 +60,7 @@ class Size:
 
     def threads(self, stage: str) -> int:
         """Snakemake lowers this to the cores that it has."""
-        if stage in ("ingest", "new_rows") or (stage == "criteria" and self.analyses == 1):
+        if stage == "new_rows" or (stage == "criteria" and self.analyses == 1):
             return 1
         most = max(2, self.analyses) if stage == "report" else 256
         return max(1, min(most, int(self.seconds(stage) / _THREAD_SECONDS)))

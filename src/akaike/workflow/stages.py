@@ -1,5 +1,6 @@
 """The stages up to the report. Each reads cached records and writes one for each analysis of its dataset."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ def ingest(job: Job) -> None:
 
     from akaike.ingest.frames import read_frames
 
+    os.environ["OMP_NUM_THREADS"] = str(job.threads)  # for Arrow, which loads later and only for large files
     frames = {
         label: Failure(frame.problems) if isinstance(frame, AkaikeError) else frame
         for label, frame in read_frames(replace(job.settings, predict=None)).items()
