@@ -61,12 +61,12 @@ def row(title, peer, theirs, ours, target):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def our_compare(work, folder, repeats):
+def our_compare(work, folder, repeats, **settings):
     return measure(
         sys.executable,
         HERE / "timed_compare.py",
         "data.csv",
-        json.dumps(work.settings()),
+        json.dumps(work.settings() | settings),
         repeats,
         folder=folder,
     )
@@ -178,18 +178,23 @@ def ingest(seed, folder):
 
 
 def growth(seed, folder):
-    """Ten times the work should cost no more than ten times as much."""
-    for title, rows, predictors, factor in (
-        ("10 times the rows", 5000, 12, 10),
-        ("8 times the models", 500, 15, 8),
-    ):
-        sizes = COMPARISONS["poisson"], Workload("", "poisson", rows, predictors, 0)
-        results = []
-        for work in sizes:
-            work.data(seed).to_csv(folder / "data.csv", index=False)
-            results.append(our_compare(work, folder, 3))
-        small = {"seconds": results[0]["seconds"] * factor, "megabytes": results[0]["megabytes"]}
-        row(f"Poisson models, {title}", f"ours on 4,096 by 500, times {factor}", small, results[1], 1)
+    """Time should grow no faster than rows times models. Kept terms give fewer models of the same width."""
+
+    def timed(rows, kept):
+        work = Workload("", "poisson", rows, 15, 0)
+        work.data(seed).to_csv(folder / "data.csv", index=False)
+        return our_compare(work, folder, 3, keep=[f"x{15 - j}" for j in range(kept)])
+
+    base = timed(500, 3)
+    for factor, what, larger in ((10, "rows", timed(5000, 3)), (8, "models", timed(500, 0))):
+        scaled = {"seconds": base["seconds"] * factor, "megabytes": base["megabytes"]}
+        row(
+            f"4,096 Poisson models of 500 rows, {factor} times the {what}",
+            f"ours, times {factor}",
+            scaled,
+            larger,
+            1,
+        )
 
 
 BENCHMARKS = {

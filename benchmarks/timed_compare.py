@@ -17,7 +17,7 @@ def analyse(frame, settings):
 def main(path, settings, repeats):
     frame, settings, times = pd.read_csv(path), json.loads(settings), []
     analyse(
-        frame.head(2000), settings | {"max_terms": 1}
+        frame.head(2000), settings | {"max_terms": 1, "keep": []}
     )  # R's packages are loaded before its clock starts too
     for _ in range(int(repeats)):
         start = time.perf_counter()

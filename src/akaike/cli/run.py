@@ -21,6 +21,11 @@ from akaike.workflow.summary import summary
 
 RESULTS = Path("results")
 LOG = Path("logs", "snakemake.log")
+# Its start is all imports, which make no garbage to collect.
+_SNAKEMAKE = (
+    "import gc, sys; gc.set_threshold(1_000_000); sys.argv[0] = 'snakemake'; "
+    "from snakemake.cli import main; main()"
+)
 
 # With these, Snakemake answers a question or tidies up, and runs no job.
 _QUERY = re.compile(
@@ -64,7 +69,7 @@ def _own_options(flags: list[str]) -> tuple[argparse.Namespace, list[str]]:
 
 def _snakemake_command(options: argparse.Namespace, others: list[str]) -> list[str]:
     profiles = WORKFLOW / "profiles"
-    command = [sys.executable, "-P", "-m", "snakemake", *others, f"--snakefile={WORKFLOW / 'Snakefile'}"]
+    command = [sys.executable, "-P", "-c", _SNAKEMAKE, *others, f"--snakefile={WORKFLOW / 'Snakefile'}"]
     if not any(flag.startswith("--workflow-profile") for flag in others):
         command.append(f"--workflow-profile={profiles / 'default'}")
     for profile in options.profile:

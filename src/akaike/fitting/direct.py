@@ -17,7 +17,7 @@ from akaike.fitting.newton import Point
 from akaike.fitting.sides import Stencil, side_columns, start_point
 from akaike.parallel import pieces
 
-TILE_BYTES = 180_000  # of one array of models by rows, so that a tile's arrays stay in the cache
+TILE_BYTES = 400_000  # of one array of models by rows, so that a tile's arrays stay in the cache
 TILE_ROWS = 512
 
 

@@ -73,7 +73,8 @@ def maximise(
         up = ascent(point.gradient, point.information, free[moved])
         arrived = (up.gain < tolerance) & ~up.is_saddle
         if is_exact:
-            is_short = np.abs(up.step).max(axis=1, initial=0) < 0.02
+            # A separated fit also gains little, but its steps stay long.
+            is_short = np.abs(up.step).max(axis=1, initial=0) < 50 * tolerance**0.5
             arrived |= up.is_concave & is_short & (up.gain**2 < 10 * tolerance * np.minimum(gain[moved], 100))
         finish = arrived & up.is_concave
         step[moved] = _within_reach(up.step, trial)

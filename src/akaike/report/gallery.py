@@ -14,7 +14,7 @@ from akaike.report.escaping import data_uri
 
 SCHEME = "figure:"
 SVG = "image/svg+xml"
-MOST_POINTS = 400  # in one scatter plot
+MOST_POINTS = 350  # in one scatter plot
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ def describe_os_error(error: OSError) -> str:
 def _prepare_process(log: str) -> None:
     global _console
     os.environ.update(ONE_BLAS_THREAD)
-    gc.set_threshold(200_000)  # imports and page layout make many objects and little garbage
+    gc.set_threshold(1_000_000)  # imports and page layout make many objects and little garbage
     _console = os.dup(2)
     with Path(log).open("wb") as file:
         os.dup2(file.fileno(), 1)

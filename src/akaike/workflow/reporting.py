@@ -59,6 +59,7 @@ def _draft_analyses(job: Job, draft: Path, created: datetime) -> tuple[list[Outc
     }
     for blank in blanks.values():
         read_history(Path(job.folder, blank.folder))  # a damaged one must stop the job, not become a result
+    gc.freeze()  # the libraries and the records stay, and no collection need look at them
 
     def report(label: str, records: Records, threads: int) -> tuple[Outcome, tuple[str, ...]]:
         # Layout's objects live until it ends, so they are collected between reports and not during them.

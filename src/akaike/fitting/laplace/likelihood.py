@@ -18,7 +18,7 @@ from akaike.fitting.newton import RETREAT, rounding
 from akaike.fitting.sides import Stencil, side_columns, start_point
 from akaike.parallel import pieces
 
-TILE_CELLS = 1 << 15
+TILE_CELLS = 1 << 16
 FLAT_PRECISION = 1e-4  # not zero, or a separated coefficient would make the integral infinite
 MODE_TOLERANCE = 1e-13
 MOST_MODE_ITERATIONS = 60
