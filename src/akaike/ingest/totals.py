@@ -42,7 +42,7 @@ def refuse_labelled_totals(sheet: Sheet) -> None:
 
 def refuse_unlabelled_totals(table: Table) -> None:
     """Looks at each file's last row."""
-    ends = np.flatnonzero(np.diff(table.file_codes, append=-1)) + 1
+    ends = np.searchsorted(table.file_codes, range(table.file_codes[-1] + 1), side="right")
     numbers = {
         name: c.values for name, c in table.columns.items() if c.kind == "number" and c.values is not None
     }
@@ -63,6 +63,10 @@ def _as_sum(values: Floats) -> tuple[int, float] | None:
     """If the last value is about the sum of three or more others: their count, and the relative error."""
     above, last = values[:-1], float(values[-1])
     with np.errstate(all="ignore"):
-        error = abs(float(above.sum(where=above == above)) / last - 1) if last else 1.0
+        error = (
+            abs(float(total if (total := above.sum()) == total else np.nansum(above)) / last - 1)
+            if last
+            else 1.0
+        )
     count = int((np.abs(above) > 0).sum()) if error <= 1e-4 else 0
     return (count, error) if count >= 3 else None

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -18,6 +18,7 @@ from akaike.ingest.sources.sheet import Sheet
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 _MISSING = ("", "NA")
+_MEMORY = pa.system_memory_pool()  # Arrow's own asks for huge pages, which virtual machines are slow to give
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +49,9 @@ class _Body:
         )
         parsing = csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False)
         try:
-            return csv.read_csv(self.data, csv.ReadOptions(column_names=list(types)), parsing, conversion)
+            return csv.read_csv(
+                self.data, csv.ReadOptions(column_names=list(types)), parsing, conversion, _MEMORY
+            )
         except pa.ArrowInvalid:
             return None
 
@@ -74,15 +77,18 @@ def read_regular(
         return ArrowCells(_select(again.column(0), rows), layout.decimal)
 
     unread = dict(enumerate(table.columns))  # so that each is freed once it is converted
+    del table
 
-    @cache
-    def cells(index: int) -> Cells:
+    def converted(index: int) -> Cells:
         column = _select(unread.pop(index), rows)
         if column.type != pa.float64():
             return ArrowCells(column, layout.decimal)
-        return _Measurements(column.to_numpy(), layout.decimal or ".", reread=lambda: reread(index))
+        values = column.combine_chunks(_MEMORY).to_numpy(zero_copy_only=False)
+        return _Measurements(values, layout.decimal or ".", reread=lambda: reread(index))
 
-    return Sheet(path, layout.header, cells, rows + header_end + 1, layout.remarks)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        columns = list(pool.map(converted, list(unread)))
+    return Sheet(path, layout.header, columns.__getitem__, rows + header_end + 1, layout.remarks)
 
 
 def _spans_lines(data: bytes, header_end: re.Match[bytes], rows: int) -> bool:
