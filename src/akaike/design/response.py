@@ -40,7 +40,9 @@ def response_of(formula: Formula, family: Family, table: Table) -> Response:
     else:
         response = Response(name, variables.numbers(formula.response, table, table)[:, 0])
         outside = family.outside(response.y) | (family.takes_trials & (response.y > 1))
-        _refuse(outside, response, family, table, _family_that_suits(response.y, family))
+        _refuse(
+            outside, response, family, table, _family_that_suits(response.y, family, str(formula.response))
+        )
     if family.takes_trials and family.shapes and response.trials is None:
         raise AkaikeError(
             f"The family {family.name} needs several trials a row, and {name} has one. Use `family: "
@@ -99,13 +101,15 @@ def _refuse(outside: Bools, response: Response, family: Family, table: Table, ad
         )
 
 
-def _family_that_suits(y: Floats, family: Family) -> str:
+def _family_that_suits(y: Floats, family: Family, name: str) -> str:
     is_whole, is_for_shares = np.all(y == np.round(y)), "logit" in family.links
     if y.min() < 0:
         return "For values below zero, use `family: gaussian`."
     if is_for_shares and y.max() > 1 and not (family.takes_trials and is_whole):
-        edges = "" if y.min() > 0 and y.max() < 100 else " Exact 0s and 100s suit `family: tweedie` instead."
-        return f"If these are percentages, use `family: beta` with the response I(column / 100).{edges}"
+        if y.min() > 0 and y.max() < 100:
+            return f"If these are percentages, use `family: beta` with the response I({name} / 100)."
+        bounded = f"`family: betabinomial` with cbind({name}, 100 - {name}), or " * bool(is_whole)
+        return f"For percentages with exact 0s or 100s, use {bounded}`family: tweedie`."
     if is_for_shares and y.max() > 1:
         return "Write counts out of a total as cbind(successes, failures), or use `family: negbin`."
     if is_for_shares:

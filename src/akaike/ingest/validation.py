@@ -47,7 +47,10 @@ def check_finite(expression: Expression, table: Table, fitted: Table) -> None:
     if expression.calls("factor") or is_factor(expression, table):
         return
     for step in reversed(list(_steps(expression))):
-        is_bad: Bools = ~np.all(np.abs(numbers(step, table, fitted)) < _LARGEST, axis=1)
+        values = numbers(step, table, fitted)
+        if np.vdot(values, values) < _LARGEST:  # one quick pass clears most columns
+            continue
+        is_bad: Bools = ~np.all(np.abs(values) < _LARGEST, axis=1)
         for name in step.columns if is_bad.any() else ():
             is_bad &= ~is_missing(table.columns[name])
         if is_bad.any():

@@ -27,9 +27,10 @@ class Reading:
         self.parts = [part.as_texts() for part in cells]
         self.texts = [text for part in self.parts for text in part.texts]
         starts = accumulate((len(part.texts) for part in self.parts), initial=0)
-        self.codes = np.concatenate(
-            [part.codes + start for part, start in zip(self.parts, starts, strict=False)]
-        )
+        codes = [
+            np.add(part.codes, start, dtype=np.intp) for part, start in zip(self.parts, starts, strict=False)
+        ]
+        self.codes = codes[0] if len(codes) == 1 else np.concatenate(codes)
         self.counts = np.bincount(self.codes, minlength=len(self.texts))
         is_stated = settings.decimal is not None
         numerals = [read_numerals(part.texts, part.decimal, is_stated) for part in self.parts if part.texts]
