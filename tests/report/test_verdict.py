@@ -2,8 +2,9 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
-from report_cases import CASES, text_of
+from report_cases import CASES, findings_of, text_of
 
 from akaike.checks.records import Check
 from akaike.report.highlights import clear_effects
@@ -105,3 +106,11 @@ def test_a_lone_model_wins_nothing(html_of):
     verdict = text_of(html_of(CASES["single"]()), "verdict")
     assert "nothing is compared" in verdict
     assert "winner" not in verdict
+
+
+def test_the_null_model_is_not_said_to_win_while_a_candidate_has_failed():
+    y, a = np.random.default_rng(3).normal(size=(2, 60))
+    data = pd.DataFrame({"y": y, "a": a, "copy": 2 * y})
+    found = findings_of(data, models={"null": "y ~ 1", "a": "y ~ a", "copy": "y ~ copy"}, resamples=0)
+    assert found.ranking.selection.model[0] == "null"
+    assert "No predictor improves" not in headline(found.ranking, found.checks)

@@ -13,6 +13,7 @@ from akaike.fitting.linalg import solve
 # Standard deviations of random effects and of smooths, relative to the noise of one row, and the share of the
 # extra dispersion that is left. Either kind of term can take over the overdispersion, which makes two optima.
 SPREAD_STARTS = ((0.5, 0.3, 1.0), (2.0, 3.0, 0.3))
+STRAIGHT_START = (0.5, 0.03, 1.0)  # leaves all of it to the family
 FEW_EXCESS_ZEROS = 0.1
 EDGE_DIRECTIONS = 400
 
@@ -122,7 +123,8 @@ def with_spreads(batch: Batch, plain: Floats) -> list[Floats]:
         weights = batch.row_information(blueprint.eta(plain, rows), blueprint.sides(plain, rows))
         noise = 1 / (np.sqrt(weights.mean(axis=1)) * blueprint.mean.unit)
     starts = []
-    for random_share, smooth_share, shape_share in SPREAD_STARTS:
+    is_contested = isinstance(blueprint.family, Mixture) and bool(batch.active[:, layout.smooth].any())
+    for random_share, smooth_share, shape_share in SPREAD_STARTS + (STRAIGHT_START,) * is_contested:
         start = off_boundary(blueprint, plain)
         start[:, layout.random.start :] = spread_parameter(random_share * noise)[:, None] * _is_deviation(
             blueprint

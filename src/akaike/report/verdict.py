@@ -43,16 +43,18 @@ def judge(ranking: Ranking, checks: Checks) -> Verdict:
     rival = models[int(rivals[0])] if len(rivals) else None
     strength = _strength(rival.evidence_ratio) if rival else None
     has_predictors = any(terms != NULL_TERMS for terms in selection.terms[: models.listed])
+    failed = tuple(check for check in checks.items if check.status == "fail")
+    are_all_judged = all(check.check != "convergence" for check in failed)  # a failed fit may beat it
     return Verdict(
         outcome=_outcome(ranking, strength),
         best=models[0],
         rival=rival,
         strength=strength,
-        null_wins=selection.terms[0] == NULL_TERMS and has_predictors,
+        null_wins=selection.terms[0] == NULL_TERMS and has_predictors and are_all_judged,
         uninformative_terms=_uninformative_terms(models),
         needs_another_family=ranking.c_hat > HIGHEST_C_HAT,
         distinct=ranking.candidates - len(ranking.duplicates),
-        failed=tuple(check for check in checks.items if check.status == "fail"),
+        failed=failed,
         other_criteria=_upsets(ranking.other_criteria, ranking.c_hat, factor=1),
         other_c_hats=_upsets(ranking.other_c_hats, ranking.c_hat, factor=2),
     )
