@@ -13,6 +13,7 @@ from report_cases import AWKWARD, CASES, text_of
 from akaike.report import pdf
 from akaike.report.escaping import latex, rtf
 from akaike.report.figures.canvas import house_style, text_width
+from akaike.report.templating import environment
 from akaike.report.write import write_report
 
 needs_pango = pytest.mark.skipif(not pdf.has_renderer(), reason="Pango is not installed")
@@ -136,6 +137,7 @@ def test_reports_are_identical_whatever_the_process_the_cores_and_the_reports_be
 
 
 def test_no_temporary_file_is_left(tmp_path, monkeypatch):
+    environment()  # the cache of compiled templates is made once, and is meant to stay
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     write_report(CASES["single"](), tmp_path)

@@ -42,8 +42,11 @@ def missing_renderer_notice() -> str:
 
 def render_pdf(html: str, figure: Callable[[str], bytes] | None = None) -> bytes:
     """`figure` is called only when the layout needs one, so drawing can go on until then."""
-    pdf: bytes = lay_out(html, figure).write_pdf()
-    return pdf
+    document = lay_out(html, figure)
+    try:
+        return bytes(document.write_pdf())
+    finally:
+        document.font_config.__del__()  # its temporary fonts, which would otherwise wait for a collection
 
 
 def lay_out(html: str, figure: Callable[[str], bytes] | None = None) -> Any:
