@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,8 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_SHEET_CELLS = 50_000_000
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)(?=[\s/>])([^<>]*)>")
+_ODS_REPEATS = re.compile(rb'-repeated="([0-9]{1,12})"')
 
 _Grid = tuple[list[layout.Row], list[int]]  # the filled rows, and their numbers
 
@@ -48,10 +50,30 @@ def _check_unpacked_size(data: bytes, path: str) -> None:
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise AkaikeError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV.")
     for part in archive.namelist():
-        width = height = 0
-        for cell in _FILLED_CELL.finditer(archive.read(part) if "worksheets/" in part else b""):
-            width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
-            _check_extent(height, width, path)
+        if "worksheets/" in part or part == "content.xml":
+            width = height = 0
+            for row, column in (_ods_cells if part == "content.xml" else _xlsx_cells)(archive.read(part)):
+                width, height = max(width, column), max(height, row)
+                _check_extent(height, width, path)
+
+
+def _xlsx_cells(xml: bytes) -> Iterator[tuple[int, int]]:
+    return ((int(cell[2]), _column_number(cell[1])) for cell in _FILLED_CELL.finditer(xml))
+
+
+def _ods_cells(xml: bytes) -> Iterator[tuple[int, int]]:
+    """The last row and column of each run of filled cells. The format counts repeats, not places."""
+    row = column = 0
+    for kind, attributes in (tag.groups() for tag in _ODS_TAG.finditer(xml)):
+        repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
+        if kind == b"table":
+            row = 0
+        elif kind == b"table-row":
+            row, column = row + repeats, 0
+        else:
+            column += repeats
+            if b"value-type" in attributes:
+                yield row, column
 
 
 def _check_extent(rows: int, columns: int, path: str) -> None:
