@@ -68,12 +68,11 @@ def gather(candidates: Candidates, fits: Fits, ranking: Ranking, threads: int = 
         index = np.flatnonzero(matters if candidates.subsets else np.isfinite(deltas))
         index = index[np.argsort(deltas[index], kind="stable")]
         weights = weights[index]
-    c_hat = ranking.c_hat if ranking.is_quasi else None
 
     def estimate(piece: slice) -> list[Members]:
         return [
             Members(
-                estimates_of(blueprint, included, fits.take(chosen), c_hat),
+                estimates_of(blueprint, included, fits.take(chosen), ranking.quasi_c_hat),
                 included,
                 weights[piece][at],
                 deltas[chosen],
@@ -87,8 +86,7 @@ def gather(candidates: Candidates, fits: Fits, ranking: Ranking, threads: int = 
 
 
 def alone(model: FittedModel, ranking: Ranking) -> Ensemble:
-    c_hat = ranking.c_hat if ranking.is_quasi else None
-    estimates = estimates_of(model.blueprint, model.included, model.fit, c_hat)
+    estimates = estimates_of(model.blueprint, model.included, model.fit, ranking.quasi_c_hat)
     return Ensemble([Members(estimates, model.included, np.ones(1), np.zeros(1))])
 
 

@@ -41,8 +41,7 @@ def predict(ensemble: Ensemble, table: Table, threads: int = 1) -> tuple[Band, F
     fit, se, lower, upper = np.hstack([[band.fit, band.se, band.lower, band.upper] for band in bands])
     notes = np.array([note for band in bands for note in band.note], dtype=object)
     for column in table.columns.values():
-        is_missing = np.asarray(column.codes) < 0 if column.values is None else np.isnan(column.values)
-        notes[is_missing & np.isnan(fit)] = "withheld: a predictor is missing"
+        notes[column.is_missing & np.isnan(fit)] = "withheld: a predictor is missing"
     return Band(fit, se, lower, upper, notes.tolist()), np.hstack(leading)
 
 

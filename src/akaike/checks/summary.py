@@ -36,7 +36,7 @@ def summarise(subject: Subject, row: int) -> ModelSummary:
         zero_part=blueprint.distribution.zero_part,
         fit_measures=_fit_measures(model),
         k_parts={name: count for name, count in k_parts.items() if count > 1e-9},
-        parameters=_parameters(model, ranking.c_hat if ranking.is_quasi else None),
+        parameters=_parameters(model, ranking.quasi_c_hat),
         variance_components=_variance_components(model),
     )
 

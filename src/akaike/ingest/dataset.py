@@ -19,7 +19,7 @@ from akaike.ingest.strata import USUAL_LEVELS, usual_strata
 from akaike.ingest.table import Column, Table
 from akaike.ingest.totals import refuse_labelled_totals, refuse_unlabelled_totals
 from akaike.ingest.uses import Variable, column_uses, variables
-from akaike.ingest.validation import check_variables, is_missing
+from akaike.ingest.validation import check_variables
 
 MAX_ANALYSES = 10_000
 
@@ -128,7 +128,7 @@ class Dataset:
 
     def _frame(self, models: _Models, level: str | None, rows: Ints | None) -> Frame:
         read = models.table if rows is None else models.table.take(rows)
-        gaps = {name: gap for name, column in read.columns.items() if (gap := is_missing(column)).any()}
+        gaps = {name: gap for name, column in read.columns.items() if (gap := column.is_missing).any()}
         complete = _complete_rows(read, gaps)
         kept = _with_rows(read, complete)
         check_variables(models.used, kept)
@@ -148,7 +148,7 @@ class Dataset:
     @cached_property
     def _notes_on_by(self) -> list[str]:
         by = self.settings.by
-        if by is not None and (gap := is_missing(self._column(by, Use.LEVELS))).any():
+        if by is not None and (gap := self._column(by, Use.LEVELS).is_missing).any():
             return [f"Rows with no {shown(by)} are in no analysis: {self.stack.rows.locate(gap)}."]
         return []
 

@@ -21,6 +21,13 @@ class Column:
     codes: Ints | None = None  # -1 is missing
     levels: tuple[str, ...] = ()  # the reference first
 
+    @property
+    def is_missing(self) -> Bools:
+        if self.codes is not None:
+            return self.codes < 0
+        assert self.values is not None
+        return np.isnan(self.values)
+
     def take(self, rows: Ints | Bools) -> "Column":
         return replace(
             self,

@@ -10,7 +10,7 @@ from akaike.design.variables import factor, is_factor, numbers
 from akaike.errors import AkaikeError, suggestion
 from akaike.formula.structure import Expression, spelled
 from akaike.formula.syntax import walk
-from akaike.ingest.table import Column, Table
+from akaike.ingest.table import Table
 from akaike.ingest.uses import Variable, compares_with_text
 
 MAX_LEVELS = 1_000
@@ -23,13 +23,6 @@ _DOMAINS = {
     "sqrt": "negative",
     "/": "zero",
 }
-
-
-def is_missing(column: Column) -> Bools:
-    if column.codes is not None:
-        return column.codes < 0
-    assert column.values is not None
-    return np.isnan(column.values)
 
 
 def check_variables(used: list[Variable], table: Table) -> None:
@@ -52,7 +45,7 @@ def check_finite(expression: Expression, table: Table, fitted: Table) -> None:
             continue
         is_bad: Bools = ~np.all(np.abs(values) < _LARGEST, axis=1)
         for name in step.columns if is_bad.any() else ():
-            is_bad &= ~is_missing(table.columns[name])
+            is_bad &= ~table.columns[name].is_missing
         if is_bad.any():
             raise AkaikeError(f"{table.locate(is_bad)}: {_not_finite(step)}")
 

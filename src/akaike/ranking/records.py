@@ -95,3 +95,8 @@ class Ranking:
     @property
     def is_quasi(self) -> bool:
         return self.criterion.startswith("Q")
+
+    @property
+    def quasi_c_hat(self) -> float | None:
+        """c-hat under a quasi criterion, where even 1 calls for t intervals; otherwise None."""
+        return self.c_hat if self.is_quasi else None
