@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ingest_cases import CLEAN, ROWS, contents, frame_of, frames_of, refusal, text_of, with_cell
 
 from akaike.errors import AkaikeError
-from akaike.ingest.sources import delimited
+from akaike.ingest.sources import delimited, slabs
 
 TEXT = text_of(ROWS)
 DECIMAL_COMMAS = [[cell.replace(".", ",") for cell in row] for row in ROWS]
@@ -46,10 +46,12 @@ FORMS = {
 }
 
 
-@pytest.fixture(autouse=True, params=["general", "bulk"])
+@pytest.fixture(autouse=True, params=["general", "bulk", "slabs"])
 def reader(request, monkeypatch):
-    if request.param == "bulk":
+    if request.param != "general":
         monkeypatch.setattr(delimited, "BULK_BYTES", 0)
+    if request.param == "slabs":
+        monkeypatch.setattr(slabs, "SLAB_BYTES", 30)
 
 
 @pytest.mark.parametrize("form", FORMS)

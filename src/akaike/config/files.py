@@ -5,7 +5,6 @@
 
 import glob
 import os
-from codecs import BOM_UTF8
 from pathlib import Path
 
 from akaike.config.settings import Settings
@@ -57,7 +56,7 @@ def read_bytes(path: Path, name: str, most: int) -> bytes:
 
 
 def as_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, str]:
-    """A text file's content in UTF-8, and the encoding that it had."""
+    """A text file's content in UTF-8, perhaps after a BOM, and the encoding that it had."""
     if encoding is None and data.isascii() and 0 not in data[:_SAMPLE]:  # saves an import and a copy
         return data, "utf_8"
     from charset_normalizer import from_bytes
@@ -70,7 +69,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes,
         data = data if match.encoding == "utf_8" else str(match).encode(errors="replace")
     if match is None or data.count(0, 0, _SAMPLE) > 4:
         raise AkaikeError(f"{name} is not text in {encoding or 'a usual encoding'}. Save it as UTF-8.")
-    return data.removeprefix(BOM_UTF8), match.encoding
+    return data, match.encoding
 
 
 def _with_home(name: str) -> str:

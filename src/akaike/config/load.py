@@ -24,7 +24,7 @@ def load_config(path: str | Path) -> dict[str, Settings | AkaikeError]:
     """A bad dataset fails alone, as an entry. A bad file raises."""
     file = Path(path)
     data, _ = as_utf8(read_bytes(file, str(path), MAX_BYTES), file.name)
-    document = read_document(data.decode().replace("\N{NO-BREAK SPACE}", " "), file.name)
+    document = read_document(data.decode("utf-8-sig").replace("\N{NO-BREAK SPACE}", " "), file.name)
     problems = [problem for keys, problem in document.duplicates if len(keys) <= 2]
     for key in document.content if isinstance(document.content, dict) else ():
         if key not in ("datasets", "pathvars"):  # the second is Snakemake's

@@ -11,6 +11,7 @@ from akaike.ingest.columns.numerals import plain_number
 _NEVER_A_VALUE = ("", "#N/A", "#NV", "NaN", "<NA>")
 _MARKS = ("NA", "N/A", "n.a.", "NaN", "NULL", "#N/A", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}")
 _ANY_CASE = frozenset(map(str.casefold, _MARKS))
+MARKS_AMONG_NUMBERS = frozenset({"", *_MARKS, *_ANY_CASE})  # whatever the config says
 _WORDS = ("Na", "Nan", "Null")
 _SENTINELS = (-99.0, -999.0, -999.9, -9999.0, -9999.9, -99999.0)
 
@@ -27,7 +28,7 @@ class MissingRule:
 
     @property
     def among_numbers(self) -> set[str]:
-        return {*self._always, *_MARKS, *_ANY_CASE}
+        return self._always | MARKS_AMONG_NUMBERS
 
     def is_always_missing(self, text: str) -> bool:
         return text in self._always

@@ -47,17 +47,22 @@ class ArrowCells:
     def _cast(self, texts: pa.ChunkedArray, missing: Collection[str]) -> Floats | None:
         texts = pc.ascii_trim_whitespace(texts)
         is_missing = pc.is_in(texts, pa.array(list(missing), texts.type))
-        if count := pc.sum(is_missing).as_py():
+        if pc.any(is_missing).as_py():
             texts = pc.if_else(is_missing, pa.scalar(None, texts.type), texts)
         if self.decimal == ",":
             if pc.any(pc.match_substring(texts, ".")).as_py():
                 return None
             texts = pc.replace_substring(texts, ",", ".")
         try:
-            values: Floats = texts.cast(pa.float64()).to_numpy()
+            return finite_or_missing(texts.cast(pa.float64()))
         except pa.ArrowInvalid:
             return None
-        return values if np.isfinite(values).sum() + (count or 0) == len(values) else None
+
+
+def finite_or_missing(numbers: pa.ChunkedArray) -> Floats | None:
+    """Arrow also takes texts such as `inf` and `-nan` for numbers."""
+    values: Floats = numbers.to_numpy()
+    return values if np.count_nonzero(np.isfinite(values)) + numbers.null_count == len(values) else None
 
 
 def _unquoted(value: object) -> object:

@@ -1,24 +1,24 @@
 """Reads a large text file quickly, if every line of it is one whole row."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv
 
-from akaike.arrays import Ints
+from akaike.arrays import Floats
+from akaike.ingest.columns.missing import MARKS_AMONG_NUMBERS
 from akaike.ingest.sources.arrow import ArrowCells
 from akaike.ingest.sources.cells import Cells, Numbers, Texts
 from akaike.ingest.sources.layout import Layout, is_footnote
 from akaike.ingest.sources.sheet import Sheet
+from akaike.ingest.sources.slabs import Body, IrregularError
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
-_MISSING = ("", "NA")
-_MEMORY = pa.system_memory_pool()  # Arrow's own asks for huge pages, which virtual machines are slow to give
+_LIKELY_CODES = 4  # the first columns of whole numbers tend to name sites or years, whose text is needed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,101 +27,54 @@ class _Measurements(Numbers):
 
     reread: Callable[[], Cells]
 
+    def plain_numbers(self, missing: Collection[str]) -> Floats:
+        return self.values
+
     def as_texts(self) -> Texts:
         return self.reread().as_texts()
-
-
-@dataclass(frozen=True)
-class _Body:
-    data: pa.Buffer
-    separator: str
-    layout: Layout
-
-    def read(self, known: Mapping[int, pa.DataType], only: Sequence[int] = ()) -> pa.Table | None:
-        columns = range(len(self.layout.header.names))
-        types = {str(index): known.get(index, pa.string()) for index in columns}
-        conversion = csv.ConvertOptions(
-            column_types=types,
-            include_columns=list(map(str, only)),
-            null_values=_MISSING,
-            decimal_point=self.layout.decimal or ".",
-            check_utf8=False,
-        )
-        parsing = csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False)
-        try:
-            return csv.read_csv(
-                self.data, csv.ReadOptions(column_names=list(types)), parsing, conversion, _MEMORY
-            )
-        except pa.ArrowInvalid:
-            return None
 
 
 def read_regular(
     data: bytes, path: str, separator: str, layout: Layout, header_end: int, sample: Sequence[Sequence[str]]
 ) -> Sheet | None:
     """None if rows are ragged or span lines, which the general reader explains or copes with."""
-    start = next(islice(_LINE_END.finditer(data), header_end - 1, None), None)
-    if start is None:
+    end = next(islice(_LINE_END.finditer(data), header_end - 1, None), None)
+    if end is None or end.end() == len(data):
         return None
-    body = _Body(pa.py_buffer(data)[start.end() :], separator, layout)
-    table = body.read(_quick_types(sample, layout.decimal or ".")) or body.read({})
-    if table is None or _spans_lines(data, start, len(table)):
+    body = Body(data, end.end(), end.group()[-1:], separator, layout.decimal, len(layout.header.names))
+    try:
+        parsed = body.parse(_quick_types(sample, layout.decimal or "."))
+    except IrregularError:
         return None
-    rows = _filled_rows(table)
-    if not len(rows) or is_footnote([column[int(rows[-1])].as_py() or "" for column in table.columns]):
+    rows = np.flatnonzero(~parsed.is_blank)
+    if not len(rows) or is_footnote(body.cells_of(int(rows[-1]))):
         return None
+    kept = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
 
-    def reread(index: int) -> Cells:
-        again = body.read({}, only=[index])
-        assert again is not None
-        return ArrowCells(_select(again.column(0), rows), layout.decimal)
+    def text(index: int) -> Cells:
+        column = parsed.texts[index] if index in parsed.texts else body.text_of(index)
+        return ArrowCells(column[kept] if isinstance(kept, slice) else column.take(kept), layout.decimal)
 
-    unread = dict(enumerate(table.columns))  # so that each is freed once it is converted
-    del table
+    @cache
+    def cells(index: int) -> Cells:
+        if index not in parsed.numbers:
+            return text(index)
+        return _Measurements(parsed.numbers[index][kept], layout.decimal or ".", reread=lambda: text(index))
 
-    def converted(index: int) -> Cells:
-        column = _select(unread.pop(index), rows)
-        if column.type != pa.float64():
-            return ArrowCells(column, layout.decimal)
-        values = column.combine_chunks(_MEMORY).to_numpy(zero_copy_only=False)
-        return _Measurements(values, layout.decimal or ".", reread=lambda: reread(index))
-
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        columns = list(pool.map(converted, list(unread)))
-    return Sheet(path, layout.header, columns.__getitem__, rows + header_end + 1, layout.remarks)
-
-
-def _spans_lines(data: bytes, header_end: re.Match[bytes], rows: int) -> bool:
-    start, line_end = header_end.end(), header_end.group()[-1:]
-    has_quotes = data.find(b'"', start) >= 0
-    return has_quotes and rows != data.count(line_end, start) + (not data.endswith(line_end))
+    return Sheet(path, layout.header, cells, rows + (header_end + 1), layout.remarks)
 
 
 def _quick_types(sample: Sequence[Sequence[str]], decimal: str) -> dict[int, pa.DataType]:
-    """Whole numbers stay text for now, since they may be the codes of groups."""
-    number = re.compile(rf" *(?:[-+]?[0-9]+([{decimal}][0-9]+)?(?:[eE][-+]?[0-9]+)? *|NA)?")
-    types = {}
+    """A guess, which decides only how fast the columns are read."""
+    number = re.compile(rf" *[-+]?[0-9]+([{decimal}][0-9]+)?(?:[eE][-+]?[0-9]+)? *")
+    types, whole = {}, 0
     for index, cells in enumerate(zip(*sample, strict=False)):
-        found = list(map(number.fullmatch, cells))
-        if all(found) and any(match and match[1] for match in found):
+        found = [number.fullmatch(cell) for cell in cells if cell.strip() not in MARKS_AMONG_NUMBERS]
+        are_numbers = bool(found) and all(found)
+        are_whole = are_numbers and not any(match and match[1] for match in found)
+        whole += are_whole
+        if are_numbers and not (are_whole and whole <= _LIKELY_CODES):
             types[index] = pa.float64()
         elif 2 * len(set(cells)) < len(cells):
             types[index] = pa.dictionary(pa.int32(), pa.string())
     return types
-
-
-def _filled_rows(table: pa.Table) -> Ints:
-    is_blank = np.ones(len(table), dtype=bool)
-    for column in sorted(table.columns, key=lambda column: column.type != pa.float64()):
-        if not is_blank.any():
-            break
-        if column.type == pa.float64():
-            is_blank &= column.is_null().to_numpy()
-        else:
-            is_blank &= ArrowCells(column.cast(pa.string()), "").are_empty()
-    return np.flatnonzero(~is_blank)
-
-
-def _select(column: pa.ChunkedArray, rows: Ints) -> pa.ChunkedArray:
-    is_one_run = rows[-1] - rows[0] + 1 == len(rows)
-    return column.slice(int(rows[0]), len(rows)) if is_one_run else column.take(rows)

@@ -73,7 +73,7 @@ def _rough_line_count(data: bytes) -> int:
 
 
 def _records(data: bytes, separator: str) -> Iterator[_Record]:
-    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="replace")
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace")
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
     previous = 0
     for row in reader:

@@ -1,0 +1,147 @@
+"""Parses text in slabs of whole lines, side by side, straight into each column's final array."""
+
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from akaike.arrays import Bools, Floats
+from akaike.ingest.columns.missing import MARKS_AMONG_NUMBERS
+from akaike.ingest.sources.arrow import ArrowCells, finite_or_missing
+
+SLAB_BYTES = 2_000_000  # its working memory is used again for the next, and stays in the cache
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class IrregularError(Exception):
+    """Some line is not one whole row."""
+
+
+@dataclass(frozen=True)
+class Slab:
+    text: pa.Buffer
+    rows: slice
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A column of numbers with a stray text in it is in neither mapping."""
+
+    numbers: dict[int, Floats]
+    texts: dict[int, pa.ChunkedArray]
+    is_blank: Bools
+
+
+class Body:
+    """The lines below the header."""
+
+    def __init__(
+        self, data: bytes, start: int, line_end: bytes, separator: str, decimal: str, width: int
+    ) -> None:
+        self._parsing = csv.ParseOptions(delimiter=separator, ignore_empty_lines=False)
+        self._decimal = decimal
+        self._as_text = dict.fromkeys(range(width), pa.string())
+        cuts = [start]
+        while cuts[-1] < len(data):
+            cuts.append(data.find(line_end, cuts[-1] + SLAB_BYTES) + 1 or len(data))
+        texts = [pa.py_buffer(data)[first:last] for first, last in pairwise(cuts)]
+        # A slab's last byte ends a line, whatever it is.
+        counts = _each(
+            lambda text: np.count_nonzero(np.frombuffer(text, "u1")[:-1] == line_end[0]) + 1, texts
+        )
+        starts = list(accumulate(map(int, counts), initial=0))
+        self._slabs = [Slab(text, slice(*rows)) for text, rows in zip(texts, pairwise(starts), strict=True)]
+        self.length = starts[-1]
+
+    def parse(self, types: Mapping[int, pa.DataType]) -> Parsed:
+        """Columns that are not in `types` are text."""
+        types = {index: types.get(index, text) for index, text in self._as_text.items()}
+        numbers = {index: _floats(self.length) for index, kind in types.items() if kind == pa.float64()}
+        others = {index: kind for index, kind in types.items() if index not in numbers}
+        is_blank = np.empty(self.length, dtype=bool)
+        spoiled: set[int] = set()
+
+        def parse_slab(slab: Slab) -> dict[int, pa.ChunkedArray]:
+            try:
+                columns = self._read(slab, types | dict.fromkeys(spoiled.copy(), pa.string()))
+            except IrregularError:
+                columns = self._read(slab, self._as_text | others)
+            for index, values in numbers.items():
+                if index in spoiled or (found := self._numbers(columns[index])) is None:
+                    spoiled.add(index)
+                else:
+                    values[slab.rows] = found
+            blank = _blank_rows(columns.values())
+            # Among numbers, NA and an empty cell look alike.
+            is_blank[slab.rows] = (
+                _blank_rows(self._read(slab, self._as_text).values()) if blank.any() else blank
+            )
+            return {index: columns[index] for index in others}
+
+        parts = _each(parse_slab, self._slabs)
+        texts = {index: _joined([part[index] for part in parts]) for index in others}
+        return Parsed({index: numbers[index] for index in numbers.keys() - spoiled}, texts, is_blank)
+
+    def text_of(self, index: int) -> pa.ChunkedArray:
+        return _joined(_each(lambda slab: self._read(slab, {index: pa.string()})[index], self._slabs))
+
+    def cells_of(self, row: int) -> list[str]:
+        slab = next(slab for slab in self._slabs if row < slab.rows.stop)
+        return [column[row - slab.rows.start].as_py() for column in self._read(slab, self._as_text).values()]
+
+    def _read(self, slab: Slab, types: Mapping[int, pa.DataType]) -> dict[int, pa.ChunkedArray]:
+        reading = csv.ReadOptions(
+            use_threads=False, block_size=len(slab.text) + 1, column_names=list(map(str, self._as_text))
+        )
+        conversion = csv.ConvertOptions(
+            column_types={str(index): kind for index, kind in types.items()},
+            include_columns=list(map(str, types)),
+            null_values=list(MARKS_AMONG_NUMBERS),
+            decimal_point=self._decimal or ".",
+            check_utf8=False,
+        )
+        try:
+            table = csv.read_csv(slab.text, reading, self._parsing, conversion)
+        except pa.ArrowInvalid:
+            raise IrregularError from None
+        if len(table) != slab.rows.stop - slab.rows.start:
+            raise IrregularError
+        return dict(zip(types, table.columns, strict=True))
+
+    def _numbers(self, column: pa.ChunkedArray) -> Floats | None:
+        if column.type == pa.float64():
+            return finite_or_missing(column)
+        return ArrowCells(column, self._decimal).plain_numbers(MARKS_AMONG_NUMBERS)
+
+
+def _each(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, items))
+
+
+def _floats(length: int) -> Floats:
+    """NumPy's own allocator asks for huge pages, which virtual machines are slow to give."""
+    return np.frombuffer(pa.allocate_buffer(8 * length, pa.system_memory_pool()))
+
+
+def _joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk for part in parts for chunk in part.chunks])
+
+
+def _blank_rows(columns: Collection[pa.ChunkedArray]) -> Bools:
+    is_blank = np.ones(len(next(iter(columns))), dtype=bool)
+    for column in sorted(columns, key=lambda column: column.type != pa.float64()):
+        if not is_blank.any():
+            break
+        if column.type == pa.float64():
+            is_blank &= column.is_null().to_numpy()
+        else:
+            is_blank &= ArrowCells(column, "").are_empty()
+    return is_blank

@@ -1,0 +1,58 @@
+"""The bulk reader guesses each column's type from the first rows. What comes later must not be misread."""
+
+import numpy as np
+import pytest
+from ingest_cases import contents, frame_of, text_of
+
+from akaike.errors import AkaikeError
+from akaike.ingest.sources import delimited, slabs
+
+HEADER = ["y", "x", "site", "a", "b", "c", "d", "plot", "habitat"]
+ODD_CELLS = [
+    "",
+    "NA",
+    "n/a",
+    "-",
+    " NA ",
+    " 2 ",
+    "007",
+    "1.10",
+    "1,5",
+    "<5",
+    "inf",
+    "-nan",
+    "0x10",
+    "1e3",
+    "+4",
+]
+ODD_ROWS = [[], [""] * 9, ["NA"] * 9, ["-", "-", *[""] * 7], ["1.5"], ["Counted by two teams", *[""] * 8]]
+FORMULAS = ["y ~ x + d", "y ~ x + habitat + (1 | plot)", "y ~ factor(x) + factor(site)", "y ~ .", "y ~ a"]
+
+
+def table_with_late_oddities(rng):
+    rows = [
+        [*(f"{value:.1f}" for value in rng.normal(size=2)), *map(str, rng.integers(9, size=6)), "pq"[row % 2]]
+        for row in range(260)
+    ]
+    for _ in range(rng.integers(4)):
+        rows[rng.integers(210, 260)][rng.integers(8)] = str(rng.choice(ODD_CELLS))
+    if rng.random() < 0.5:
+        rows.insert(rng.choice([230, 260]), ODD_ROWS[rng.integers(len(ODD_ROWS))])
+    return text_of([HEADER, *rows], "\t", rng.choice(["\n", "\r\n", "\r"]))
+
+
+def outcome(folder, content, formula):
+    try:
+        frame = frame_of(folder, content, formula)
+    except AkaikeError as error:
+        return str(error)
+    return contents(frame.table), frame.table.lines.tolist(), frame.summary
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_the_bulk_reader_agrees_with_the_general_one(tmp_path, monkeypatch, seed):
+    content, formula = table_with_late_oddities(np.random.default_rng(seed)), FORMULAS[seed % len(FORMULAS)]
+    expected = outcome(tmp_path, content, formula)
+    monkeypatch.setattr(delimited, "BULK_BYTES", 0)
+    monkeypatch.setattr(slabs, "SLAB_BYTES", 900)
+    assert outcome(tmp_path, content, formula) == expected
