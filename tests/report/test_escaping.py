@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from akaike.report.escaping import latex, one_line, rtf
-from akaike.report.figures.canvas import fit, house_style, text_width
+from akaike.report.figures.style import fit, house_style, text_width
 from akaike.report.rounding import ratio
 from akaike.report.templating import series
 

@@ -12,7 +12,7 @@ from report_cases import AWKWARD, CASES, text_of
 
 from akaike.report import pdf
 from akaike.report.escaping import latex, rtf
-from akaike.report.figures.canvas import house_style, text_width
+from akaike.report.figures.style import house_style, text_width
 from akaike.report.templating import environment
 from akaike.report.write import write_report
 

@@ -6,7 +6,7 @@ from akaike.config.settings import Settings
 from akaike.index.figure import support_grid
 from akaike.index.page import FIGURE
 from akaike.report.escaping import data_uri
-from akaike.report.figures.canvas import house_style, to_svg
+from akaike.report.figures.style import house_style
 from akaike.report.gallery import SCHEME, SVG
 from akaike.report.pdf import render_pdf
 from akaike.report.templating import environment
@@ -22,7 +22,7 @@ def write_overview(settings: Settings, outcomes: list[Outcome], folder: Path, wi
 
     def draw(rows: list[Outcome]) -> bytes:
         with house_style():
-            return to_svg(support_grid(rows, names, settings.labels))
+            return support_grid(rows, names, settings.labels).finish()
 
     def render(figures: list[str], on_screen: bool) -> str:
         template = environment().get_template("index/overview.html")

@@ -60,8 +60,8 @@ def open_gallery(threads: int) -> Iterator[Gallery]:
 
 
 def _draw(orders: dict[str, Order]) -> dict[str, bytes]:
-    from akaike.report.figures.canvas import house_style, to_svg
+    from akaike.report.figures.style import house_style
 
     charts = import_module("akaike.report.figures")
     with house_style():
-        return {name: to_svg(getattr(charts, o.chart)(**o.arguments)) for name, o in orders.items()}
+        return {name: getattr(charts, o.chart)(**o.arguments).finish() for name, o in orders.items()}

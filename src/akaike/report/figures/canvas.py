@@ -1,130 +1,158 @@
-"""The house style, fixed layouts measured in points, and marks that are cheap to lay out as SVG."""
+"""Marks on matplotlib's SVG renderer. Layouts are fixed, so its far slower Figure and Axes add nothing."""
 
 import io
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import lru_cache
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
-import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.lines import Line2D
-from matplotlib.textpath import text_to_path
-from matplotlib.transforms import IdentityTransform
+from matplotlib.backend_bases import GraphicsContextBase
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.colors import to_rgba
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Bbox, IdentityTransform
 from numpy.typing import ArrayLike
 
-from akaike.report.escaping import one_line
+from akaike.arrays import Floats
+from akaike.report.figures.style import INK
 
-# Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
-BLUE, ORANGE, GREEN, PINK, SKY, YELLOW = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00"
-INK, GREY, PALE = "#22272b", "#7d868e", "#e3e7ea"
-
-PAGE_WIDTH = 492
-ROW_HEIGHT = 15
-FONT_SIZE = 7.5
-MIDLINE = FONT_SIZE / 3  # from the baseline to the middle of a figure's text
-FOOT = 28  # room for tick labels and an axis label
-
-STYLE: dict[Any, Any] = {
-    "font.size": FONT_SIZE,
-    "font.sans-serif": ["DejaVu Sans", "Arial"],
-    "text.parse_math": False,
-    "text.color": INK,
-    "axes.titley": 1.0,
-    "path.simplify": False,
-    "svg.fonttype": "none",  # text stays text, in whatever script the reader has a font for
-    "svg.hashsalt": "akaike",
-}
+_HAIR = 0.02  # the length of the stroke that makes a dot
+_AS_IT_IS = IdentityTransform()
 
 
-@contextmanager
-def house_style() -> Iterator[None]:
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(STYLE)
-        yield
+class Canvas:
+    """One figure. Places are in points from its lower left corner, and later marks cover earlier ones."""
+
+    def __init__(self, width: float, height: float) -> None:
+        self.width, self.height = width, height
+        self._file = io.StringIO()
+        anonymous = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        self._renderer: Any = RendererSVG(width, height, self._file, metadata=anonymous)  # type: ignore[no-untyped-call]
+        self._text = Text(rotation_mode="anchor", transform=_AS_IT_IS)
+        self.fill(np.array([(0, 0), (width, 0), (width, height), (0, height)]), "white")
+
+    def write(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        align: Literal["left", "center", "right"] = "left",
+        turn: float = 0,
+    ) -> None:
+        """`y` is the baseline, and `turn` is in degrees anticlockwise."""
+        x, y = round(x, 2), round(y, 2)
+        self._text.set_position((x, y))
+        self._text.set_horizontalalignment(align)
+        font = self._text.get_fontproperties()
+        self._renderer.draw_text(self._pen(INK), x, self.height - y, text, font, turn, mtext=self._text)
+
+    def trace(
+        self,
+        points: Floats,
+        colour: str,
+        width: float,
+        alpha: float = 1,
+        ends: Literal["butt", "round", "projecting"] = "butt",
+        dashes: Sequence[float] | None = None,
+        within: Bbox | None = None,
+    ) -> None:
+        """NaN breaks the line. Many lines should be one, since the PDF renderer's cost is per element."""
+        if np.isfinite(points).all(axis=1).any():
+            pen = self._pen(colour, width, alpha, within)
+            pen.set_capstyle(ends)
+            pen.set_dashes(0, dashes)
+            self._renderer.draw_path(pen, Path(points.round(2)), _AS_IT_IS)
+
+    def fill(self, outline: Floats, colour: str, alpha: float = 1, within: Bbox | None = None) -> None:
+        pen = self._pen(colour, within=within)
+        self._renderer.draw_path(pen, Path(outline.round(2)), _AS_IT_IS, to_rgba(colour, alpha))
+
+    def mark(self, points: Floats, symbol: str, colour: str, size: float) -> None:
+        """`symbol` is one of matplotlib's markers."""
+        if len(points):
+            marker = MarkerStyle(symbol)
+            shape = marker.get_path(), marker.get_transform() + Affine2D().scale(size)
+            self._renderer.draw_markers(self._pen(colour), *shape, Path(points), _AS_IT_IS, to_rgba(colour))
+
+    def finish(self) -> bytes:
+        self._renderer.finalize()
+        return self._file.getvalue().encode()
+
+    def _pen(
+        self, colour: str, width: float = 0, alpha: float = 1, within: Bbox | None = None
+    ) -> GraphicsContextBase:
+        pen: GraphicsContextBase = self._renderer.new_gc()
+        pen.set_foreground(to_rgba(colour, alpha))
+        pen.set_linewidth(width)
+        pen.set_clip_rectangle(within)
+        return pen
 
 
-def to_svg(figure: Figure) -> bytes:
-    svg = io.BytesIO()
-    FigureCanvasSVG(figure).print_svg(svg, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))  # type: ignore[no-untyped-call]
-    return svg.getvalue()
+@dataclass(frozen=True)
+class Axis:
+    """Values from `low` to `high` lie from `start` to `end` on the canvas."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+
+    @property
+    def unit(self) -> float:
+        return (self.end - self.start) / (self.high - self.low)
+
+    def place(self, values: ArrayLike) -> Floats:
+        return np.asarray(self.start + self.unit * (np.asarray(values, dtype=float) - self.low))
 
 
-def new_figure(width: float, height: float) -> Figure:
-    return Figure((width / 72, height / 72), dpi=72)
+@dataclass(frozen=True)
+class Panel:
+    """A part of a canvas, which takes values in the data's units. Lines and bands stop at its edges."""
 
+    canvas: Canvas
+    x: Axis
+    y: Axis
 
-def add_axes(figure: Figure, left: float, right: float, foot: float = FOOT, head: float = 5) -> Axes:
-    """Axes from `left` to `right`, with `foot` below them and `head` above."""
-    width, height = figure.bbox.size
-    axes = figure.add_axes((left / width, foot / height, (right - left) / width, 1 - (foot + head) / height))
-    axes.set_axis_off()  # a `Scale` draws the ticks, with far fewer elements
-    return axes
+    def points(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        return np.stack(np.broadcast_arrays(self.x.place(x), self.y.place(y)), axis=-1).reshape(-1, 2)
 
+    def lines(self, x: ArrayLike, y: ArrayLike, colour: str, width: float, **style: Any) -> None:
+        """One for each row of `y`."""
+        x, y = np.broadcast_arrays(x, np.atleast_2d(y))
+        gaps = np.full((len(y), 1), np.nan)
+        points = self.points(np.hstack([x, gaps]), np.hstack([y, gaps]))
+        self.canvas.trace(points, colour, width, within=self._edges(points), **style)
 
-def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
-    """Text with its baseline at a place on the figure."""
-    figure.text(x, y, text, transform=IdentityTransform(), rotation_mode="anchor", **style)
+    def strokes(
+        self,
+        x0: ArrayLike,
+        y0: ArrayLike,
+        x1: ArrayLike,
+        y1: ArrayLike,
+        colour: str,
+        width: float,
+        **style: Any,
+    ) -> None:
+        x0, y0, x1, y1 = map(np.ravel, np.broadcast_arrays(x0, y0, x1, y1))
+        self.lines(np.column_stack([x0, x1]), np.column_stack([y0, y1]), colour, width, **style)
 
+    def dots(self, x: ArrayLike, y: ArrayLike, colour: str, size: float, alpha: float = 1) -> None:
+        """Very short round strokes, which unlike markers are one element."""
+        strokes = self.points(x, y)[:, None] + [(0, 0), (_HAIR, 0), (np.nan, np.nan)]
+        self.canvas.trace(strokes.reshape(-1, 2), colour, size, alpha, ends="round")
 
-def trace(figure: Figure, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
-    """A line through places on the figure."""
-    figure.add_artist(Line2D(x, y, transform=IdentityTransform(), **style))
+    def band(self, x: ArrayLike, lower: ArrayLike, upper: ArrayLike, colour: str, alpha: float = 1) -> None:
+        """It has gaps where a limit is NaN."""
+        below, above = self.points(x, lower), self.points(x, upper)
+        for run in np.ma.clump_unmasked(np.ma.masked_invalid(below[:, 1] + above[:, 1])):  # type: ignore[no-untyped-call]
+            outline = np.vstack([below[run], above[run][::-1]])
+            self.canvas.fill(outline, colour, alpha, self._edges(outline))
 
-
-@lru_cache(maxsize=4096)
-def text_width(text: str) -> float:
-    return float(text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0])
-
-
-def fit(text: str, room: float) -> str:
-    """Shortened in the middle if need be, since long names often differ only at one end."""
-    text = shown = one_line(text)
-    kept = len(text)
-    while kept > 1 and text_width(shown) > room:
-        kept = min(kept - 1, int(len(shown) * room / text_width(shown)) + 1)
-        shown = f"{text[: kept - kept // 2]}…{text[len(text) - kept // 2 :]}"
-    return shown
-
-
-def row_figure(names: Sequence[str], head: float = 5, room: float = 210) -> tuple[Figure, float]:
-    """A page-wide figure with a named row for each name, and the place where its axes can start."""
-    names = [fit(name, room) for name in names]
-    left = max(60, *map(text_width, names)) + 10
-    height = FOOT + ROW_HEIGHT * len(names) + head
-    figure = new_figure(PAGE_WIDTH, height)
-    for row, name in enumerate(names):
-        write(figure, left - 7, height - head - ROW_HEIGHT * (row + 0.5) - MIDLINE, name, ha="right")
-    return figure, left
-
-
-def row_axes(figure: Figure, left: float, right: float, rows: int, head: float = 5) -> Axes:
-    axes = add_axes(figure, left, right, head=head)
-    axes.set_ylim(rows - 0.5, -0.5)
-    return axes
-
-
-def strokes(axes: Axes, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, **style: Any) -> None:
-    """Many straight lines as one path: the PDF renderer's cost is per element."""
-    x0, y0, x1, y1, gap = map(np.ravel, np.broadcast_arrays(x0, y0, x1, y1, np.nan))
-    if len(gap):
-        x, y = np.column_stack([x0, x1, gap]), np.column_stack([y0, y1, gap])
-        axes.plot(x.ravel(), y.ravel(), **{"solid_capstyle": "butt", **style})
-
-
-def dots(axes: Axes, x: ArrayLike, y: ArrayLike, size: float, **style: Any) -> None:
-    """Points as very short round strokes. The axes' limits must be set."""
-    hair = np.ptp(axes.get_xlim()) * 1e-4
-    strokes(axes, x, y, np.add(x, hair), y, linewidth=size, solid_capstyle="round", clip_on=False, **style)
-
-
-def figure_of(axes: Axes) -> Figure:
-    assert isinstance(axes.figure, Figure)
-    return axes.figure
+    def _edges(self, points: Floats) -> Bbox | None:
+        """None if nothing crosses them, since clipping is costly."""
+        corners = np.array([(self.x.start, self.y.start), (self.x.end, self.y.end)])
+        return (
+            Bbox(corners) if ((points < corners[0] - _HAIR) | (points > corners[1] + _HAIR)).any() else None
+        )

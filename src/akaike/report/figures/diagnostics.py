@@ -3,58 +3,53 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from akaike.arrays import Floats
 from akaike.checks.records import Rootogram
-from akaike.report.figures.canvas import BLUE, GREY, ORANGE, PALE, dots, figure_of, strokes
-from akaike.report.figures.scales import HALVES, number_scale, panel, predictor_scale, scatter_points
+from akaike.report.figures.canvas import Canvas
+from akaike.report.figures.layouts import small_panel
+from akaike.report.figures.scales import HALVES, number_scale, predictor_scale, scatter_points
+from akaike.report.figures.style import BLUE, GREY, ORANGE, PALE
 from akaike.report.gallery import MOST_POINTS
 
 ROWS_PER_MEDIAN = 25
 
 
-def quantile_plot(quantiles: Floats, x_label: str, y_label: str) -> Figure:
-    axes = panel(3, HALVES, HALVES, x_label, y_label)
+def quantile_plot(quantiles: Floats, x_label: str, y_label: str) -> Canvas:
+    panel = small_panel(3, HALVES, HALVES, x_label, y_label)
     shown = np.linspace(0, len(quantiles) - 1, min(len(quantiles), MOST_POINTS // 2)).round().astype(int)
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
-    dots(axes, (shown + 0.5) / len(quantiles), np.sort(quantiles)[shown], 2.2, color=BLUE)
-    return figure_of(axes)
+    panel.strokes(0, 0, 1, 1, GREY, 0.6)
+    panel.dots((shown + 0.5) / len(quantiles), np.sort(quantiles)[shown], BLUE, 2.2)
+    return panel.canvas
 
 
 def residual_plot(
     values: Floats, quantiles: Floats, kind: str, levels: Sequence[str], x_label: str, y_label: str
-) -> Figure:
+) -> Canvas:
     scale = predictor_scale(kind, levels, values)
-    axes = panel(3, scale, HALVES, x_label, y_label)
+    panel = small_panel(3, scale, HALVES, x_label, y_label)
     quartiles = (0.25, 0.5, 0.75)
-    strokes(axes, scale.low, quartiles, scale.high, quartiles, color=PALE, linewidth=0.8)
-    dots(
-        axes,
-        *scatter_points(values, quantiles, jitter=bool(levels)),
-        2.2 if len(values) > 40 else 3.2,
-        color=BLUE,
-        alpha=0.6,
-    )
+    panel.strokes(scale.low, quartiles, scale.high, quartiles, PALE, 0.8)
+    x, y = scatter_points(values, quantiles, jitter=bool(levels))
+    panel.dots(x, y, BLUE, 2.2 if len(values) > 40 else 3.2, alpha=0.6)
     starts, ends, medians = _medians(values, quantiles, by_level=bool(levels))
     reach = 0.38 if levels else 0.005 * (scale.high - scale.low)
-    strokes(axes, starts - reach, medians, ends + reach, medians, color=ORANGE, linewidth=1.5)
-    return figure_of(axes)
+    panel.strokes(starts - reach, medians, ends + reach, medians, ORANGE, 1.5)
+    return panel.canvas
 
 
-def rootogram(bars: Rootogram, x_label: str, y_label: str) -> Figure:
+def rootogram(bars: Rootogram, x_label: str, y_label: str) -> Canvas:
     """Bars of the observed frequencies hang from the expected ones, on a square-root scale."""
     step = float(bars.counts[1] - bars.counts[0]) if len(bars.counts) > 1 else 1.0
     centres = bars.counts + (step - 1) / 2
     top = np.sqrt(bars.expected)
     bottom = top - np.sqrt(bars.observed)
     x = number_scale(centres - step / 2, centres + step / 2, ticks=8, whole=True)
-    axes = panel(1, x, number_scale(top, bottom, 0, ticks=7), x_label, y_label)
-    width = 0.82 * step * axes.bbox.width / (x.high - x.low)
-    strokes(axes, centres, top, centres, bottom, color="#a9cde4", linewidth=width)
-    axes.axhline(0, color=GREY, linewidth=0.6)
-    axes.plot(centres, top, color=ORANGE, linewidth=1.3)
-    return figure_of(axes)
+    panel = small_panel(1, x, number_scale(top, bottom, 0, ticks=7), x_label, y_label)
+    panel.strokes(centres, top, centres, bottom, "#a9cde4", 0.82 * step * panel.x.unit)
+    panel.strokes(x.low, 0, x.high, 0, GREY, 0.6)
+    panel.lines(centres, top, ORANGE, 1.3)
+    return panel.canvas
 
 
 def _medians(values: Floats, quantiles: Floats, by_level: bool) -> Floats:

@@ -1,16 +1,17 @@
 """The leading models' weights against sample size and over runs."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from akaike.arrays import Floats
 from akaike.history.records import Changes
-from akaike.report.figures.canvas import (
+from akaike.report.figures.canvas import Axis, Canvas, Panel
+from akaike.report.figures.layouts import HEAD, draw_x, draw_y
+from akaike.report.figures.scales import Scale, number_scale
+from akaike.report.figures.style import (
     BLUE,
+    FOOT,
     GREEN,
     MIDLINE,
     ORANGE,
@@ -18,15 +19,9 @@ from akaike.report.figures.canvas import (
     PINK,
     SKY,
     YELLOW,
-    add_axes,
-    figure_of,
     fit,
-    new_figure,
     text_width,
-    trace,
-    write,
 )
-from akaike.report.figures.scales import Scale, number_scale
 from akaike.resampling.records import SampleSizes
 
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, YELLOW)
@@ -36,36 +31,43 @@ KEY_ROOM = 245
 MOST_MARKED = 16
 
 
-def weights_by_size(sizes: SampleSizes, names: Sequence[str], x_label: str, y_label: str) -> Figure:
+def weights_by_size(sizes: SampleSizes, names: Sequence[str], x_label: str, y_label: str) -> Canvas:
     x = sizes.sizes.astype(float)
-    axes = _weight_lines(number_scale(x, ticks=5, whole=True), x, sizes.weight.T, names, x_label, y_label)
-    axes.fill_between(x, sizes.lower[:, 0], sizes.upper[:, 0], color=BLUE, alpha=0.15, linewidth=0)
-    return figure_of(axes)
+    panel = _panel(number_scale(x, ticks=5, whole=True), sizes.weight, names, x_label, y_label)
+    panel.band(x, sizes.lower[:, 0], sizes.upper[:, 0], BLUE, alpha=0.15)
+    _weight_lines(panel, x, sizes.weight.T, names)
+    return panel.canvas
 
 
-def weights_by_run(changes: Changes, names: Sequence[str], x_label: str, y_label: str) -> Figure:
+def weights_by_run(changes: Changes, names: Sequence[str], x_label: str, y_label: str) -> Canvas:
     runs = len(changes.run_times)
     ticks = sorted({round(place) for place in np.linspace(0, runs - 1, 3)})
     margin = 0.05 * (runs - 1)
     scale = Scale(-margin, runs - 1 + margin, ticks, [changes.run_times[run][:10] for run in ticks])
     weights = np.array(list(changes.weights.values()), dtype=float)
-    return figure_of(_weight_lines(scale, np.arange(runs, dtype=float), weights, names, x_label, y_label))
+    panel = _panel(scale, weights, names, x_label, y_label)
+    _weight_lines(panel, np.arange(runs, dtype=float), weights, names)
+    return panel.canvas
 
 
-def _weight_lines(
-    scale: Scale, x: Floats, weights: Floats, names: Sequence[str], x_label: str, y_label: str
-) -> Axes:
-    figure = new_figure(PAGE_WIDTH, HEIGHT)
-    names = [fit(name, KEY_ROOM) for name in names]
-    key_left = PAGE_WIDTH - 22 - max(90, *map(text_width, names))
-    axes = add_axes(figure, 38, key_left - 18)
-    scale.draw_x(axes, x_label)
-    number_scale(weights, 0, min(1.0, 2 * np.nanmax(weights, initial=0.0))).draw_y(axes, y_label)
+def _panel(x: Scale, weights: Floats, names: Sequence[str], x_label: str, y_label: str) -> Panel:
+    """With room for a key on its right."""
+    right = PAGE_WIDTH - 40 - max(90, *(text_width(fit(name, KEY_ROOM)) for name in names))
+    y = number_scale(weights, 0, min(1.0, 2 * np.nanmax(weights, initial=0.0)))
+    canvas = Canvas(PAGE_WIDTH, HEIGHT)
+    panel = Panel(canvas, Axis(x.low, x.high, 38, right), Axis(y.low, y.high, FOOT, HEIGHT - HEAD))
+    draw_x(panel, x, x_label)
+    draw_y(panel, y, y_label)
+    return panel
+
+
+def _weight_lines(panel: Panel, x: Floats, weights: Floats, names: Sequence[str]) -> None:
+    canvas, left = panel.canvas, panel.x.end + 18
     marked = slice(len(x) - 1, None, -(1 + len(x) // MOST_MARKED))
-    for row, (name, line, colour, marker) in enumerate(zip(names, weights, COLOURS, MARKERS, strict=False)):
-        style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 3.2, "linewidth": 1.2}
-        axes.plot(x, line, markevery=marked, zorder=9 - row, **style)
+    models = list(enumerate(zip(names, weights, COLOURS, MARKERS, strict=False)))
+    for row, (name, line, colour, marker) in reversed(models):  # so that the leader is on top
         level = HEIGHT - 12 - 14 * row
-        trace(figure, key_left + np.array([0, 7, 14]), [level] * 3, markevery=[1], **style)
-        write(figure, key_left + 19, level - MIDLINE, name)
-    return axes
+        panel.lines(x, line, colour, 1.2)
+        canvas.trace(np.array([(left, level), (left + 14, level)]), colour, 1.2)
+        canvas.mark(np.vstack([panel.points(x, line)[marked], (left + 7, level)]), marker, colour, 4.2)
+        canvas.write(left + 19, level - MIDLINE, fit(name, KEY_ROOM))
