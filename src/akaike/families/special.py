@@ -29,7 +29,11 @@ def trigamma(x: Floats) -> Floats:
 
 
 def log_rising(a: Floats, y: Floats) -> Floats:
-    """log(Γ(a + y) / (Γ(a) aʸ)), which goes to 0 as `a` grows."""
+    """log(Γ(a + y) / (Γ(a) aʸ)), for whole `y`, which goes to 0 as `a` grows."""
+    if y.ndim == 1 and a.shape[-1:] == (1,) and y.max(initial=0) < 4 * len(y):
+        # For a tally of small counts, the product itself is several times as fast.
+        factors = np.maximum(np.arange(-1, y.max(initial=0)), 0)
+        return np.log1p(factors / a).cumsum(axis=-1)[..., y.astype(np.intp)]
     return (a + y - 0.5) * np.log1p(y / a) - y + stirling_error(a + y) - stirling_error(a)
 
 

@@ -13,7 +13,7 @@ from akaike.resampling.records import Effort
 
 # In seconds of one core, for one analysis.
 QUICK = 0.03  # more replicates than the fewest are worth this much
-EXACT_BUDGET = 0.25  # beyond it the quadratic approximation takes over, where it can
+EXACT_BUDGET = 0.1  # beyond it the quadratic approximation takes over, where it can
 FEW_GROUPS_BUDGET = 8.0  # the approximation is at its worst with few groups
 TOO_SLOW = 30.0
 FEW_GROUPS = 20
