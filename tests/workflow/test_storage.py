@@ -38,6 +38,15 @@ def test_records_come_back_with_their_arrays(tmp_path):
         np.testing.assert_array_equal(saved.values, loaded.values)
 
 
+def test_arrays_of_every_size_keep_their_shape_and_type(tmp_path):
+    grid = np.arange(6.0).reshape(2, 3)
+    arrays = [np.array([True]), grid.T, grid[:0], np.array(2.5), np.arange(3, dtype="u1"), np.arange(20_000)]
+    store.save(tmp_path / "x.npz", arrays)
+    for saved, loaded in zip(arrays, store.load(tmp_path / "x.npz"), strict=True):
+        np.testing.assert_array_equal(loaded, saved, strict=True)
+        assert loaded.flags.writeable and loaded.flags.aligned
+
+
 @pytest.mark.parametrize("kind", ["os:getcwd", "akaike.workflow.files:write_file"])
 def test_a_cached_file_can_name_only_records(kind):
     with pytest.raises(TypeError, match="not a record"):
@@ -81,6 +90,13 @@ def test_stacking_keeps_cells_and_aligns_columns():
         ["wren", "-1e-09", "'=x"],
         ["'=robin", "-Inf", ""],
     ]
+
+
+@quick
+@given(st.lists(st.text(',"\r\n;=a '), min_size=1))
+def test_stacking_keeps_any_text(texts):
+    table = csv_bytes({"a,b": texts, "c": texts})
+    assert [row[1:] for row in read(stacked({"wren": table}, "analysis"))] == read(table)
 
 
 @quick

@@ -1,5 +1,6 @@
 """Write one analysis's report, figures and pasteable tables."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,12 @@ def write_report(findings: Findings, folder: Path, threads: int = 1) -> tuple[st
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return () if "report.pdf" in files else (pdf.missing_renderer_notice(),)
+
+
+def load_libraries() -> None:
+    """Once, for processes that are about to be forked."""
+    import_module("akaike.report.figures")
+    pdf.has_renderer()
 
 
 def _compose(findings: Findings, threads: int) -> dict[str, bytes]:

@@ -4,27 +4,39 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 from typing import Any
 
 _FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)
 _NUMBER = re.compile(r"[+-]((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|Inf)")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_WRITTEN_CELL = re.compile(r'((?:"[^"]*")+|[^,\n]*)[,\n]')
 _NOT_FINITE = {"nan": "", "inf": "Inf", "-inf": "-Inf"}
 
 
 def csv_bytes(columns: Mapping[str, Iterable[Any]]) -> bytes:
     cells = [[_cell(name), *map(_cell, values)] for name, values in columns.items()]
-    return "".join(",".join(row) + "\n" for row in zip(*cells, strict=True)).encode()
+    return _joined(zip(*cells, strict=True))
 
 
 def stacked(tables: Mapping[str, bytes], column: str) -> bytes:
     """The tables one below the other, with each one's key in a first column."""
-    names, rows = {column: None}, []
-    for key, table in tables.items():
-        reader = csv.DictReader(io.StringIO(table.decode(), newline=""))
-        rows += [{**row, column: key} for row in reader]
-        names |= dict.fromkeys(reader.fieldnames or ())
-    return csv_bytes({name: [row.get(name) for row in rows] for name in names})
+    parts = {key: _written_columns(table.decode()) for key, table in tables.items()}
+    names = list(dict.fromkeys(name for columns in parts.values() for name in columns))
+    rows: list[Iterable[str]] = [[_cell(column), *names]]
+    for key, columns in parts.items():
+        rows += zip(repeat(_cell(key)), *(columns.get(name, repeat("")) for name in names), strict=False)
+    return _joined(rows)
+
+
+def _written_columns(table: str) -> dict[str, list[str]]:
+    """With each cell as `_cell` wrote it."""
+    cells, width = _WRITTEN_CELL.findall(table), len(next(csv.reader(io.StringIO(table, newline=""))))
+    return {cells[at]: cells[at + width :: width] for at in range(width)}
+
+
+def _joined(rows: Iterable[Iterable[str]]) -> bytes:
+    return "".join(",".join(row) + "\n" for row in rows).encode()
 
 
 def _cell(value: Any) -> str:

@@ -12,7 +12,7 @@ from akaike.history.records import Change, Changes
 from akaike.history.snapshot import Causes, take_snapshot
 from akaike.report.findings import Findings
 from akaike.report.verdict import headline
-from akaike.report.write import write_report
+from akaike.report.write import load_libraries, write_report
 from akaike.tables import result_tables
 from akaike.workflow import software
 from akaike.workflow.batch import Failure, Records, for_each_analysis, load_inputs
@@ -59,6 +59,8 @@ def _draft_analyses(job: Job, draft: Path, created: datetime) -> tuple[list[Outc
     }
     for blank in blanks.values():
         read_history(Path(job.folder, blank.folder))  # a damaged one must stop the job, not become a result
+    if len(inputs) > 1:
+        load_libraries()
     gc.freeze()  # the libraries and the records stay, and no collection need look at them
 
     def report(label: str, records: Records, threads: int) -> tuple[Outcome, tuple[str, ...]]:
