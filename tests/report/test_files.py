@@ -1,4 +1,5 @@
 import builtins
+import io
 import re
 import subprocess
 import sys
@@ -94,6 +95,29 @@ def test_users_text_is_literal_in_every_file_and_names_none(written):
 def test_users_text_is_literal_in_the_pdf(written):
     first = pages(written("awkward"))[0]
     assert all(name.replace(" ", "") in first for name in AWKWARD[:3])
+
+
+@needs_pango
+def test_long_paths_reach_the_pdf_just_as_the_renderer_would_paint_them(written):
+    def painted(content):
+        operations = PdfReader(io.BytesIO(content)).pages[0].get_contents().operations
+        return [(operator, list(map(str, operands))) for operands, operator in operations]
+
+    figures = {path.name: path.read_bytes() for path in (written("grassland") / "figures").iterdir()}
+    html = "".join(f'<img src="figure:{name}" width="60">' for name in figures)
+    quick = painted(pdf.render_pdf(html, figures.get))
+    assert sum(operator == b"m" for operator, _ in quick) > 500
+    assert quick == painted(pdf.lay_out(html, figures.get).write_pdf())
+
+
+@needs_pango
+def test_a_figure_that_fails_to_paint_is_not_left_blank(written, monkeypatch):
+    from weasyprint.svg import TAGS
+
+    monkeypatch.setitem(TAGS, "path", None)
+    figure = (written("grassland") / "figures" / "residuals-qq.svg").read_bytes()
+    with pytest.raises(RuntimeError, match="figure is missing"):
+        pdf.render_pdf('<img src="figure:qq">', lambda name: figure)
 
 
 @needs_pango

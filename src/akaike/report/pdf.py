@@ -42,9 +42,12 @@ def missing_renderer_notice() -> str:
 
 def render_pdf(html: str, figure: Callable[[str], bytes] | None = None) -> bytes:
     """`figure` is called only when the layout needs one, so drawing can go on until then."""
-    document = lay_out(html, figure)
+    from akaike.report.long_paths import LongPaths
+
+    paths = LongPaths()
+    document = lay_out(html, figure and (lambda name: paths.set_aside(figure(name))))
     try:
-        return bytes(document.write_pdf())
+        return bytes(document.write_pdf(finisher=paths.put_back))
     finally:
         document.font_config.__del__()  # its temporary fonts, which would otherwise wait for a collection
 
