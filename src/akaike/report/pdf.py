@@ -1,6 +1,8 @@
 """HTML to PDF, with a renderer that can reach nothing but the report's own figures and fonts."""
 
+import ctypes.util
 import io
+import re
 import shutil
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -23,14 +25,20 @@ PANGO_INSTALLERS = {
     "apk": "sudo apk add pango",
     "brew": "brew install pango",
 }
+_OTHER_SYSTEMS_NAME = re.compile(r"^lib.*(?<!dylib)$|-\d$|-0\.0$")
 
 
 def has_renderer() -> bool:
+    # WeasyPrint tries Windows' names for its libraries first, and each miss starts a compiler and a linker.
+    search = ctypes.util.find_library
+    ctypes.util.find_library = lambda name: None if _OTHER_SYSTEMS_NAME.search(name) else search(name)
     try:
-        with redirect_stdout(io.StringIO()):  # WeasyPrint prints a page of advice as it fails
+        with redirect_stdout(io.StringIO()):  # it prints a page of advice as it fails
             import weasyprint  # noqa: F401
     except OSError:
         return False
+    finally:
+        ctypes.util.find_library = search
     return True
 
 
