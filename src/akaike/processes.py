@@ -1,11 +1,13 @@
 """Worker processes, for work that threads cannot share because it holds the interpreter's lock."""
 
+import math
 import os
 import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -17,9 +19,23 @@ _task: Callable[[int], Any]  # a worker's, inherited by forking, so that neither
 def in_processes(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
     """Forked workers share what is already imported and loaded, so none pays for start-up again."""
     if min(workers, len(items)) < 2:
-        yield from map(work, items)
-        return
+        return map(work, items)
+    return _in_pool(work, items, workers)
 
+
+def in_brief_processes(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int, most: int
+) -> Iterator[Result]:
+    """Each process ends after `most` items, which frees their garbage faster than collecting it would."""
+    if len(items) <= most:
+        return in_processes(work, items, workers)
+    count = min(len(items), workers * math.ceil(len(items) / (most * workers)))
+    batches = [items[len(items) * at // count : len(items) * (at + 1) // count] for at in range(count)]
+    results = in_processes(lambda batch: list(_in_pool(work, batch, 1)), batches, workers)
+    return chain.from_iterable(results)
+
+
+def _in_pool(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 

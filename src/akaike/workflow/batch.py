@@ -1,12 +1,14 @@
 """Runs one stage for every analysis of a dataset, so that start-up is paid once, not for each species."""
 
+import mmap
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from akaike.errors import AkaikeError, listed
-from akaike.processes import in_processes
+from akaike.processes import in_brief_processes
 from akaike.workflow import store
 from akaike.workflow.job import Job, explain
 
@@ -43,18 +45,23 @@ def _joined(parts: dict[str, list[Any]]) -> Records | Failure:
 
 
 def for_each_analysis(
-    job: Job, inputs: dict[str, Records | Failure], step: Callable[[str, Records, int], Result]
+    job: Job,
+    inputs: dict[str, Records | Failure],
+    step: Callable[[str, Records, int], Result],
+    most_in_a_process: int = sys.maxsize,
 ) -> dict[str, Result | Failure]:
     """`step` takes an analysis's label, its records and the threads that it may use."""
     labels = list(inputs)
     workers = min(job.threads, len(labels))
+    begun = mmap.mmap(-1, len(labels))  # shared with the workers
 
     def attempt(label: str) -> Result | Failure:
         records = inputs[label]
         if isinstance(records, Failure):
             return records
         if label:
-            job.show_progress(job.stage, labels.index(label) + 1, len(labels))
+            begun[labels.index(label)] = True
+            job.show_progress(job.stage, begun[:].count(True), len(labels))
         try:
             return step(label, records, job.threads // workers)
         except (OSError, MemoryError):
@@ -62,7 +69,8 @@ def for_each_analysis(
         except Exception as error:
             return Failure(explain(error, job.log))
 
-    return require_a_success(dict(zip(labels, in_processes(attempt, labels, workers), strict=True)))
+    results = in_brief_processes(attempt, labels, workers, most_in_a_process)
+    return require_a_success(dict(zip(labels, results, strict=True)))
 
 
 def require_a_success(results: dict[str, Result]) -> dict[str, Result]:

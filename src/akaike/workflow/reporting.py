@@ -23,6 +23,7 @@ from akaike.workflow.job import Job
 from akaike.workflow.provenance import Outcome, Provenance
 
 _MOST_SUPPORT_COLUMNS = 40
+_REPORTS_IN_A_PROCESS = 4
 
 
 def draft_reports(job: Job) -> None:
@@ -61,12 +62,9 @@ def _draft_analyses(job: Job, draft: Path, created: datetime) -> tuple[list[Outc
         read_history(Path(job.folder, blank.folder))  # a damaged one must stop the job, not become a result
     if len(inputs) > 1:
         load_libraries()
-    gc.freeze()  # the libraries and the records stay, and no collection need look at them
+    gc.disable()  # a layout's objects live until it ends, and its process ends soon after
 
     def report(label: str, records: Records, threads: int) -> tuple[Outcome, tuple[str, ...]]:
-        # Layout's objects live until it ends, so they are collected between reports and not during them.
-        gc.collect(generation=0)
-        gc.disable()
         folder = draft / blanks[label].folder
         try:
             findings = _findings(job, blanks[label], records, created)
@@ -81,7 +79,7 @@ def _draft_analyses(job: Job, draft: Path, created: datetime) -> tuple[list[Outc
         (replace(blanks[label], problems=list(result.problems)), ())
         if isinstance(result, Failure)
         else result
-        for label, result in for_each_analysis(job, inputs, report).items()
+        for label, result in for_each_analysis(job, inputs, report, _REPORTS_IN_A_PROCESS).items()
     ]
     notices = dict.fromkeys(notice for _, some in results for notice in some)
     return [outcome for outcome, _ in results], list(notices)
