@@ -38,6 +38,7 @@ FORMS = {
     "trailing separators": text_of(ROWS, end=",\n"),
     "trailing separators below the header": text_of(ROWS[:1]) + text_of(ROWS[1:], end=",,\n"),
     "spaces": text_of(ROWS, " , ", " \n"),
+    "padded with NUL": with_cell(2, "habitat", "bog\0\0"),
     "spaces and quotes": text_of(QUOTED, ", "),
     "write.csv": text_of(NUMBERED).replace(",,", ",NA,"),
     "write.table with commas": text_of([ROWS[0], *NUMBERED[1:]]),

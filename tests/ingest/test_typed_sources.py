@@ -62,6 +62,15 @@ def test_a_sheet_as_people_keep_it_gives_the_clean_result(tmp_path, rows):
     assert contents(frame_of(tmp_path, None, **keys).table) == CLEAN
 
 
+def test_a_label_merged_down_rows_of_an_ods_belongs_to_each(tmp_path):
+    plots = pd.DataFrame({"site": list("aabbbc"), "plot": range(6), "y": [1, 4, 2, 8, 5, 7]})
+    with pd.ExcelWriter(tmp_path / "plots.ods", engine="odf") as book:
+        pd.DataFrame({"note": ["counted twice"]}).to_excel(book, sheet_name="about")
+        plots.set_index(["site", "plot"]).to_excel(book, sheet_name="plots", startrow=2, startcol=1)
+    frame = frame_of(tmp_path, None, "y ~ site", data="plots.ods")
+    assert contents(frame.table)["site"] == list("aabbbc")
+
+
 def test_a_sheet_has_dates_booleans_and_merged_labels(tmp_path):
     rows = [
         ["y", "site", "day", "wet"],

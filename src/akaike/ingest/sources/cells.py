@@ -106,4 +106,4 @@ def tidy(text: str) -> str:
     """Without the differences that nobody can see."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text)))
-    return text.strip()
+    return text.replace("\0", "").strip()

@@ -1,9 +1,7 @@
 """Reads xlsx, xls and ods workbooks."""
 
 import io
-import re
-import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -14,13 +12,7 @@ from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, listed, suggestion
 from akaike.ingest.sources import layout
 from akaike.ingest.sources.sheet import Sheet
-
-MAX_UNPACKED_BYTES = 1_000_000_000
-MAX_SHEET_CELLS = 50_000_000
-
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
-_ODS_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)(?=[\s/>])([^<>]*)>")
-_ODS_REPEATS = re.compile(rb'-repeated="([0-9]{1,12})"')
+from akaike.ingest.sources.workbook_xml import check_extent, check_unpacked_size, ods_merges
 
 _Grid = tuple[list[layout.Row], list[int]]  # the filled rows, and their numbers
 
@@ -28,9 +20,9 @@ _Grid = tuple[list[layout.Row], list[int]]  # the filled rows, and their numbers
 def read_workbook(data: bytes, path: str, settings: Settings, wanted: Collection[str]) -> Sheet:
     try:
         if data.startswith(b"PK"):
-            _check_unpacked_size(data, path)
+            check_unpacked_size(data, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        grids = {name: _grid(book, name, path) for name in _candidates(book, path, settings)}
+        grids = {name: _grid(book, data, name, path) for name in _candidates(book, path, settings)}
     except AkaikeError:
         raise
     except Exception:  # zipfile, zlib and calamine each have several for a damaged file
@@ -42,53 +34,6 @@ def read_workbook(data: bytes, path: str, settings: Settings, wanted: Collection
     found = layout.find_layout(rows, lines, wanted, settings.decimal or layout.decimal_mark(rows))
     sheet = layout.sheet_of(path, rows, lines, found)
     return replace(sheet, read_as=(f"workbook, sheet {shown(name)}", *sheet.read_as))
-
-
-def _check_unpacked_size(data: bytes, path: str) -> None:
-    """calamine lays a sheet out in full, so one stray cell far away would exhaust the memory."""
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise AkaikeError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV.")
-    for part in archive.namelist():
-        if "worksheets/" in part or part == "content.xml":
-            width = height = 0
-            for row, column in (_ods_cells if part == "content.xml" else _xlsx_cells)(archive.read(part)):
-                width, height = max(width, column), max(height, row)
-                _check_extent(height, width, path)
-
-
-def _xlsx_cells(xml: bytes) -> Iterator[tuple[int, int]]:
-    return ((int(cell[2]), _column_number(cell[1])) for cell in _FILLED_CELL.finditer(xml))
-
-
-def _ods_cells(xml: bytes) -> Iterator[tuple[int, int]]:
-    """The last row and column of each run of filled cells. The format counts repeats, not places."""
-    row = column = 0
-    for kind, attributes in (tag.groups() for tag in _ODS_TAG.finditer(xml)):
-        repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
-        if kind == b"table":
-            row = 0
-        elif kind == b"table-row":
-            row, column = row + repeats, 0
-        else:
-            column += repeats
-            if b"value-type" in attributes:
-                yield row, column
-
-
-def _check_extent(rows: int, columns: int, path: str) -> None:
-    if rows * columns > MAX_SHEET_CELLS:
-        raise AkaikeError(
-            f"{path} has a sheet that reaches row {rows:,} and column {columns:,}, past the limit of "
-            f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells, or save it as CSV."
-        )
-
-
-def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters:
-        number = 26 * number + letter - ord("A") + 1
-    return number
 
 
 def _candidates(book: CalamineWorkbook, path: str, settings: Settings) -> list[str]:
@@ -105,13 +50,14 @@ def _candidates(book: CalamineWorkbook, path: str, settings: Settings) -> list[s
     )
 
 
-def _grid(book: CalamineWorkbook, name: str, path: str) -> _Grid:
+def _grid(book: CalamineWorkbook, data: bytes, name: str, path: str) -> _Grid:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
-        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    _check_extent(sheet.total_height + 1, sheet.total_width + 1, path)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        merged = ods_merges(data, book.sheet_names.index(name))
+    check_extent(sheet.total_height + 1, sheet.total_width + 1, path)
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = {
         line: row for line, row in enumerate(cells, 1) if row.count("") < len(row) and layout.is_filled(row)
@@ -119,7 +65,8 @@ def _grid(book: CalamineWorkbook, name: str, path: str) -> _Grid:
     for (top, left), (bottom, _) in merged:  # a label merged down several rows belongs to each
         if top + 1 in rows and left < len(rows[top + 1]):
             for line in filter(rows.__contains__, range(top + 2, bottom + 2)):
-                rows[line][left] = rows[top + 1][left]
+                if rows[line][left] == "":
+                    rows[line][left] = rows[top + 1][left]
     return list(rows.values()), list(rows)
 
 
