@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
-from simulated_plots import PLOTS, analyse, compare, keyed
+from simulated_plots import PLOTS, analyse, compare, keyed, normal_columns
 from statsmodels.genmod.families import Poisson
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
@@ -75,3 +75,10 @@ def test_the_fit_of_a_two_part_model_is_measured_by_its_likelihood():
     null, full = compare(all_subsets="patchy ~ x", **keywords).selection.sort_values("k").loglik
     expected = 1 - np.exp(2 * (null - full) / len(PLOTS))
     assert values("patchy ~ x", **keywords)["absolute fit"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_variance_of_zero_passes_the_independent_refit(seed):
+    data = normal_columns(900, 1, seed).assign(site=np.arange(900) % 4)
+    checks = keyed(compare(data, models={"only": "x0 ~ (1 | site)"}).checks)
+    assert checks.status["independent refit"] == "pass"

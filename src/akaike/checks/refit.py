@@ -40,7 +40,7 @@ def independent_refit(model: FittedModel) -> Check:
         )
     except (ValueError, np.linalg.LinAlgError):
         theirs = np.nan
-    gap = theirs - float(model.fit.loglik[0])
+    gap = theirs - float(model.fit.loglik[0]) if np.isfinite(theirs) else np.nan
     if abs(gap) <= AGREEMENT:
         size = "0.000001" if abs(gap) < 1e-6 else f"{abs(gap):.6f}"
         return Check(
@@ -174,7 +174,8 @@ class _Refit:
             raise NoSuchModelError("several random terms, or so many groups, in reasonable time")
         y = self.family.working(self.y) - self.offset
         mixed = MixedLM(y, self.columns, grouping.codes, grouping.matrix / blueprint.mean.unit)
-        return float(mixed.fit(reml=False).llf) + self._jacobian()
+        # Its default search often stops short of a small variance, or scores it as infinite.
+        return float(mixed.fit(reml=False, method="powell").llf) + self._jacobian()
 
 
 def _maximum(model: Any, *starts: Floats) -> float:
