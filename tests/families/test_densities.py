@@ -115,3 +115,11 @@ def test_a_link_inverts_and_knows_its_slope(link):
     np.testing.assert_allclose(link.inverse(eta), mean)
     difference = (link.inverse(eta + 1e-6) - link.inverse(eta - 1e-6)) / 2e-6
     np.testing.assert_allclose(link.slope(eta, mean), difference, rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["poisson", "negbin", "negbin1"])
+@np.errstate(over="ignore")
+def test_above_a_hurdle_a_vanishing_mean_leaves_counts_of_one(name):
+    distribution = distribution_of(FAMILIES[name], None, "hurdle")
+    sides = [np.zeros(1)] * (len(distribution.family.shapes) + 1)
+    np.testing.assert_allclose(distribution.mean(np.array([-40.0, -900.0]), sides), 0.5)

@@ -6,6 +6,8 @@ import pytest
 from scipy import stats
 from simulated_plots import PLOTS, compare, keyed, refusal
 
+from akaike.fitting.laplace import smoothing
+
 
 def fit(data, formula, **keywords):
     return compare(data, models={"only": formula}, **{"criterion": "AICc"} | keywords).selection.iloc[0]
@@ -110,3 +112,13 @@ def test_a_saturated_model_has_too_few_rows_and_is_no_failure():
 def test_a_hurdle_whose_theta_vanishes_is_a_boundary_fit():
     data = pd.DataFrame({"y": [0] * 20 + [1] * 20 + [2, 2, 3, 9, 40]})
     assert fit(data, "y ~ 1", family="negbin", hurdle="~ 1").status.startswith("boundary")
+
+
+def test_a_smooth_without_curvature_is_unranked_and_stops_nothing(monkeypatch):
+    def singular(fit):
+        raise np.linalg.LinAlgError
+
+    monkeypatch.setattr(smoothing._PenalisedFit, "_root_slopes", singular)
+    selection = keyed(compare(models={"line": "height ~ x", "smooth": "height ~ s(x)"}).selection)
+    assert selection.weight["line"] == 1
+    assert "did not converge" in selection.status["smooth"]

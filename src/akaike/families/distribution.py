@@ -12,6 +12,7 @@ from akaike.families.links import LINKS, RESCALINGS, Link
 
 ZeroPart = Literal["", "zero inflation", "hurdle"]
 MOST_REDRAWS = 30
+VANISHING = -200.0  # the log mean below which counts above a hurdle stop changing, and the parts underflow
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Distribution:
 
     def mean(self, eta: Floats, sides: Shape) -> Floats:
         """The overall mean of a row, or its chance of success."""
+        if self.zero_part == "hurdle" and self.has_default_link:
+            eta = np.maximum(eta, VANISHING)
         shift = self.family.log_mean_shift(sides)
         mean = self.link.inverse(eta if shift is None else eta + shift)
         return mean * self._presence(eta, sides) if self.zero_part else mean

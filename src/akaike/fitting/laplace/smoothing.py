@@ -49,10 +49,14 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | 
     for m in np.flatnonzero(optimum.converged):
         held = np.flatnonzero(batch.active[m, columns])
         outer = masked(optimum.information[m : m + 1], free[best[m : m + 1]])[0]
-        fit = _PenalisedFit(likelihood, held, optimum.parameters[m], information[m][np.ix_(held, held)])
-        edf[m, columns[held]] = fit.influence.diagonal()
-        scale = 1.0 if pearson is None else pearson[m] / max(sizes[m] - edf[m].sum(), 1)
-        corrected[m] = fit.corrected_edf(outer, search.sensitivity[best[m]][:, held] / scale**0.5)
+        try:
+            fit = _PenalisedFit(likelihood, held, optimum.parameters[m], information[m][np.ix_(held, held)])
+            edf[m, columns[held]] = fit.influence.diagonal()
+            scale = 1.0 if pearson is None else pearson[m] / max(sizes[m] - edf[m].sum(), 1)
+            corrected[m] = fit.corrected_edf(outer, search.sensitivity[best[m]][:, held] / scale**0.5)
+        except np.linalg.LinAlgError:  # a flat direction, so the point is no maximum
+            optimum.converged[m] = False
+            continue
         optimum.information[m][np.ix_(columns[held], columns[held])] = fit.penalised / scale
     return Smoothed(optimum, edf, corrected)
 
