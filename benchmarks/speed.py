@@ -164,17 +164,23 @@ def nothing_to_do(seed, folder):
 
 def ingest(seed, folder):
     rng = np.random.default_rng(seed)
-    for rows in (100_000, 1_000_000):
+    for rows, as_r in ((100_000, False), (1_000_000, False), (1_000_000, True)):
         frame = pd.DataFrame(
             rng.normal(size=(rows, 27)).round(4), columns=["y", *(f"x{j}" for j in range(26))]
         )
         frame["count"] = rng.poisson(4, rows)
         frame[["habitat", "soil"]] = rng.choice(["bog", "fen", "heath", "wood"], (rows, 2))
-        frame.to_csv(folder / "data.csv", index=False)
+        if as_r:
+            frame[["x1", "x2", "x3"]] = frame[["x1", "x2", "x3"]].mask(rng.random((rows, 3)) < 0.01)
+            frame.to_csv(folder / "plain.csv", index=False)
+            measure("Rscript", "-e", "write.csv(read.csv('plain.csv'), 'data.csv')", folder=folder)
+        else:
+            frame.to_csv(folder / "data.csv", index=False)
         (folder / "config.yaml").write_text("datasets: {bench: {data: data.csv, models: {all: y ~ .}}}")
         read = partial(measure, sys.executable, HERE / "timed_ingest.py", folder=folder)
-        theirs, ours = medians(5, partial(read, "pandas"), partial(read, "akaike"))
-        row(f"Ingest, {rows:,} rows by 30 columns", "`pandas.read_csv`", theirs, ours, 0.5)
+        theirs, ours = medians(9, partial(read, "pandas"), partial(read, "akaike"))
+        title = f"Ingest, {rows:,} rows by 30 columns" + ", from `write.csv`, with gaps" * as_r
+        row(title, "`pandas.read_csv`", theirs, ours, 0.5)
 
 
 def growth(seed, folder):

@@ -1,6 +1,7 @@
 """The bulk reader guesses each column's type from the first rows. What comes later must not be misread."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from ingest_cases import contents, frame_of, text_of
 
@@ -56,3 +57,16 @@ def test_the_bulk_reader_agrees_with_the_general_one(tmp_path, monkeypatch, seed
     monkeypatch.setattr(delimited, "BULK_BYTES", 0)
     monkeypatch.setattr(slabs, "SLAB_BYTES", 900)
     assert outcome(tmp_path, content, formula) == expected
+
+
+def test_long_columns_keep_their_values_when_rows_are_lost(tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {"y": rng.normal(size=600_000).round(3), "habitat": rng.choice(["bog", "fen"], 600_000)}
+    )
+    data.loc[::1000, "y"] = np.nan
+    table = frame_of(tmp_path, data.to_csv(index=False), "y ~ habitat").table
+    expected = data.dropna()
+    np.testing.assert_array_equal(table.columns["y"].values, expected.y)
+    np.testing.assert_array_equal(table.columns["habitat"].codes, expected.habitat == "fen")
+    np.testing.assert_array_equal(table.lines, expected.index + 2)

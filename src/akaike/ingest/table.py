@@ -7,6 +7,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.errors import listed
+from akaike.ingest.memory import gathered
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,11 @@ class Column:
         assert self.values is not None
         return np.isnan(self.values)
 
-    def take(self, rows: Ints | Bools) -> "Column":
+    def take(self, rows: Ints) -> "Column":
         return replace(
             self,
-            values=None if self.values is None else self.values[rows],
-            codes=None if self.codes is None else self.codes[rows],
+            values=None if self.values is None else gathered(self.values, rows),
+            codes=None if self.codes is None else gathered(self.codes, rows),
         )
 
 
@@ -46,9 +47,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def take(self, rows: Ints | Bools) -> "Table":
+    def take(self, rows: Ints) -> "Table":
         columns = {name: column.take(rows) for name, column in self.columns.items()}
-        return Table(columns, self.lines[rows], self.file_codes[rows], self.files)
+        return Table(columns, gathered(self.lines, rows), gathered(self.file_codes, rows), self.files)
 
     def locate(self, rows: Ints | Bools) -> str:
         """Where a user finds these rows: `plots.csv, lines 4, 9 and 12`."""

@@ -86,7 +86,7 @@ def _check_varies(variable: Variable, table: Table) -> None:
         return
     subject = expression.arguments[0] if expression.calls("poly") or expression.calls("scale") else expression
     values = numbers(subject, table, table)
-    if values.min() == values.max() and np.isfinite(values[0, 0]):
+    if values[0, 0] == values[-1, 0] and values.min() == values.max() and np.isfinite(values[0, 0]):
         raise _constant(subject, "the same", table)
     if expression.calls("poly") and (distinct := len(np.unique(values))) <= int(expression.arguments[1].text):
         raise AkaikeError(f"{expression} needs a degree below {distinct}, the number of values of {subject}.")

@@ -13,6 +13,7 @@ from akaike.errors import listed
 from akaike.ingest.columns.dates import date_text
 from akaike.ingest.columns.numerals import plain_number
 from akaike.ingest.columns.reading import Reading
+from akaike.ingest.memory import gathered
 from akaike.ingest.sources.cells import spell, tidy
 from akaike.ingest.sources.headers import folded
 
@@ -78,7 +79,7 @@ def is_same_level(first: str, second: str) -> bool:
 def _coding(reading: Reading, labels: Sequence[str], is_level: Bools, levels: Sequence[str]) -> Coding:
     codes = {level: code for code, level in enumerate(levels)}
     by_text = np.where(is_level, [codes.get(label, -1) for label in labels], -1)
-    return by_text[reading.codes], tuple(levels)
+    return gathered(by_text, reading.codes), tuple(levels)
 
 
 def _number_labels(reading: Reading) -> list[str]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from akaike.arrays import Bools, Floats, Ints
+from akaike.ingest.memory import gathered
 from akaike.ingest.sources.cells import Cells, Texts, spell
 
 _SAMPLE = 100
@@ -27,7 +28,7 @@ class ArrowCells:
             return self._cast(self.array, missing)
         coded = self.array.combine_chunks()
         values = self._cast(pa.chunked_array([coded.dictionary]), missing)
-        return None if values is None else values.take(coded.indices.to_numpy())
+        return None if values is None else gathered(values, coded.indices.to_numpy())
 
     def as_texts(self) -> Texts:
         coded = pc.dictionary_encode(self.array, null_encoding="encode").combine_chunks()

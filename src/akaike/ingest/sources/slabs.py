@@ -12,6 +12,7 @@ from pyarrow import csv
 
 from akaike.arrays import Bools, Floats
 from akaike.ingest.columns.missing import MARKS_AMONG_NUMBERS
+from akaike.ingest.memory import unfilled
 from akaike.ingest.sources.arrow import ArrowCells, finite_or_missing
 
 SLAB_BYTES = 2_000_000  # its working memory is used again for the next, and stays in the cache
@@ -63,7 +64,7 @@ class Body:
     def parse(self, types: Mapping[int, pa.DataType]) -> Parsed:
         """Columns that are not in `types` are text."""
         types = {index: types.get(index, text) for index, text in self._as_text.items()}
-        numbers = {index: _floats(self.length) for index, kind in types.items() if kind == pa.float64()}
+        numbers = {index: unfilled(self.length) for index, kind in types.items() if kind == pa.float64()}
         others = {index: kind for index, kind in types.items() if index not in numbers}
         is_blank = np.empty(self.length, dtype=bool)
         spoiled: set[int] = set()
@@ -124,11 +125,6 @@ class Body:
 def _each(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(work, items))
-
-
-def _floats(length: int) -> Floats:
-    """NumPy's own allocator asks for huge pages, which virtual machines are slow to give."""
-    return np.frombuffer(pa.allocate_buffer(8 * length, pa.system_memory_pool()))
 
 
 def _joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
