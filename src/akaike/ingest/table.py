@@ -8,6 +8,9 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints
 from akaike.errors import listed
 from akaike.ingest.memory import gathered
+from akaike.parallel import in_parallel
+
+_LONG = 200_000  # rows, from which copying mostly waits for memory
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,9 @@ class Table:
         return len(self.lines)
 
     def take(self, rows: Ints) -> "Table":
-        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        threads = 2 if len(rows) > _LONG else 1
+        taken = in_parallel(lambda column: column.take(rows), list(self.columns.values()), threads)
+        columns = dict(zip(self.columns, taken, strict=True))
         return Table(columns, gathered(self.lines, rows), gathered(self.file_codes, rows), self.files)
 
     def locate(self, rows: Ints | Bools) -> str:
