@@ -1,5 +1,6 @@
 import os
 import sys
+from dataclasses import replace
 
 import pytest
 from workflow_project import EVERY_STAGE, PLOTS, Project, plots
@@ -73,6 +74,8 @@ def test_only_a_very_large_set_is_sharded(tmp_path):
     assert (small.shards, small.threads("fit")) == (1, 1)
     assert large.shards > 1 and large.threads("fit") > 1
     assert large.memory_mb("criteria") > small.memory_mb("criteria")
+    species = replace(small, analyses=50)
+    assert species.memory_mb("report", threads=16) > 2 * species.memory_mb("report", threads=2)
     assert large.minutes("fit") > small.minutes("fit")
 
 

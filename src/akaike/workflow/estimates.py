@@ -19,6 +19,7 @@ _SMALLEST_SHARD = 128
 _SHARD_SECONDS = 300
 _THREAD_SECONDS = 0.7  # less work than this does not repay a core that another job could use
 _LEVELS_OF_BY = 20
+_WORKER_MB = 150
 _LEAST_SQUARES_SECONDS = 5e-7
 
 
@@ -65,10 +66,11 @@ class Size:
         most = max(2, self.analyses) if stage == "report" else 256
         return max(1, min(most, int(self.seconds(stage) / _THREAD_SECONDS)))
 
-    def memory_mb(self, stage: str) -> int:
+    def memory_mb(self, stage: str, threads: int = 1) -> int:
         design = self.rows * (self.terms + 2) ** 2 * 8e-6
         fits = self.analyses * self.candidates * 1e-4
-        return math.ceil(700 + 12 * self.megabytes + (0 if stage == "ingest" else design + fits))
+        workers = (min(threads, self.analyses) - 1) * (_WORKER_MB + design)  # each has an analysis of its own
+        return math.ceil(700 + 12 * self.megabytes + (0 if stage == "ingest" else design + fits + workers))
 
     def minutes(self, stage: str) -> int:
         return 5 + math.ceil(3 * self.seconds(stage) / 60)

@@ -77,8 +77,11 @@ class Wiring:
 
         return count
 
-    def memory(self, stage: str) -> Callable[[Any, int], int]:
-        return lambda wildcards, attempt: self._dataset(wildcards).size.memory_mb(stage) << (attempt - 1)
+    def memory(self, stage: str) -> Callable[[Any, int, int], int]:
+        def megabytes(wildcards: Any, threads: int, attempt: int) -> int:
+            return self._dataset(wildcards).size.memory_mb(stage, threads) << (attempt - 1)
+
+        return megabytes
 
     def minutes(self, stage: str) -> Callable[[Any, int], int]:
         return lambda wildcards, attempt: self._dataset(wildcards).size.minutes(stage) << (attempt - 1)
