@@ -29,7 +29,7 @@ def write_report(findings: Findings, folder: Path, threads: int = 1) -> tuple[st
 def load_libraries() -> None:
     """Once, for processes that are about to be forked."""
     import_module("akaike.report.figures")
-    for name in environment().list_templates(filter_func=lambda name: name.startswith("report")):
+    for name in environment().list_templates(extensions=["html"]):
         environment().get_template(name)
     pdf.has_renderer()
 

@@ -57,11 +57,11 @@ def for_each_analysis(
 
     def attempt(label: str) -> Result | Failure:
         records = inputs[label]
-        if isinstance(records, Failure):
-            return records
         if label:
             begun[labels.index(label)] = True
             job.show_progress(job.stage, begun[:].count(True), len(labels))
+        if isinstance(records, Failure):
+            return records
         try:
             return step(label, records, job.threads // workers)
         except (OSError, MemoryError):
