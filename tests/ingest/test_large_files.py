@@ -10,23 +10,13 @@ from akaike.ingest.sources import delimited, slabs
 
 HEADER = ["y", "x", "site", "a", "b", "c", "d", "plot", "habitat"]
 ODD_CELLS = [
-    "",
-    "NA",
-    "n/a",
-    "-",
-    " NA ",
-    " 2 ",
-    "007",
-    "1.10",
-    "1,5",
-    "<5",
-    "inf",
-    "-nan",
-    "0x10",
-    "1e3",
-    "+4",
+    *("", "NA", "n/a", "-", " NA ", " 2 ", "007", "1.10", "1,5", "<5", "inf", "-nan", "0x10", "1e3", "+4"),
+    *('"3"', ' "3"', '5"', '"4\n"', '"two\nlines"', '"a\tb"', "7\t"),
 ]
-ODD_ROWS = [[], [""] * 9, ["NA"] * 9, ["-", "-", *[""] * 7], ["1.5"], ["Counted by two teams", *[""] * 8]]
+ODD_ROWS = [
+    *([], [""] * 9, ["NA"] * 9, ["-", "-", *[""] * 7], ["1.5"], ["1.5", "2"], [*"12345678p", "", ""]),
+    *(["Counted by two teams", *[""] * 8], ["Counted by two teams"], [*"12345678", '"p\nq"']),
+]
 FORMULAS = ["y ~ x + d", "y ~ x + habitat + (1 | plot)", "y ~ factor(x) + factor(site)", "y ~ .", "y ~ a"]
 
 
@@ -37,8 +27,8 @@ def table_with_late_oddities(rng):
     ]
     for _ in range(rng.integers(4)):
         rows[rng.integers(210, 260)][rng.integers(8)] = str(rng.choice(ODD_CELLS))
-    if rng.random() < 0.5:
-        rows.insert(rng.choice([230, 260]), ODD_ROWS[rng.integers(len(ODD_ROWS))])
+    for _ in range(rng.integers(3)):
+        rows.insert(rng.choice([rng.integers(210, 260), len(rows)]), ODD_ROWS[rng.integers(len(ODD_ROWS))])
     return text_of([HEADER, *rows], "\t", rng.choice(["\n", "\r\n", "\r"]))
 
 
@@ -55,7 +45,7 @@ def test_the_bulk_reader_agrees_with_the_general_one(tmp_path, monkeypatch, seed
     content, formula = table_with_late_oddities(np.random.default_rng(seed)), FORMULAS[seed % len(FORMULAS)]
     expected = outcome(tmp_path, content, formula)
     monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-    monkeypatch.setattr(slabs, "SLAB_BYTES", 900)
+    monkeypatch.setattr(slabs, "SLAB_BYTES", 900 if seed % 7 else 20)
     assert outcome(tmp_path, content, formula) == expected
 
 

@@ -1,4 +1,4 @@
-"""Reads a large text file quickly, if every line of it is one whole row."""
+"""Reads a large text file quickly, if no row of it spans several lines."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -13,7 +13,7 @@ from akaike.arrays import Floats
 from akaike.ingest.columns.missing import MARKS_AMONG_NUMBERS
 from akaike.ingest.sources.arrow import ArrowCells
 from akaike.ingest.sources.cells import Cells, Numbers, Texts
-from akaike.ingest.sources.layout import Layout, is_footnote
+from akaike.ingest.sources.layout import Layout, above_footnotes
 from akaike.ingest.sources.sheet import Sheet
 from akaike.ingest.sources.slabs import Body, IrregularError
 
@@ -37,9 +37,9 @@ class _Measurements(Numbers):
 def read_regular(
     data: bytes, path: str, separator: str, layout: Layout, header_end: int, sample: Sequence[Sequence[str]]
 ) -> Sheet | None:
-    """None if rows are ragged or span lines, which the general reader explains or copes with."""
+    """None if rows are too long or span lines, which the general reader explains or copes with."""
     end = next(islice(_LINE_END.finditer(data), header_end - 1, None), None)
-    if end is None or end.end() == len(data):
+    if end is None or end.end() == len(data) or (end[0] == b"\r" and b"\n" in data):
         return None
     body = Body(data, end.end(), end.group()[-1:], separator, layout.decimal, len(layout.header.names))
     try:
@@ -47,8 +47,11 @@ def read_regular(
     except IrregularError:
         return None
     rows = np.flatnonzero(~parsed.is_blank)
-    if not len(rows) or is_footnote(body.cells_of(int(rows[-1]))):
+    lines = rows + (header_end + 1)
+    count, remarks = above_footnotes(layout, lines, body.last_rows(rows))
+    if not count:
         return None
+    rows = rows[:count]
     kept = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
 
     def text(index: int) -> Cells:
@@ -61,7 +64,7 @@ def read_regular(
             return text(index)
         return _Measurements(parsed.numbers[index][kept], layout.decimal or ".", reread=lambda: text(index))
 
-    return Sheet(path, layout.header, cells, rows + (header_end + 1), layout.remarks)
+    return Sheet(path, layout.header, cells, lines[:count], remarks)
 
 
 def _quick_types(sample: Sequence[Sequence[str]], decimal: str) -> dict[int, pa.DataType]:

@@ -1,13 +1,14 @@
 """Finds the table among a sheet's rows: below any titles, above any footnotes."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 import numpy as np
 
+from akaike.arrays import Ints
 from akaike.config.problems import shown
 from akaike.errors import AkaikeError
 from akaike.ingest.sources.cells import Cells, cells_of, spell
@@ -86,20 +87,25 @@ def sheet_of(
     make_cells: Callable[[Row, str], Cells] = cells_of,
 ) -> Sheet:
     """`rows` are all the filled rows of a sheet."""
-    start, end = layout.position + 1, len(rows)
-    check_size(path, end - start, len(layout.header.names))
-    while end > start and len(layout.header.names) > 1 and is_footnote(rows[end - 1]):
-        end -= 1
-    body = rows[start:end]
-    remarks = (
-        (*layout.remarks, f"notes from line {lines[end]} left out") if end < len(rows) else layout.remarks
-    )
+    start = layout.position + 1
+    check_size(path, len(rows) - start, len(layout.header.names))
+    count, remarks = above_footnotes(layout, lines[start:], reversed(rows[start:]))
+    body, end = rows[start : start + count], start + count
 
     @cache
     def cells(index: int) -> Cells:
         return make_cells([row[index] if index < len(row) else "" for row in body], layout.decimal)
 
     return Sheet(path, layout.header, cells, np.array(lines[start:end], dtype=np.intp), remarks)
+
+
+def above_footnotes(
+    layout: Layout, lines: Sequence[int] | Ints, from_the_last: Iterable[Row]
+) -> tuple[int, tuple[str, ...]]:
+    """How many of the filled rows below the header are data, and the remarks on the sheet."""
+    notes = takewhile(_is_footnote, from_the_last) if len(layout.header.names) > 1 else ()
+    count = len(lines) - sum(1 for _ in notes)
+    return count, (*layout.remarks, *(f"notes from line {line} left out" for line in lines[count:][:1]))
 
 
 def check_size(path: str, rows: int, columns: int) -> None:
@@ -136,6 +142,6 @@ def _has_row_names(names: list[str], body: Sequence[Row]) -> bool:
     return len(set(first)) == len(first) and not any(map(_NUMBER.fullmatch, first))
 
 
-def is_footnote(row: Row) -> bool:
+def _is_footnote(row: Row) -> bool:
     filled = [cell for cell in row if _has_content(cell)]
     return len(filled) == 1 and isinstance(filled[0], str) and bool(_FOOTNOTE.fullmatch(filled[0].strip()))

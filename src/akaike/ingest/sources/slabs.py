@@ -1,6 +1,9 @@
 """Parses text in slabs of whole lines, side by side, straight into each column's final array."""
 
-from collections.abc import Callable, Collection, Mapping
+import csv
+import io
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -8,24 +11,26 @@ from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
-from akaike.arrays import Bools, Floats
+from akaike.arrays import Bools, Floats, Ints
 from akaike.ingest.columns.missing import MARKS_AMONG_NUMBERS
 from akaike.ingest.memory import unfilled
 from akaike.ingest.sources.arrow import ArrowCells, finite_or_missing
+from akaike.ingest.sources.layout import is_filled
 
 SLAB_BYTES = 2_000_000  # its working memory is used again for the next, and stays in the cache
+_COLUMNS_IN_A_SLAB = 200  # wider tables get larger slabs, since each column of each has a price
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 class IrregularError(Exception):
-    """Some line is not one whole row."""
+    """A slab does not fit the columns and types that were asked for."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Slab:
     text: pa.Buffer
     rows: slice
@@ -46,12 +51,12 @@ class Body:
     def __init__(
         self, data: bytes, start: int, line_end: bytes, separator: str, decimal: str, width: int
     ) -> None:
-        self._parsing = csv.ParseOptions(delimiter=separator, ignore_empty_lines=False)
+        self._parsing = ParseOptions(delimiter=separator, ignore_empty_lines=False)
         self._decimal = decimal
         self._as_text = dict.fromkeys(range(width), pa.string())
-        cuts = [start]
+        cuts, size = [start], SLAB_BYTES * math.ceil(width / _COLUMNS_IN_A_SLAB)
         while cuts[-1] < len(data):
-            cuts.append(data.find(line_end, cuts[-1] + SLAB_BYTES) + 1 or len(data))
+            cuts.append(data.find(line_end, cuts[-1] + size) + 1 or len(data))
         texts = [pa.py_buffer(data)[first:last] for first, last in pairwise(cuts)]
         # A slab's last byte ends a line, whatever it is.
         counts = _each(
@@ -73,7 +78,7 @@ class Body:
             try:
                 columns = self._read(slab, types | dict.fromkeys(spoiled.copy(), pa.string()))
             except IrregularError:
-                columns = self._read(slab, self._as_text | others)
+                columns = self._read_with_care(slab, self._as_text | others)
             for index, values in numbers.items():
                 if index in spoiled or (found := self._numbers(columns[index])) is None:
                     spoiled.add(index)
@@ -93,15 +98,26 @@ class Body:
     def text_of(self, index: int) -> pa.ChunkedArray:
         return _joined(_each(lambda slab: self._read(slab, {index: pa.string()})[index], self._slabs))
 
-    def cells_of(self, row: int) -> list[str]:
-        slab = next(slab for slab in self._slabs if row < slab.rows.stop)
-        return [column[row - slab.rows.start].as_py() for column in self._read(slab, self._as_text).values()]
+    def last_rows(self, rows: Ints) -> Iterator[Sequence[str]]:
+        """The cells of these rows, from the last one up."""
+        for slab in reversed(self._slabs):
+            first, last = np.searchsorted(rows, (slab.rows.start, slab.rows.stop))
+            columns = self._read(slab, self._as_text).values()
+            for row in (rows[first:last] - slab.rows.start)[::-1].tolist():
+                yield [column[row].as_py() for column in columns]
+
+    def _read_with_care(self, slab: Slab, types: Mapping[int, pa.DataType]) -> dict[int, pa.ChunkedArray]:
+        try:
+            return self._read(slab, types)
+        except IrregularError:
+            slab.text = _evened(slab.text, self._parsing.delimiter, len(self._as_text))
+            return self._read(slab, types)
 
     def _read(self, slab: Slab, types: Mapping[int, pa.DataType]) -> dict[int, pa.ChunkedArray]:
-        reading = csv.ReadOptions(
+        reading = ReadOptions(
             use_threads=False, block_size=len(slab.text) + 1, column_names=list(map(str, self._as_text))
         )
-        conversion = csv.ConvertOptions(
+        conversion = ConvertOptions(
             column_types={str(index): kind for index, kind in types.items()},
             include_columns=list(map(str, types)),
             null_values=list(MARKS_AMONG_NUMBERS),
@@ -109,7 +125,7 @@ class Body:
             check_utf8=False,
         )
         try:
-            table = csv.read_csv(slab.text, reading, self._parsing, conversion)
+            table = read_csv(slab.text, reading, self._parsing, conversion)
         except pa.ArrowInvalid:
             raise IrregularError from None
         if len(table) != slab.rows.stop - slab.rows.start:
@@ -120,6 +136,22 @@ class Body:
         if column.type == pa.float64():
             return finite_or_missing(column)
         return ArrowCells(column, self._decimal).plain_numbers(MARKS_AMONG_NUMBERS)
+
+
+def _evened(text: pa.Buffer, separator: str, width: int) -> pa.Buffer:
+    """With short rows filled up, and empty cells past the last column taken off."""
+    content, evened = text.to_pybytes().decode(errors="replace"), io.StringIO()
+    try:
+        rows = list(
+            csv.reader(io.StringIO(content, None), delimiter=separator, skipinitialspace=True, strict=True)
+        )
+    except csv.Error:
+        raise IrregularError from None
+    # An odd quotation mark may close a cell that began in the slab before.
+    if content.count('"') % 2 or any(is_filled(row[width:]) for row in rows):
+        raise IrregularError
+    csv.writer(evened, delimiter=separator).writerows(row[:width] + [""] * (width - len(row)) for row in rows)
+    return pa.py_buffer(evened.getvalue().encode())
 
 
 def _each(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
