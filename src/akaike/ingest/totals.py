@@ -63,10 +63,9 @@ def _as_sum(values: Floats) -> tuple[int, float] | None:
     """If the last value is about the sum of three or more others: their count, and the relative error."""
     above, last = values[:-1], float(values[-1])
     with np.errstate(all="ignore"):
-        error = (
-            abs(float(total if (total := above.sum()) == total else np.nansum(above)) / last - 1)
-            if last
-            else 1.0
-        )
+        total = above.sum()
+        if np.isnan(total):  # only then, since `nansum` copies the column
+            total = np.nansum(above)
+        error = abs(float(total) / last - 1) if last else 1.0
     count = int((np.abs(above) > 0).sum()) if error <= 1e-4 else 0
     return (count, error) if count >= 3 else None

@@ -3,11 +3,9 @@
 import csv
 import io
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -18,12 +16,10 @@ from akaike.ingest.columns.missing import MARKS_AMONG_NUMBERS
 from akaike.ingest.memory import unfilled
 from akaike.ingest.sources.arrow import ArrowCells, finite_or_missing
 from akaike.ingest.sources.layout import is_filled
+from akaike.parallel import in_parallel
 
 SLAB_BYTES = 2_000_000  # its working memory is used again for the next, and stays in the cache
 _COLUMNS_IN_A_SLAB = 200  # wider tables get larger slabs, since each column of each has a price
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class IrregularError(Exception):
@@ -58,11 +54,8 @@ class Body:
         while cuts[-1] < len(data):
             cuts.append(data.find(line_end, cuts[-1] + size) + 1 or len(data))
         texts = [pa.py_buffer(data)[first:last] for first, last in pairwise(cuts)]
-        # A slab's last byte ends a line, whatever it is.
-        counts = _each(
-            lambda text: np.count_nonzero(np.frombuffer(text, "u1")[:-1] == line_end[0]) + 1, texts
-        )
-        starts = list(accumulate(map(int, counts), initial=0))
+        counts = in_parallel(lambda text: _line_count(text, line_end), texts, pa.cpu_count())
+        starts = list(accumulate(counts, initial=0))
         self._slabs = [Slab(text, slice(*rows)) for text, rows in zip(texts, pairwise(starts), strict=True)]
         self.length = starts[-1]
 
@@ -91,12 +84,13 @@ class Body:
             )
             return {index: columns[index] for index in others}
 
-        parts = _each(parse_slab, self._slabs)
+        parts = list(in_parallel(parse_slab, self._slabs, pa.cpu_count()))
         texts = {index: _joined([part[index] for part in parts]) for index in others}
         return Parsed({index: numbers[index] for index in numbers.keys() - spoiled}, texts, is_blank)
 
     def text_of(self, index: int) -> pa.ChunkedArray:
-        return _joined(_each(lambda slab: self._read(slab, {index: pa.string()})[index], self._slabs))
+        parts = in_parallel(lambda slab: self._read(slab, {index: pa.string()}), self._slabs, pa.cpu_count())
+        return _joined([part[index] for part in parts])
 
     def last_rows(self, rows: Ints) -> Iterator[Sequence[str]]:
         """The cells of these rows, from the last one up."""
@@ -138,6 +132,11 @@ class Body:
         return ArrowCells(column, self._decimal).plain_numbers(MARKS_AMONG_NUMBERS)
 
 
+def _line_count(text: pa.Buffer, line_end: bytes) -> int:
+    """A slab's last byte ends a line, whatever it is."""
+    return int(np.count_nonzero(np.frombuffer(text, "u1")[:-1] == line_end[0])) + 1
+
+
 def _evened(text: pa.Buffer, separator: str, width: int) -> pa.Buffer:
     """With short rows filled up, and empty cells past the last column taken off."""
     content, evened = text.to_pybytes().decode(errors="replace"), io.StringIO()
@@ -152,11 +151,6 @@ def _evened(text: pa.Buffer, separator: str, width: int) -> pa.Buffer:
         raise IrregularError
     csv.writer(evened, delimiter=separator).writerows(row[:width] + [""] * (width - len(row)) for row in rows)
     return pa.py_buffer(evened.getvalue().encode())
-
-
-def _each(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(work, items))
 
 
 def _joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
