@@ -5,11 +5,12 @@ Each stage is computed on first use. Its code is imported then too, since every 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from akaike.design.candidates import Candidates
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits, join_shards
 from akaike.parallel import numerics
 
 if TYPE_CHECKING:
@@ -17,9 +18,8 @@ if TYPE_CHECKING:
     from akaike.averaging.records import Averages, Band, Coefficient, Effect
     from akaike.checks.records import Checks
     from akaike.config.settings import Settings
-    from akaike.fitting.records import Fits
-    from akaike.ingest.records import Frame
-    from akaike.ingest.table import Table
+    from akaike.frame.records import Frame
+    from akaike.frame.table import Table
     from akaike.ranking.records import Ranking
     from akaike.resampling.records import Resampling
 
@@ -33,11 +33,11 @@ class Analysis:
         frame: Frame,
         threads: int = 1,
         progress: Progress | None = None,
-        fits: Fits | None = None,
+        shards: Sequence[Fits] = (),
         ranking: Ranking | None = None,
     ) -> None:
         self.settings, self.frame, self.threads, self.progress = settings, frame, threads, progress
-        self._joined_shards = fits
+        self._shards = shards
         if ranking is not None:
             self.ranking = ranking
 
@@ -54,16 +54,16 @@ class Analysis:
 
     @numerics()
     def fit_shard(self, shard: int, shards: int) -> Fits:
-        from akaike.fitting.sets import fit_candidates
+        from akaike.kinds.regression.fitting.sets import fit_candidates
 
         return fit_candidates(self.candidates, shard, shards, self.threads)
 
     @cached_property
     @numerics()
     def fits(self) -> Fits:
-        from akaike.fitting.mending import mended
+        from akaike.kinds.regression.fitting.mending import mended
 
-        return mended(self.candidates, self._joined_shards or self.fit_shard(0, 1))
+        return mended(self.candidates, join_shards(self._shards or [self.fit_shard(0, 1)]))
 
     @cached_property
     @numerics()

@@ -8,9 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from akaike.config.files import data_names
-from akaike.config.load import load_config, parse_config, settings_from_keywords
+from akaike.config.load import dataset_keys, load_config, parse_config, settings_from_keywords
 from akaike.config.settings import ModelSettings, Settings
-from akaike.config.values import DATASET_KEYS
 from akaike.errors import AkaikeError
 
 START = "datasets:\n  plots:\n    data: plots.csv\n"
@@ -53,9 +52,9 @@ def test_models_inherit_what_suits_them(tmp_path):
         "  two: {formula: y ~ a, hurdle: ~ a}",
     )
     assert found.models == (
-        ModelSettings("same", "y ~ a", "poisson", "identity", "~ 1"),
+        ModelSettings("same", "y ~ a", "poisson", "identity", {"zero_inflation": "~ 1"}),
         ModelSettings("other", "y ~ a", "negbin"),
-        ModelSettings("two", "y ~ a", "poisson", "identity", None, "~ a"),
+        ModelSettings("two", "y ~ a", "poisson", "identity", {"hurdle": "~ a"}),
     )
 
 
@@ -164,11 +163,11 @@ VALUES = st.recursive(
     ),
     max_leaves=6,
 )
-PIECES = [*"[]{}:,-?&*!|>'\"#\n\t\x00", "\n    ", "\n      ", ": ", "a", "<<", "y ~ x", *DATASET_KEYS]
+PIECES = [*"[]{}:,-?&*!|>'\"#\n\t\x00", "\n    ", "\n      ", ": ", "a", "<<", "y ~ x", *dataset_keys()]
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
-@given(st.dictionaries(st.sampled_from(list(DATASET_KEYS)), VALUES, max_size=4))
+@given(st.dictionaries(st.sampled_from(list(dataset_keys())), VALUES, max_size=4))
 def test_any_values_give_settings_or_our_error(keys):
     found = parse_config({"datasets": {"a": {"data": "a.csv", "all_subsets": "y ~ x", **keys}}}, ".")
     assert isinstance(found["a"], Settings | AkaikeError)

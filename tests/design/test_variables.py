@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from akaike.design.variables import factor, is_factor, numbers
 from akaike.formula.reader import FormulaReader
-from akaike.ingest.table import Column, Table
+from akaike.frame.table import Column, Table
+from akaike.frame.variables import factor, is_factor, numbers
 
 
 def table(x):
@@ -16,7 +16,7 @@ def table(x):
 
 
 def part(text):
-    return FormulaReader().terms(text)[0].parts[0]
+    return FormulaReader().terms(text)[0].variables[0]
 
 
 FITTED = table([1, 2, 3, 4, 5])

@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from simulated_plots import PLOTS, analyse, compare, keyed, normal_columns
 from statsmodels.genmod import families
 
-from akaike.fitting.records import join_shards
+from akaike.boundary.fits import join_shards
 
 WIDE = normal_columns(len(PLOTS), 11).assign(y=PLOTS["count"])
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from simulated_plots import PLOTS, compare, keyed, refusal
 
-from akaike.fitting.laplace import smoothing
+from akaike.kinds.regression.fitting.laplace import smoothing
 
 
 def fit(data, formula, **keywords):

@@ -105,7 +105,7 @@ def test_refusals_give_the_cause(typed, words):
 def test_a_zero_part_is_one_sided_and_parametric():
     shared = reader()
     mean = shared.formula("y ~ a + b + (1 | g)")
-    assert [str(shared.zero_formula(text, mean)) for text in ("~1", "a", "~ .")] == ["~ 1", "~ a", "~ a + b"]
+    assert [str(shared.part_formula(text, mean)) for text in ("~1", "a", "~ .")] == ["~ 1", "~ a", "~ a + b"]
     for text, words in [
         ("~ s(a)", "no smooths"),
         ("~ (1|g)", "random"),
@@ -113,7 +113,7 @@ def test_a_zero_part_is_one_sided_and_parametric():
         ("~ y", "response"),
     ]:
         with pytest.raises(AkaikeError, match=words):
-            shared.zero_formula(text, mean)
+            shared.part_formula(text, mean)
 
 
 WORDS = [*"abcy+-*:/^()|,.~012`'=", "||", "%in%", "I(", "log(", "s(", "poly(", "offset(", "cbind(", "k=", " "]

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from akaike.errors import AkaikeError
+from akaike.frame.table import Column, Table
 from akaike.history.differences import differences
 from akaike.history.file import read_history, record_run
 from akaike.history.rows import row_marks
-from akaike.ingest.table import Column, Table
 
 # Written by release 0.1.0. It must never be regenerated: it stands for the files that users hold.
 VERSION_1 = Path(__file__).with_name("version_1.json")

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from akaike.frame.table import Column, Table
 from akaike.history.rows import compare_rows, row_marks
-from akaike.ingest.table import Column, Table
 
 
 def marks(values, levels=("a",), level="a"):

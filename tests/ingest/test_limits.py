@@ -18,7 +18,7 @@ import json, resource, sys
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000, 1_500_000_000))
 from akaike.config.load import load_config
-from akaike.design.candidates import Candidates
+from akaike.boundary.candidates import Candidates
 from akaike.errors import AkaikeError
 from akaike.ingest.frames import read_frames
 

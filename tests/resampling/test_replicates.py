@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from simulated_plots import PLOTS, analyse
 
-from akaike.fitting.batch import Sample
+from akaike.kinds.regression.fitting.batch import Sample
 from akaike.parallel import numerics
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.global_model import global_model

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from akaike.ingest.table import Column
+from akaike.frame.table import Column
 from akaike.workflow import store
 from akaike.workflow.codec import decode, encode
 from akaike.workflow.csv_text import csv_bytes, stacked

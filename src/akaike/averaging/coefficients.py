@@ -9,14 +9,14 @@ from akaike.arrays import Bools, Floats
 from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.means import is_loose
 from akaike.averaging.records import Coefficient
-from akaike.design.candidates import Candidates
-from akaike.design.hierarchy import curves, needs
+from akaike.boundary.candidates import Candidates
 from akaike.design.matrix import Design
-from akaike.estimation.estimates import Estimates
-from akaike.fitting.linalg import CrossProducts
-from akaike.fitting.troubles import is_log_series
+from akaike.formula.hierarchy import curves, needs
 from akaike.formula.structure import Term
+from akaike.kinds.regression.estimation.estimates import Estimates
+from akaike.kinds.regression.fitting.troubles import is_log_series
 from akaike.ranking.records import Ranking
+from akaike.solvers.linalg import CrossProducts
 
 SEPARATED = "separated: its estimate is infinite"
 ALIASED = "aliased: the data cannot tell it from other columns"

@@ -9,8 +9,8 @@ from akaike.arrays import Bools, Floats
 from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.records import Band
 from akaike.averaging.tail_areas import Component, tail_limits
-from akaike.estimation.estimates import Estimates
 from akaike.families.links import Link
+from akaike.kinds.regression.estimation.estimates import Estimates
 
 LEADING = 20
 STRAY_WEIGHT = 1e-5

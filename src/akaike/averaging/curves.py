@@ -10,7 +10,7 @@ from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.predictions import predict
 from akaike.averaging.predictors import Predictor, predictors_of, thinned, typical_rows
 from akaike.averaging.records import Band, Curve
-from akaike.design.candidates import Candidates
+from akaike.boundary.candidates import Candidates
 from akaike.ranking.records import Ranking
 
 MOST_CURVES = 24
@@ -62,7 +62,7 @@ def averaged_curves(
 def _grid(candidates: Candidates, predictor: Predictor) -> Floats:
     if predictor.is_categorical:
         return np.arange(len(predictor.levels), dtype=float)
-    parts = [part for term in candidates.terms for part in term.parts if predictor.name in part.columns]
+    parts = [part for term in candidates.terms for part in term.variables if predictor.name in part.columns]
     size = STRAIGHT_GRID if all(part.kind == "name" for part in parts) else CURVED_GRID
     return np.linspace(predictor.settings.min(), predictor.settings.max(), size)
 

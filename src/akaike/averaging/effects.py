@@ -12,11 +12,11 @@ from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.means import is_loose, is_plain, means_of, other_parameters
 from akaike.averaging.predictors import Predictor, predictors_of
 from akaike.averaging.records import Effect
-from akaike.design.blueprint import Blueprint, Rows
-from akaike.design.candidates import Candidates
-from akaike.estimation.estimates import Estimates
-from akaike.estimation.group_df import interval_rule
+from akaike.boundary.candidates import Candidates
 from akaike.families.links import LINKS
+from akaike.kinds.regression.blueprint import Blueprint, Rows
+from akaike.kinds.regression.estimation.estimates import Estimates
+from akaike.kinds.regression.estimation.group_df import interval_rule
 from akaike.parallel import in_parallel, pieces
 
 TILE_CELLS = 1 << 15

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design.candidates import Candidates
-from akaike.estimation.estimates import Estimates, estimates_of
-from akaike.estimation.model import FittedModel
-from akaike.fitting.batch import observed_sample
-from akaike.fitting.linear.doubling import Doubling
-from akaike.fitting.linear.least_squares import moments
-from akaike.fitting.records import Fits
-from akaike.fitting.sets import chunk_size
-from akaike.fitting.troubles import alias_floor
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits
+from akaike.kinds.regression.estimation.estimates import Estimates, estimates_of
+from akaike.kinds.regression.estimation.model import FittedModel
+from akaike.kinds.regression.fitting.batch import observed_sample
+from akaike.kinds.regression.fitting.linear.doubling import Doubling
+from akaike.kinds.regression.fitting.linear.least_squares import moments
+from akaike.kinds.regression.fitting.sets import chunk_size
+from akaike.kinds.regression.fitting.troubles import alias_floor
 from akaike.parallel import in_parallel, pieces
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.rank import criterion_of

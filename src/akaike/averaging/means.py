@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Bools, Floats
-from akaike.design.blueprint import Blueprint, Rows
-from akaike.fitting.linalg import CrossProducts
+from akaike.kinds.regression.blueprint import Blueprint, Rows
+from akaike.solvers.linalg import CrossProducts
 
 # The trapezoid rule beats Gauss-Hermite when a wide normal meets a steep logistic curve.
 NODES = np.linspace(-7.5, 7.5, 41)

@@ -7,12 +7,12 @@ from akaike.averaging.combine import Targets, average
 from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.means import is_loose, means_of, other_parameters
 from akaike.averaging.records import Band
-from akaike.design.blueprint import Rows
-from akaike.estimation.estimates import Estimates
-from akaike.estimation.group_df import interval_rule
-from akaike.fitting.linalg import CrossProducts
-from akaike.ingest.table import Table
+from akaike.frame.table import Table
+from akaike.kinds.regression.blueprint import Rows
+from akaike.kinds.regression.estimation.estimates import Estimates
+from akaike.kinds.regression.estimation.group_df import interval_rule
 from akaike.parallel import in_parallel, pieces
+from akaike.solvers.linalg import CrossProducts
 
 TILE_CELLS = 1 << 19
 TILE_ROWS = 8192

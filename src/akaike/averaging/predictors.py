@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from akaike.arrays import Floats, Ints
-from akaike.design import variables
-from akaike.design.candidates import Candidates
-from akaike.ingest.columns.dates import date_text
-from akaike.ingest.table import Column, Table
+from akaike.boundary.candidates import Candidates
+from akaike.frame import variables
+from akaike.frame.table import Column, Table, date_text
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Predictor:
 def predictors_of(candidates: Candidates) -> list[Predictor]:
     table = candidates.table
     designs = [design for blueprint in candidates.blueprints for design in (blueprint.mean, blueprint.zero)]
-    parts = dict.fromkeys(part for design in designs for term in design.terms for part in term.parts)
+    parts = dict.fromkeys(part for design in designs for term in design.terms for part in term.variables)
     categorical = {part.columns[0] for part in parts if variables.is_factor(part, table)}
     return [
         Predictor(name, table.columns[name], name in categorical or table.columns[name].values is None)

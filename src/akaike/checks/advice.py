@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass, replace
 
-from akaike.design.candidates import Candidates
-from akaike.design.hierarchy import are_alternatives
+from akaike.boundary.candidates import Candidates
 from akaike.errors import listed
+from akaike.formula.hierarchy import are_alternatives
+from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Formula, Term
-from akaike.ingest.records import ModelSpec
 
 CONSTANT_ZERO_PART = Formula(None)
 
@@ -34,8 +34,12 @@ class Adviser:
     def zero_part(self, hurdle: bool) -> tuple[str, str]:
         key, other = ("hurdle", "zero_inflation") if hurdle else ("zero_inflation", "hurdle")
         if self.candidates.subsets:
-            return _lead("Try this setting", self._quasi + [other] * bool(self.spec.zero)), f"{key}: ~ 1"
-        return self._named(key, replace(self.spec, zero=CONSTANT_ZERO_PART, hurdle=hurdle), self._quasi)
+            return _lead(
+                "Try this setting", self._quasi + [other] * (other.replace("_", " ") in self.spec.parts)
+            ), f"{key}: ~ 1"
+        return self._named(
+            key, replace(self.spec, parts={key.replace("_", " "): CONSTANT_ZERO_PART}), self._quasi
+        )
 
     def terms(self, name: str, add: list[Term], drop: list[Term]) -> tuple[str, str]:
         subsets = self.candidates.subsets
@@ -53,8 +57,7 @@ class Adviser:
 
     def _named(self, suffix: str, spec: ModelSpec, removed: list[str]) -> tuple[str, str]:
         options = {"formula": _quoted(spec.formula), "family": spec.family, "link": spec.link}
-        if spec.zero:
-            options["hurdle" if spec.hurdle else "zero_inflation"] = _quoted(spec.zero)
+        options |= {part.replace(" ", "_"): _quoted(formula) for part, formula in spec.parts.items()}
         mapping = ", ".join(f"{key}: {value}" for key, value in options.items() if value)
         name = f"{spec.name}_{suffix}"
         line = f"{name if name.isidentifier() else _quoted(name)}: {{{mapping}}}"

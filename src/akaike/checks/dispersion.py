@@ -6,7 +6,7 @@ import numpy as np
 
 from akaike.checks.records import Check, ModelDispersion
 from akaike.checks.subject import Subject, advised, p_text
-from akaike.design.blueprint import Blueprint
+from akaike.kinds.regression.blueprint import Blueprint
 from akaike.ranking.global_model import dispersion_of
 from akaike.ranking.rank import OVERDISPERSED_P
 

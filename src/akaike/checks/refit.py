@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from akaike.arrays import Floats
+from akaike.boundary.fits import Trouble
 from akaike.checks.records import Check
-from akaike.estimation.model import FittedModel
-from akaike.fitting.records import Trouble
+from akaike.kinds.regression.estimation.model import FittedModel
 
 AGREEMENT = 0.01
 MOST_MIXED_GROUPS = 1000

@@ -10,7 +10,7 @@ from akaike.averaging.predictors import Predictor, predictors_of, thinned
 from akaike.checks.records import Check, Residuals
 from akaike.checks.simulation import Simulation
 from akaike.checks.subject import Subject, advised, p_text
-from akaike.design.hierarchy import are_alternatives, is_smooth
+from akaike.formula.hierarchy import are_alternatives, is_smooth
 from akaike.formula.structure import DEFAULT_BASIS_SIZE, Expression, Term
 
 # Anderson-Darling's 5% point, and its 1% point when the location and the scale were estimated.

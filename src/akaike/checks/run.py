@@ -1,5 +1,7 @@
 """Every check, in the order of the report."""
 
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits
 from akaike.checks import soundness
 from akaike.checks.dispersion import dispersion, model_dispersions
 from akaike.checks.influence import influence
@@ -11,8 +13,6 @@ from akaike.checks.smooths import smooth_checks, smooth_summaries
 from akaike.checks.subject import Subject
 from akaike.checks.summary import absolute_fit, summarise
 from akaike.checks.zeros import rootogram, zeros
-from akaike.design.candidates import Candidates
-from akaike.fitting.records import Fits
 from akaike.ranking.records import Ranking
 
 

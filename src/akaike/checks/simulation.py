@@ -7,7 +7,7 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.averaging.predictors import thinned
 from akaike.checks.subject import Subject
-from akaike.estimation.model import FittedModel
+from akaike.kinds.regression.estimation.model import FittedModel
 
 DRAWS = 250
 MOST_ROWS = 10_000

@@ -7,11 +7,11 @@ import numpy as np
 
 from akaike.checks.records import Check, SmoothSummary
 from akaike.checks.subject import Subject, advised
-from akaike.design.blueprint import Blueprint
-from akaike.design.hierarchy import is_smooth
 from akaike.errors import listed
-from akaike.fitting.solver import batch_of, fit_batch
+from akaike.formula.hierarchy import is_smooth
 from akaike.formula.structure import Expression, Term
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.ranking.rank import criterion_of
 
 LINE_EDF = 1.05
@@ -79,5 +79,5 @@ def _basis_size(subject: Subject, row: int) -> Check:
 
 
 def _doubled(term: Term) -> Term:
-    subject, size = term.parts[0].arguments
+    subject, size = term.variables[0].arguments
     return Term((Expression("call", "s", (subject, Expression("number", str(2 * int(size.text))))),))

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from akaike.arrays import Floats
+from akaike.boundary.fits import Trouble
 from akaike.checks.records import Check
 from akaike.checks.subject import Subject, counted
-from akaike.design.hierarchy import is_smooth, powers
 from akaike.design.matrix import Design
 from akaike.errors import listed
-from akaike.fitting.linalg import pseudo_inverse
-from akaike.fitting.records import Trouble
+from akaike.formula.hierarchy import is_smooth, powers
 from akaike.formula.structure import Term
+from akaike.solvers.linalg import pseudo_inverse
 
 FEWEST_ROWS_EACH, ENOUGH_ROWS_EACH, AIC_ROWS_EACH = 3, 10, 40
 NOTABLE_INFLATION, SEVERE_INFLATION = 5, 10
@@ -112,7 +112,7 @@ def _extent(subject: Subject, trouble: Trouble) -> tuple[int, float]:
 
 def collinearity(subject: Subject) -> Iterator[Check]:
     """Generalised variance inflation (Fox and Monette 1992), per column, among the main effects."""
-    lines = [Term(t.parts[0].arguments[:1]) if is_smooth(t) else t for t in subject.candidates.terms]
+    lines = [Term(t.variables[0].arguments[:1]) if is_smooth(t) else t for t in subject.candidates.terms]
     terms = [term for term in dict.fromkeys(lines) if powers(term).total() == 1]
     # Two forms of one column, such as x and log(x), are rivals and not a fault of the data.
     terms = list({term.columns: term for term in reversed(terms)}.values())[::-1]

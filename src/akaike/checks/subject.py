@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits
 from akaike.checks.advice import Adviser
 from akaike.checks.records import Check
-from akaike.design.candidates import Candidates
-from akaike.estimation.model import FittedModel, fitted_candidate
-from akaike.fitting.records import Fits
+from akaike.kinds.regression.estimation.model import FittedModel, fitted_candidate
 from akaike.ranking.records import Ranking
 
 

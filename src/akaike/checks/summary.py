@@ -7,18 +7,18 @@ import numpy as np
 from akaike.arrays import Floats
 from akaike.averaging.coefficients import ALIASED, SEPARATED, user_coefficients
 from akaike.averaging.means import random_variance
+from akaike.boundary.fits import Trouble
 from akaike.checks.records import Check, ModelSummary, Parameter, VarianceComponent
 from akaike.checks.subject import Subject
 from akaike.design.matrix import INTERCEPT
-from akaike.estimation.estimates import estimates_of
-from akaike.estimation.model import FittedModel
 from akaike.families.links import LINKS
-from akaike.fitting.direct import DirectLikelihood
-from akaike.fitting.newton import maximise
-from akaike.fitting.records import Trouble
-from akaike.fitting.solver import batch_of, fit_batch
-from akaike.fitting.starts import cold_starts
-from akaike.fitting.troubles import vanished
+from akaike.kinds.regression.estimation.estimates import estimates_of
+from akaike.kinds.regression.estimation.model import FittedModel
+from akaike.kinds.regression.fitting.direct import DirectLikelihood
+from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
+from akaike.kinds.regression.fitting.starts import cold_starts
+from akaike.kinds.regression.fitting.troubles import vanished
+from akaike.solvers.newton import maximise
 
 LATENT_VARIANCES = {"logit": np.pi**2 / 3, "probit": 1.0, "cloglog": np.pi**2 / 6}
 LITTLE_EXPLAINED = 0.1

@@ -9,9 +9,9 @@ from akaike.arrays import Floats
 from akaike.checks.records import Check, Rootogram
 from akaike.checks.simulation import Simulation
 from akaike.checks.subject import Subject, advised, p_text
-from akaike.estimation.model import FittedModel
-from akaike.fitting.direct import DirectLikelihood
-from akaike.fitting.linalg import masked, pseudo_inverse
+from akaike.kinds.regression.estimation.model import FittedModel
+from akaike.kinds.regression.fitting.direct import DirectLikelihood
+from akaike.solvers.linalg import masked, pseudo_inverse
 
 TOO_MANY_P, TOO_FEW_P = 0.025, 0.01
 NOTABLE_SHARE = 0.01  # of the rows

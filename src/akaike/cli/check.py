@@ -10,8 +10,8 @@ from akaike.analysis import Analysis
 from akaike.config.load import load_config
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, listed
+from akaike.frame.records import ColumnSummary, DataSummary, Frame
 from akaike.ingest.frames import read_frames
-from akaike.ingest.records import ColumnSummary, DataSummary, Frame
 from akaike.report.rounding import datum, day
 
 _MOST_LISTED = 20

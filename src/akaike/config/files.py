@@ -7,6 +7,7 @@ import glob
 import os
 from pathlib import Path
 
+from akaike.config.kinds import kind_of
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, suggestion
 
@@ -38,6 +39,12 @@ def predict_file(settings: Settings) -> Path | None:
     if not os.path.isfile(path):
         raise AkaikeError(_not_found(path, settings.predict))
     return path
+
+
+def further_names(settings: Settings) -> list[str]:
+    """The files beside the data that the fits depend on, such as a tree, spelled as in the config."""
+    models = settings.models
+    return list(dict.fromkeys(m.options[k] for m in models for k in kind_of(m).file_keys if k in m.options))
 
 
 def located(name: str, settings: Settings) -> Path:

@@ -1,6 +1,7 @@
 """One dataset's settings, as checked values. Formulas are still text."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 CRITERIA = ("AIC", "AICc", "BIC", "QAIC", "QAICc")
 
@@ -13,8 +14,7 @@ class ModelSettings:
     formula: str
     family: str = "gaussian"
     link: str | None = None
-    zero_inflation: str | None = None
-    hurdle: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)  # the keys that its kind declares
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Settings:
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None  # "." or ","
-    date_order: str | None = None  # "dmy" or "mdy"
+    date_order: str | None = None  # "dmy", "mdy" or "ymd"
     resamples: int | None = None  # None is `auto`
     seed: int = 1973
     leave_out: tuple[str, ...] | None = None  # None is the columns named like a site or a year

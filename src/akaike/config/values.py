@@ -44,7 +44,7 @@ def mapping(value: object, example: str) -> dict[str, object]:
     return named
 
 
-def _items(value: object) -> list[object]:
+def items_of(value: object) -> list[object]:
     if isinstance(value, Mapping):
         raise AkaikeError("takes a list, as in [a, b]. Write an interaction as a:b, with no space.")
     if isinstance(value, set | frozenset):
@@ -52,51 +52,55 @@ def _items(value: object) -> list[object]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def _texts(value: object) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(text, _items(value))))
+def texts(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(text, items_of(value))))
 
 
-def _path(value: object) -> str:
+def file_path(value: object) -> str:
     return text(value).replace("\\", "/")
 
 
-def _lower_case(value: object) -> str:
+def lower_case(value: object) -> str:
     return text(value).lower()
 
 
-def _whole_number(value: object, most: int, others: str = "") -> int:
+def whole_number(value: object, most: int, others: str = "") -> int:
     digits = re.fullmatch(r"\+?([0-9]{1,20})(?:\.0*)?", text(value).replace("_", ""))
     if not digits or int(digits[1]) > most:
         raise AkaikeError(f"takes {others}a whole number from 0 to {most:,}, not {shown(text(value))}.")
     return int(digits[1])
 
 
-def _one_of(choices: Mapping[str, str]) -> Callable[[object], str]:
+def one_of(choices: Mapping[str, str]) -> Callable[[object], str]:
     def choose(value: object) -> str:
         for name, meaning in choices.items():
-            if _lower_case(value) in (name.lower(), meaning):
+            if lower_case(value) in (name.lower(), meaning):
                 return meaning
         raise AkaikeError(f"cannot be {shown(text(value))}. {suggestion(text(value), choices)}")
 
     return choose
 
 
-def _zero_part(value: object) -> str | None:
-    if _lower_case(value) in ("true", "yes", "on", "0"):
+def is_switched_off(value: object) -> bool:
+    return isinstance(value, str | bool) and lower_case(value) in _SWITCHED_OFF
+
+
+def part_formula(value: object) -> str:
+    if lower_case(value) in ("true", "yes", "on", "0"):
         raise AkaikeError("takes a formula, such as ~ 1, or none.")
-    return None if _lower_case(value) in _SWITCHED_OFF else text(value)
+    return text(value)
 
 
 def _exclusive(value: object) -> tuple[tuple[str, ...], ...]:
-    items = _items(value)
-    groups = (_texts(items),) if all(isinstance(item, str) for item in items) else tuple(map(_texts, items))
+    items = items_of(value)
+    groups = (texts(items),) if all(isinstance(item, str) for item in items) else tuple(map(texts, items))
     if items and min(map(len, groups)) < 2:
         raise AkaikeError("takes lists of two or more terms, as in [[a, b], [c, d]].")
     return groups if items else ()
 
 
 def _levels(value: object) -> dict[str, tuple[str, ...]]:
-    return {name: _texts(levels) for name, levels in mapping(value, "{dose: [low, high]}").items()}
+    return {name: texts(levels) for name, levels in mapping(value, "{dose: [low, high]}").items()}
 
 
 def _labels(value: object) -> dict[str, str]:
@@ -113,39 +117,33 @@ def _encoding(value: object) -> str:
 
 
 def _resamples(value: object) -> int | None:
-    return None if _lower_case(value) == "auto" else _whole_number(value, MAX_RESAMPLES, "auto or ")
+    return None if lower_case(value) == "auto" else whole_number(value, MAX_RESAMPLES, "auto or ")
 
 
 Readers = Mapping[str, Callable[[object], object]]
 
-INHERITED_KEYS: Readers = {
-    "family": _lower_case,
-    "link": _lower_case,
-    "zero_inflation": _zero_part,
-    "hurdle": _zero_part,
-}
-MODEL_KEYS: Readers = {"formula": text, **INHERITED_KEYS}
+FAMILY_KEYS: Readers = {"family": lower_case, "link": lower_case}
 DATASET_KEYS: Readers = {
-    "data": lambda value: tuple(map(_path, _items(value))),
+    "data": lambda value: tuple(map(file_path, items_of(value))),
     "models": lambda value: mapping(value, "{null: y ~ 1, wet: y ~ moisture}"),
     "all_subsets": text,
-    **INHERITED_KEYS,
-    "keep": _texts,
-    "max_terms": lambda value: _whole_number(value, 1_000_000),
+    **FAMILY_KEYS,
+    "keep": texts,
+    "max_terms": lambda value: whole_number(value, 1_000_000),
     "exclusive": _exclusive,
-    "criterion": _one_of({name: name for name in ("auto", *CRITERIA)}),
-    "predict": _path,
+    "criterion": one_of({name: name for name in ("auto", *CRITERIA)}),
+    "predict": file_path,
     "levels": _levels,
-    "missing": _texts,
+    "missing": texts,
     "labels": _labels,
     "title": text,
     "sheet": text,
     "encoding": _encoding,
-    "decimal": _one_of({"point": ".", "comma": ","}),
-    "date_order": _one_of({"dmy": "dmy", "mdy": "mdy"}),
+    "decimal": one_of({"point": ".", "comma": ","}),
+    "date_order": one_of({order: order for order in ("dmy", "mdy", "ymd")}),
     "resamples": _resamples,
-    "seed": lambda value: _whole_number(value, MAX_SEED),
-    "leave_out": _texts,
-    "responses": _texts,
+    "seed": lambda value: whole_number(value, MAX_SEED),
+    "leave_out": texts,
+    "responses": texts,
     "by": text,
 }

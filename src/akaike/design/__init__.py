@@ -1,1 +1,1 @@
-"""From a model frame to candidates and their matrices."""
+"""Design matrices, spline bases, groupings, responses and subsets, which every kind of model may use."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from akaike.arrays import Floats, Ints
-from akaike.design import variables
 from akaike.design.matrix import Design
 from akaike.formula.structure import RandomTerm, Term
-from akaike.ingest.table import Table
+from akaike.frame import variables
+from akaike.frame.table import Table
 
 SMALL_SPREAD = 0.1
 
@@ -87,7 +87,7 @@ def groupings_of(terms: Sequence[RandomTerm], table: Table, unit: float) -> tupl
 
 def group_codes(group: Term, table: Table) -> Ints:
     codes: Ints = np.zeros(len(table), dtype=np.int64)
-    for part in group.parts:
+    for part in group.variables:
         column = variables.factor(part, table)
         assert column.codes is not None
         codes = renumbered(codes * len(column.levels) + column.codes)

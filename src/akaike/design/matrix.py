@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design import variables
-from akaike.design.hierarchy import is_smooth
 from akaike.design.splines import Spline
 from akaike.errors import AkaikeError
+from akaike.formula.hierarchy import is_smooth
 from akaike.formula.structure import Expression, Term
-from akaike.ingest.table import Table
+from akaike.frame import variables
+from akaike.frame.table import Table
 
 INTERCEPT = "(Intercept)"
 MOST_COLUMNS = 2000
@@ -38,7 +38,7 @@ class Design:
         self.terms, self.intercept, self.unit, self._fitted = tuple(terms), intercept, unit, table
         self.splines = {t: _spline(term, table) for t, term in enumerate(terms) if is_smooth(term)}
         self._in_full = self._factors_in_full(needed, intercept or has_baseline)
-        labels = [[self._labels(t, part) for part in term.parts] for t, term in enumerate(terms)]
+        labels = [[self._labels(t, part) for part in term.variables] for t, term in enumerate(terms)]
         widths = [int(np.prod([len(part) for part in term], dtype=float)) for term in labels]
         _check_width(terms, widths)
         self.names = [INTERCEPT] * intercept + [":".join(name) for term in labels for name in product(*term)]
@@ -73,13 +73,13 @@ class Design:
         self, needed: Sequence[Sequence[int]] | None, has_baseline: bool
     ) -> set[tuple[int, Expression]]:
         """As in R, a factor drops its reference level only where the rest of its term is in the model."""
-        present: set[frozenset[Expression]] = {frozenset(term.parts) for term in self.terms}
+        present: set[frozenset[Expression]] = {frozenset(term.variables) for term in self.terms}
         if has_baseline:
             present.add(frozenset())
         in_full = set()
         for t, term in enumerate(self.terms):
-            for part in term.parts:
-                rest = frozenset(term.parts) - {part}
+            for part in term.variables:
+                rest = frozenset(term.variables) - {part}
                 if variables.is_factor(part, self._fitted) and rest not in present:
                     in_full.add((t, part))
                     # Without an intercept, a factor that is always there stands in for one.
@@ -103,8 +103,8 @@ class Design:
     def _raw(self, table: Table) -> Floats:
         blocks = [np.ones((len(table), int(self.intercept)))]
         for t, term in enumerate(self.terms):
-            block = self._part(t, term.parts[0], table)
-            for part in term.parts[1:]:
+            block = self._part(t, term.variables[0], table)
+            for part in term.variables[1:]:
                 block = (block[:, :, None] * self._part(t, part, table)[:, None, :]).reshape(len(table), -1)
             blocks.append(block)
         return np.hstack(blocks)
@@ -155,13 +155,13 @@ def orthonormaliser(columns: Floats) -> Floats:
 
 
 def _spline(term: Term, table: Table) -> Spline:
-    x = variables.numbers(term.parts[0], table, table)[:, 0]
+    x = variables.numbers(term.variables[0], table, table)[:, 0]
     if (distinct := len(np.unique(x))) < 3:
         raise AkaikeError(
-            f"{term} needs at least 3 distinct values, and has {distinct}. Use {term.parts[0].arguments[0]} "
-            "as a plain term."
+            f"{term} needs at least 3 distinct values, and has {distinct}. Use "
+            f"{term.variables[0].arguments[0]} as a plain term."
         )
-    return Spline(x, int(float(term.parts[0].arguments[1].text)))
+    return Spline(x, int(float(term.variables[0].arguments[1].text)))
 
 
 def _check_width(terms: Sequence[Term], widths: list[int]) -> None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from akaike.arrays import Bools, Floats
-from akaike.design import variables
 from akaike.errors import AkaikeError, listed
 from akaike.families.base import Family
 from akaike.formula.structure import Formula
-from akaike.ingest.table import Table
+from akaike.frame import variables
+from akaike.frame.table import Table
 
 
 @dataclass(frozen=True)

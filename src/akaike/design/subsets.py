@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design.hierarchy import are_alternatives, is_smooth, needs, powers
 from akaike.errors import AkaikeError
+from akaike.formula.hierarchy import are_alternatives, is_smooth, needs, powers
+from akaike.formula.spec import Constraints
 from akaike.formula.structure import Term
-from akaike.ingest.records import Constraints
 
 MOST_COUNTING_STEPS = 1_000_000
 BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")

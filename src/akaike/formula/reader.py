@@ -35,16 +35,14 @@ class FormulaReader:
         _refuse_response_as_predictor(formula, formula)
         return formula
 
-    def zero_formula(self, text: str, mean: Formula) -> Formula:
+    def part_formula(self, text: str, mean: Formula) -> Formula:
         """As in glmmTMB, `.` stands for the fixed terms of the mean."""
         tree = parse_tree(text)
         if is_operation(tree, "~") and len(tree.arguments) == 2:
             raise AkaikeError("the formula has nothing before '~', as in ~ 1 or ~ depth.")
         formula = self._right_side(tree.arguments[0] if is_operation(tree, "~") else tree, lambda: mean.terms)
         if formula.random or any(part.calls("s") for part in formula.predictors):
-            raise AkaikeError(
-                "a zero part takes no smooths or random effects. Keep them in the main formula."
-            )
+            raise AkaikeError("this part takes no smooths or random effects. Keep them in the main formula.")
         _refuse_response_as_predictor(mean, formula)
         return formula
 
@@ -99,7 +97,7 @@ class FormulaReader:
 
     def _leaf(self, node: Expression, dot: _Dot) -> list[int]:
         if node is DOT:
-            return [sum(map(self._bit, term.parts)) for term in dot()]
+            return [sum(map(self._bit, term.variables)) for term in dot()]
         if is_operation(node, "("):
             return [self._bit(random) for random in self._random_terms(node.arguments[0])]
         if is_operation(node, "|", "||"):

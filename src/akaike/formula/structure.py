@@ -90,16 +90,20 @@ class Expression:
 
 @dataclass(frozen=True)
 class Term:
-    """A main effect or an interaction. Within one dataset, parts always come in the same order."""
+    """A main effect or an interaction. Within one dataset, variables always come in the same order."""
 
-    parts: tuple[Expression, ...]
+    variables: tuple[Expression, ...]
+    part: str = ""  # of the model, where it is not the first: "detection", say
 
     def __str__(self) -> str:
-        return ":".join(map(str, self.parts))
+        return f"{self.part}: " * bool(self.part) + ":".join(map(str, self.variables))
+
+    def of_part(self, part: str) -> "Term":
+        return Term(self.variables, part)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for part in self.parts for name in part.columns))
+        return tuple(dict.fromkeys(name for part in self.variables for name in part.columns))
 
 
 @dataclass(frozen=True)
@@ -139,10 +143,10 @@ class Formula:
 
     @property
     def predictors(self) -> tuple[Expression, ...]:
-        """The parts of the fixed terms and of the random slopes."""
+        """The variables of the fixed terms and of the random slopes."""
         slopes = [slope for random in self.random for slope in random.slopes]
-        return tuple(dict.fromkeys(part for term in (*self.terms, *slopes) for part in term.parts))
+        return tuple(dict.fromkeys(part for term in (*self.terms, *slopes) for part in term.variables))
 
     @property
     def groups(self) -> tuple[Expression, ...]:
-        return tuple(dict.fromkeys(part for random in self.random for part in random.group.parts))
+        return tuple(dict.fromkeys(part for random in self.random for part in random.group.variables))

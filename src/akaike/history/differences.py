@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from akaike.errors import listed
+from akaike.frame.table import Table
 from akaike.history.records import Change
 from akaike.history.rows import compare_rows
 from akaike.history.snapshot import Snapshot
-from akaike.ingest.table import Table
 from akaike.report.rounding import datum, number, weight
 
 LEADING_MODELS = 5

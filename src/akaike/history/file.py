@@ -6,10 +6,10 @@ from datetime import datetime
 from pathlib import Path
 
 from akaike.errors import AkaikeError
+from akaike.frame.table import Table
 from akaike.history.differences import LEADING_MODELS, added_since_first_run, differences
 from akaike.history.records import Change, Changes
 from akaike.history.snapshot import Snapshot
-from akaike.ingest.table import Table
 from akaike.workflow.files import write_json
 
 FILE_NAME = "history.json"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from akaike.arrays import Bools, Ints
-from akaike.ingest.table import Column, Table
+from akaike.frame.table import Column, Table
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 

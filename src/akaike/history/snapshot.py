@@ -8,8 +8,9 @@ from typing import Any
 
 from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
+from akaike.formula.spec import ModelSpec
+from akaike.frame.records import Frame
 from akaike.history.rows import row_marks
-from akaike.ingest.records import Frame, ModelSpec
 from akaike.ranking.records import Ranking
 
 KEPT_MODELS = 20
@@ -84,13 +85,13 @@ def take_snapshot(
 
 def _members(frame: Frame, all_subsets: bool) -> dict[str, str]:
     if all_subsets:
-        return {str(term): "" for term in frame.specs[0].formula.terms}
+        return {str(term): "" for term in frame.specs[0].terms}
     return {spec.name: _specification(spec) for spec in frame.specs}
 
 
 def _specification(spec: ModelSpec) -> str:
-    zero = f"{'hurdle' if spec.hurdle else 'zero inflation'} {spec.zero}" if spec.zero else None
-    return f"{spec.formula} ({', '.join(filter(None, [spec.family, spec.link, zero]))})"
+    others = [f"{name} {value}" for name, value in (spec.parts | spec.options).items()]
+    return f"{spec.formula} ({', '.join(filter(None, [spec.family, spec.link, *others]))})"
 
 
 def _effects(averages: Averages) -> list[dict[str, Any]]:

@@ -9,16 +9,17 @@ from akaike.arrays import Bools, Ints
 from akaike.config.problems import Problems, shown
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, listed
+from akaike.formula.spec import Constraints, ModelSpec, Use, Variable
+from akaike.frame.records import DataSummary, Frame, SourceFile
+from akaike.frame.table import Column, Table
 from akaike.ingest import summary
-from akaike.ingest.columns.kinds import Use, read_column
+from akaike.ingest.columns.kinds import read_column
 from akaike.ingest.names import Names
-from akaike.ingest.records import Constraints, DataSummary, Frame, ModelSpec, SourceFile
 from akaike.ingest.sources.sheet import Stack
 from akaike.ingest.specs import SpecReader
 from akaike.ingest.strata import USUAL_LEVELS, usual_strata
-from akaike.ingest.table import Column, Table
 from akaike.ingest.totals import refuse_labelled_totals, refuse_unlabelled_totals
-from akaike.ingest.uses import Variable, column_uses, variables
+from akaike.ingest.uses import column_uses, variables
 from akaike.ingest.validation import check_variables
 
 MAX_ANALYSES = 10_000

@@ -7,14 +7,14 @@ from akaike.config.files import data_names
 from akaike.config.problems import Problems
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
+from akaike.frame.records import Frame
+from akaike.frame.table import Table
 from akaike.ingest.dataset import Dataset
 from akaike.ingest.names import typed_names
 from akaike.ingest.prediction import needed_columns, rows_to_predict
-from akaike.ingest.records import Frame
 from akaike.ingest.sources.files import read_sheet
 from akaike.ingest.sources.sheet import Sheet, Stack
 from akaike.ingest.specs import SpecReader
-from akaike.ingest.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,12 +7,13 @@ import numpy as np
 from akaike.config.problems import Problems
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
+from akaike.formula.spec import Use, Variable
+from akaike.frame.records import Frame
+from akaike.frame.table import Table
 from akaike.ingest.columns.factors import is_same_level
-from akaike.ingest.columns.kinds import Use, read_column, read_column_like
-from akaike.ingest.records import Frame
+from akaike.ingest.columns.kinds import read_column, read_column_like
 from akaike.ingest.sources.sheet import Sheet, Stack, refuse_other_units
-from akaike.ingest.table import Table
-from akaike.ingest.uses import Variable, column_uses, variables
+from akaike.ingest.uses import column_uses, variables
 from akaike.ingest.validation import check_finite
 
 

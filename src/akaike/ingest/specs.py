@@ -1,14 +1,17 @@
 """Parses a dataset's formulas and constraints against its columns."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
+from akaike.config.files import MAX_DATA_BYTES, as_utf8, located, read_bytes
+from akaike.config.kinds import kind_of
 from akaike.config.problems import Problems, shown
-from akaike.config.settings import ModelSettings, Settings
-from akaike.errors import AkaikeError, listed, suggestion
+from akaike.config.settings import Settings
+from akaike.errors import listed, suggestion
 from akaike.formula.reader import FormulaReader
-from akaike.formula.structure import Formula, Term, spelled
+from akaike.formula.spec import Constraints, ModelSpec
+from akaike.formula.structure import Term, spelled
 from akaike.ingest.names import PLACEHOLDER, Names
-from akaike.ingest.records import Constraints, ModelSpec
 
 _MOST_UNKNOWN = 20
 
@@ -23,7 +26,7 @@ class SpecReader:
         self, settings: Settings, names: Names | None, response: str | None, problems: Problems
     ) -> None:
         self.settings, self.names, self.response, self.problems = settings, names, response, problems
-        self.reader = FormulaReader(self._resolve, names.others if names else lambda _: ["first", "second"])
+        self.reader = FormulaReader(self.resolve, names.others if names else lambda _: ["first", "second"])
         self.unknown: dict[str, list[str]] = defaultdict(list)  # each name, and where it was typed
         self.place = ""
 
@@ -32,27 +35,26 @@ class SpecReader:
         for model in self.settings.models:
             self.place = "all_subsets" if self.settings.is_all_subsets else f"model {shown(model.name)}"
             with self.problems.gathered(f"In {self.place}: "):
-                specs.append(self._spec(model))
+                specs.append(kind_of(model).parse(model, self))
         is_constrained = self.settings.is_all_subsets and specs and self.names and not self.unknown
-        constraints = self._constraints(specs[0].formula) if is_constrained else None
+        constraints = self._constraints(specs[0]) if is_constrained else None
         for name, places in list(self.unknown.items())[:_MOST_UNKNOWN]:
             assert self.names is not None
             self.problems.add(f"In {listed(dict.fromkeys(places))}: {self.names.sheet.not_found(name)}")
         return tuple(specs), constraints
 
-    def _spec(self, model: ModelSettings) -> ModelSpec:
-        formula = self.reader.formula(model.formula)
-        zero = model.hurdle or model.zero_inflation
-        try:
-            zero_formula = self.reader.zero_formula(zero, formula) if zero else None
-        except AkaikeError as error:
-            raise AkaikeError(f"under `{'hurdle' if model.hurdle else 'zero_inflation'}`, {error}") from None
-        return ModelSpec(model.name, formula, model.family, model.link, zero_formula, bool(model.hurdle))
+    @property
+    def headers(self) -> Sequence[str]:
+        return self.names.sheet.header.names if self.names else ()
 
-    def _constraints(self, formula: Formula) -> Constraints:
+    def file_text(self, path: str) -> str:
+        content = read_bytes(located(path, self.settings), path, MAX_DATA_BYTES)
+        return as_utf8(content, path)[0].decode("utf-8-sig")
+
+    def _constraints(self, spec: ModelSpec) -> Constraints:
         settings = self.settings
-        keep = self._terms("keep", settings.keep, formula)
-        exclusive = tuple(self._terms("exclusive", group, formula) for group in settings.exclusive)
+        keep = self._terms("keep", settings.keep, spec)
+        exclusive = tuple(self._terms("exclusive", group, spec) for group in settings.exclusive)
         if settings.max_terms is not None and settings.max_terms < len(keep):
             self.problems.add(f"`max_terms` counts the kept terms, so it must be at least {len(keep)}.")
         for group in exclusive:
@@ -60,21 +62,23 @@ class SpecReader:
                 self.problems.add(f"`keep` has {listed(both)}, but `exclusive` allows one. Keep only one.")
         return Constraints(keep, settings.max_terms, exclusive)
 
-    def _terms(self, key: str, texts: tuple[str, ...], formula: Formula) -> tuple[Term, ...]:
+    def _terms(self, key: str, texts: tuple[str, ...], spec: ModelSpec) -> tuple[Term, ...]:
         self.place = f"`{key}`"
         found: list[Term] = []
         for text in texts:
-            is_column = self.names and text in self.names.sheet.header.names
+            part = next((part for part in spec.varied if text.startswith(f"{part}: ")), "")
+            bare = text.removeprefix(f"{part}: " * bool(part)).strip()
             with self.problems.gathered(f"In {self.place}: "):
-                found += self.reader.terms(spelled(text) if is_column else text)
-        known = set(formula.terms)
+                terms = self.reader.terms(spelled(bare) if bare in self.headers else bare)
+                found += [term.of_part(part) for term in terms]
+        known = set(spec.terms)
         for term in [term for term in found if term not in known][:_MOST_UNKNOWN]:
             if self.unknown.keys().isdisjoint(term.columns):
-                advice = suggestion(str(term), map(str, formula.terms)) if formula.terms else "Remove it."
+                advice = suggestion(str(term), map(str, spec.terms)) if spec.terms else "Remove it."
                 self.problems.add(f"In {self.place}: {term} is not a term of all_subsets. {advice}")
         return tuple(dict.fromkeys(found))
 
-    def _resolve(self, name: str) -> str:
+    def resolve(self, name: str) -> str:
         if name == PLACEHOLDER and self.response is not None:
             name = self.response
         if self.names is None:

@@ -7,10 +7,10 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.config.problems import shown
+from akaike.formula.spec import Variable
 from akaike.formula.structure import spelled
-from akaike.ingest.records import ColumnSummary
-from akaike.ingest.table import Table
-from akaike.ingest.uses import Variable
+from akaike.frame.records import ColumnSummary
+from akaike.frame.table import Table
 
 _COSTLY_SHARE = 0.1
 _FEWEST_ROWS_FOR_AN_ID = 10

@@ -7,8 +7,8 @@ import numpy as np
 from akaike.arrays import Floats
 from akaike.config.problems import shown
 from akaike.errors import AkaikeError, listed
+from akaike.frame.table import Table
 from akaike.ingest.sources.sheet import Sheet
-from akaike.ingest.table import Table
 
 _LABEL = re.compile(
     r"(grand |overall )?(tota+le?s?|sum|summ[ae]|somme|gesamt"

@@ -6,12 +6,13 @@ import numpy as np
 
 from akaike.arrays import Bools
 from akaike.config.problems import Problems, shown
-from akaike.design.variables import factor, is_factor, numbers
 from akaike.errors import AkaikeError, suggestion
+from akaike.formula.spec import Variable
 from akaike.formula.structure import Expression, spelled
 from akaike.formula.syntax import walk
-from akaike.ingest.table import Table
-from akaike.ingest.uses import Variable, compares_with_text
+from akaike.frame.table import Table
+from akaike.frame.variables import factor, is_factor, numbers
+from akaike.ingest.uses import compares_with_text
 
 MAX_LEVELS = 1_000
 _LARGEST = 1e100  # whose square, summed over rows, is still a number

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design.candidates import Candidates
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits
 from akaike.errors import AkaikeError
-from akaike.fitting.records import Fits
 from akaike.parallel import pieces
 
 

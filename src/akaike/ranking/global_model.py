@@ -6,15 +6,15 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Bools, Floats
-from akaike.design.blueprint import Blueprint
-from akaike.design.candidates import Candidates
-from akaike.design.hierarchy import are_alternatives, is_smooth
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits
 from akaike.errors import AkaikeError
-from akaike.estimation.model import FittedModel, fitted_candidate
-from akaike.fitting.records import Fits
-from akaike.fitting.solver import batch_of, fit_batch
+from akaike.formula.hierarchy import are_alternatives, is_smooth
+from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import RandomTerm, Term
-from akaike.ingest.records import ModelSpec
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.estimation.model import FittedModel, fitted_candidate
+from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.ranking.records import Dispersion, Ranking
 
 
@@ -72,7 +72,7 @@ def _union(candidates: Candidates, best: int) -> ModelSpec:
     base = specs[0 if candidates.subsets else best]
     terms = list(dict.fromkeys(term for spec in specs for term in spec.formula.terms))
     kept: list[Term] = []
-    for term in sorted(terms, key=lambda t: -float(t.parts[0].arguments[1].text) if is_smooth(t) else 0):
+    for term in sorted(terms, key=lambda t: -float(t.variables[0].arguments[1].text) if is_smooth(t) else 0):
         if not any(are_alternatives(term, other) for other in kept):
             kept.append(term)
     formula = replace(

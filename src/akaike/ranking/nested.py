@@ -4,10 +4,10 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Ints
-from akaike.design.candidates import Candidates
-from akaike.estimation.group_df import replication
-from akaike.estimation.model import fitted_candidate
-from akaike.fitting.records import Fits
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits
+from akaike.kinds.regression.estimation.group_df import replication
+from akaike.kinds.regression.estimation.model import fitted_candidate
 from akaike.ranking.criteria import Criterion
 from akaike.ranking.records import Dispersion, LikelihoodRatio
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from akaike.arrays import Floats
-from akaike.design.candidates import Candidates
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits, Trouble
 from akaike.errors import AkaikeError
-from akaike.fitting.records import Fits, Trouble
 from akaike.ranking.criteria import Criterion, akaike_weights, check_criterion, quasi_obstacle
 from akaike.ranking.global_model import choose_global, dispersion_of
 from akaike.ranking.nested import likelihood_ratios

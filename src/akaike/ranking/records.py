@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from akaike.arrays import Floats, Ints
-from akaike.fitting.records import Fits
-from akaike.ingest.records import ModelSpec
+from akaike.boundary.fits import Fits
+from akaike.formula.spec import ModelSpec
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design.candidates import Candidates
-from akaike.fitting.records import Fits, Trouble
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits, Trouble
 from akaike.parallel import pieces
 from akaike.ranking.criteria import Criterion
 from akaike.ranking.nested import simpler_rows

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
+from akaike.formula.spec import ModelSpec
+from akaike.frame.records import DataSummary
+from akaike.frame.table import Table
 from akaike.history.records import Changes
-from akaike.ingest.records import DataSummary, ModelSpec
-from akaike.ingest.table import Table
 from akaike.ranking.records import Ranking
 from akaike.report.rounding import TIMES
 from akaike.resampling.records import Resampling

@@ -5,11 +5,11 @@ from zlib import crc32
 import numpy as np
 
 from akaike.arrays import Bools, Floats
-from akaike.design.hierarchy import curves, is_smooth, needs
-from akaike.estimation.model import FittedModel
-from akaike.fitting.batch import Sample
-from akaike.fitting.solver import batch_of, fit_batch
+from akaike.formula.hierarchy import curves, is_smooth, needs
 from akaike.formula.structure import Term
+from akaike.kinds.regression.estimation.model import FittedModel
+from akaike.kinds.regression.fitting.batch import Sample
+from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.ranking.criteria import akaike_weights
 from akaike.resampling.records import Effort, NoiseBaseline
 from akaike.resampling.reselection import Replicates, Reselection

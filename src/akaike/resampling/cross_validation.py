@@ -7,8 +7,8 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.averaging.means import population_mean
-from akaike.design.blueprint import Blueprint
-from akaike.fitting.solver import batch_of, fit_batch
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.parallel import pieces
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.selection import best_first

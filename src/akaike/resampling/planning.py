@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from akaike.design.blueprint import Blueprint
-from akaike.design.candidates import Candidates
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits, Trouble
 from akaike.design.subsets import Subsets
-from akaike.fitting.cost import NANOSECOND, fit_seconds
-from akaike.fitting.records import Fits, Trouble
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.fitting.cost import NANOSECOND, fit_seconds
 from akaike.resampling.records import Effort
 
 # In seconds of one core, for one analysis.

@@ -8,20 +8,20 @@ from typing import TypeVar
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design.blueprint import Blueprint
-from akaike.design.candidates import Candidates
-from akaike.estimation.model import FittedModel
-from akaike.fitting.batch import Sample
-from akaike.fitting.linalg import masked, pseudo_inverse
-from akaike.fitting.linear.doubling import Doubling
-from akaike.fitting.records import Fits, join_shards
-from akaike.fitting.sets import chunk_size, parameter_counts, subset_logliks
-from akaike.fitting.solver import batch_of, fit_batch
-from akaike.fitting.troubles import alias_floor
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits, join_shards
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.estimation.model import FittedModel
+from akaike.kinds.regression.fitting.batch import Sample
+from akaike.kinds.regression.fitting.linear.doubling import Doubling
+from akaike.kinds.regression.fitting.sets import chunk_size, parameter_counts, subset_logliks
+from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
+from akaike.kinds.regression.fitting.troubles import alias_floor
 from akaike.parallel import in_parallel, pieces
 from akaike.ranking.rank import criterion_of
 from akaike.ranking.records import Ranking
 from akaike.resampling.records import Effort
+from akaike.solvers.linalg import masked, pseudo_inverse
 
 Result = TypeVar("Result")
 MOST_CELLS = 1 << 19

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits
 from akaike.config.settings import Settings
-from akaike.design.candidates import Candidates
-from akaike.fitting.records import Fits
-from akaike.ingest.table import Column
+from akaike.frame.table import Column
 from akaike.ranking.global_model import global_model
 from akaike.ranking.records import Ranking
 from akaike.resampling import stability

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design import variables
-from akaike.design.candidates import Candidates
+from akaike.boundary.candidates import Candidates
 from akaike.design.groupings import Grouping, is_nested
-from akaike.fitting.batch import Sample
-from akaike.ingest.table import Column
+from akaike.frame import variables
+from akaike.frame.table import Column
+from akaike.kinds.regression.fitting.batch import Sample
 from akaike.ranking.criteria import akaike_weights
 from akaike.resampling.records import Effort, LeftOut, SampleSizes
 from akaike.resampling.reselection import MOST_COPIED, MOST_REPLICATES, Replicates, Reselection
@@ -94,7 +94,7 @@ def weights_by_size(selection: Reselection, effort: Effort) -> SampleSizes:
 
 def strata(candidates: Candidates, columns: dict[str, Column]) -> list[Stratum]:
     """The levels of the site and year columns that ingest found, and of the outermost random effects."""
-    groups = [g.group.parts[0] for g in outermost_groupings(candidates) if len(g.group.parts) == 1]
+    groups = [g.group.variables[0] for g in outermost_groupings(candidates) if len(g.group.variables) == 1]
     found = {part.columns[0]: variables.factor(part, candidates.table) for part in groups}
     found = {
         name: column for name, column in found.items() if FEWEST_STRATA <= len(column.levels) <= MOST_STRATA

@@ -36,12 +36,7 @@ def _joined(parts: dict[str, list[Any]]) -> Records | Failure:
         for record in records:
             if isinstance(record, Failure):
                 return record
-    joined = {name: records[0] for name, records in parts.items()}
-    if len(parts.get("fits", ())) > 1:
-        from akaike.fitting.records import join_shards
-
-        joined["fits"] = join_shards(parts["fits"])
-    return joined
+    return {name: records if name == "fits" else records[0] for name, records in parts.items()}
 
 
 def for_each_analysis(

@@ -4,9 +4,10 @@ from typing import Any
 
 import yaml
 
+from akaike.config.kinds import kind_of
 from akaike.config.settings import ModelSettings, Settings
 
-_NOT_KEYS = ("name", "folder", "models", "is_all_subsets", "formula")
+_NOT_KEYS = ("name", "folder", "models", "is_all_subsets", "formula", "options")
 
 
 def config_keys(settings: Settings) -> dict[str, Any]:
@@ -14,13 +15,15 @@ def config_keys(settings: Settings) -> dict[str, Any]:
     keys = _changed(settings, Settings("", ())) | {"seed": settings.seed}
     if len(settings.data) == 1:
         keys["data"] = settings.data[0]
-    models = {model: _changed(model, ModelSettings("", "")) for model in settings.models}
+    models = [_changed(model, ModelSettings("", "")) | _as_lists(model.options) for model in settings.models]
     first = settings.models[0]
-    shared = {key: value for key, value in models[first].items() if _all_have(models, key, value)}
+    shared = {key: value for key, value in models[0].items() if _all_have(models, key, value)}
     if settings.is_all_subsets:
         return keys | shared | {"all_subsets": first.formula}
+    if kind_of(first).stands_for_models(first.options):
+        return keys | shared
     named = {}
-    for model, changed in models.items():
+    for model, changed in zip(settings.models, models, strict=True):
         own = {key: value for key, value in changed.items() if key not in shared}
         named[model.name] = {"formula": model.formula, **own} if own else model.formula
     return keys | shared | {"models": named}
@@ -31,9 +34,9 @@ def config_text(settings: Settings) -> str:
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=100_000)
 
 
-def _all_have(models: dict[ModelSettings, dict[str, Any]], key: str, value: object) -> bool:
+def _all_have(models: list[dict[str, Any]], key: str, value: object) -> bool:
     """Named models share only a family, so that nothing hangs on how the other keys are inherited."""
-    return len(models) == 1 or (key == "family" and all(keys.get(key) == value for keys in models.values()))
+    return len(models) == 1 or (key == "family" and all(keys.get(key) == value for keys in models))
 
 
 def _changed(record: object, defaults: object) -> dict[str, Any]:
@@ -44,7 +47,7 @@ def _changed(record: object, defaults: object) -> dict[str, Any]:
     }
 
 
-def _as_lists(value: object) -> object:
+def _as_lists(value: object) -> Any:
     if isinstance(value, dict):
         return {key: _as_lists(item) for key, item in value.items()}
     return [_as_lists(item) for item in value] if isinstance(value, tuple) else value

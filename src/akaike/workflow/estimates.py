@@ -111,6 +111,6 @@ def _count_subsets(settings: Settings, terms: int) -> int:
 
 
 def _fit_seconds(model: ModelSettings, rows: int) -> float:
-    if re.search(r"\||\bs\(", model.formula) or model.zero_inflation or model.hurdle:
+    if re.search(r"\||\bs\(", model.formula) or model.options:
         return 2e-3 + rows * 1e-5
     return _LEAST_SQUARES_SECONDS if model.family in ("gaussian", "lognormal") else 1e-5 + rows * 1e-7

@@ -52,9 +52,9 @@ def compute(job: Job, step: Callable[["Analysis"], object]) -> None:
 
     def run(label: str, records: Records, threads: int) -> object:
         frame = replace(records["frame"], new=records.get("new"))
-        fits, ranking = records.get("fits"), records.get("ranking")
+        shards, ranking = records.get("fits", ()), records.get("ranking")
         progress = None if label else job.show_progress
-        return step(Analysis(job.settings, frame, threads, progress, fits=fits, ranking=ranking))
+        return step(Analysis(job.settings, frame, threads, progress, shards=shards, ranking=ranking))
 
     store.save(job.output, for_each_analysis(job, load_inputs(job), run))
 

@@ -3,12 +3,11 @@
 import math
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 
 from akaike.arrays import Floats
-from akaike.ingest.sources.cells import spell
 
 _EPOCH = datetime(1970, 1, 1)
 _MONTHS = (
@@ -45,11 +44,6 @@ def read_dates(texts: Sequence[str]) -> tuple[Floats, Floats]:
             else:
                 day_first[index] = month_first[index] = _days(parts, parts["d"], parts["m"])
     return day_first, month_first
-
-
-def date_text(days: float) -> str:
-    """`2024-03-01`, with the time of day if there is one."""
-    return spell(_EPOCH + timedelta(seconds=round(days * 86_400)))
 
 
 def _days(parts: dict[str, str], day: str, month: str) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints
 from akaike.config.problems import shown
 from akaike.errors import listed
-from akaike.ingest.columns.dates import date_text
+from akaike.frame.table import date_text
 from akaike.ingest.columns.numerals import plain_number
 from akaike.ingest.columns.reading import Reading
 from akaike.ingest.memory import gathered

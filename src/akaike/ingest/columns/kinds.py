@@ -1,28 +1,18 @@
 """Decides whether a column is numbers, dates or a factor, and reads it as that."""
 
-from enum import Flag, auto
-
 import numpy as np
 
 from akaike.arrays import Floats
 from akaike.config.problems import shown
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
+from akaike.formula.spec import Use
+from akaike.frame.table import Column, Table
 from akaike.ingest.columns import factors, quantities
 from akaike.ingest.columns.missing import MissingRule
 from akaike.ingest.columns.reading import Reading
 from akaike.ingest.sources.cells import Cells
 from akaike.ingest.sources.sheet import Stack
-from akaike.ingest.table import Column, Table
-
-
-class Use(Flag):
-    """What the formulas do with a column."""
-
-    AS_IT_IS = auto()
-    RESPONSE = auto()  # numbers if it can be, or else a factor
-    NUMBERS = auto()
-    LEVELS = auto()
 
 
 def read_column(

@@ -7,10 +7,10 @@ import numpy as np
 from akaike.arrays import Bools, Floats
 from akaike.config.problems import shown
 from akaike.errors import AkaikeError, listed
+from akaike.frame.table import Table
 from akaike.ingest.columns.missing import MissingRule
 from akaike.ingest.columns.reading import Reading
 from akaike.ingest.sources.headers import Header
-from akaike.ingest.table import Table
 
 _WITH_UNITS = re.compile(r"([$€£¥] ?)?[-+]?\d[\d.,]*( ?[^\d\s.,][^\d]{0,11})?")
 _MOST_LEVELS_WITH_UNITS = 10

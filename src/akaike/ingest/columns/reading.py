@@ -11,11 +11,11 @@ from akaike.config.problems import shown
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, listed
 from akaike.formula.structure import spelled
+from akaike.frame.table import Table
 from akaike.ingest.columns.dates import read_dates
 from akaike.ingest.columns.missing import MissingRule
 from akaike.ingest.columns.numerals import read_numerals
 from akaike.ingest.sources.cells import Cells
-from akaike.ingest.table import Table
 
 
 class Reading:

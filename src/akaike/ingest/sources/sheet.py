@@ -9,9 +9,9 @@ import numpy as np
 from akaike.arrays import Ints
 from akaike.config.problems import shown
 from akaike.errors import AkaikeError, listed, suggestion
+from akaike.frame.table import Table
 from akaike.ingest.sources.cells import Cells
 from akaike.ingest.sources.headers import Header, units
-from akaike.ingest.table import Table
 
 
 @dataclass(frozen=True)

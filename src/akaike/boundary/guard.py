@@ -1,0 +1,35 @@
+"""The same-response guard: likelihoods can be compared only if they describe the same thing."""
+
+from collections.abc import Sequence
+
+from akaike.errors import AkaikeError
+from akaike.kinds.regression.blueprint import Blueprint
+
+
+def check_comparable(blueprints: Sequence[Blueprint]) -> None:
+    """Rows need no check, because ingest chooses them once for the whole set."""
+    first = blueprints[0]
+    problems = [problem for other in blueprints[1:] if (problem := _difference(first, other))]
+    if problems:
+        raise AkaikeError(*problems)
+
+
+def _difference(one: Blueprint, other: Blueprint) -> str:
+    pair = f"The models '{one.spec.name}' and '{other.spec.name}' cannot be ranked together"
+    if not one.response.matches(other.response):
+        responses = [str(model.spec.formula).partition(" ~ ")[0] for model in (one, other)]
+        way_out = "Give them the same response, or put them in separate datasets."
+        if any("log" in response for response in responses):
+            way_out = (
+                "Leave the response as it is in both, and model its logarithm with `family: lognormal` or, "
+                "if it has zeros, with `family: negbin` for counts or `family: tweedie` for amounts."
+            )
+        return f"{pair}: one has the response {responses[0]} and the other {responses[1]}. {way_out}"
+    if one.family.kind != other.family.kind:
+        return (
+            f"{pair}: the likelihood of {one.family.name} is {one.family.kind}, and that of "
+            f"{other.family.name} is {other.family.kind}, so their values are on different scales. Compare "
+            "counts among poisson, negbin and negbin1, and measurements among gaussian, lognormal and gamma, "
+            "or put the models in separate datasets."
+        )
+    return ""

@@ -1,0 +1,1 @@
+"""The model frame: typed columns, and the values of expressions on them."""

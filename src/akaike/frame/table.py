@@ -1,0 +1,72 @@
+"""A table with typed columns, which remembers where each row came from."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.errors import listed
+from akaike.parallel import in_parallel
+
+_LONG = 200_000  # rows, from which copying mostly waits for memory
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers and dates (days since 1970) have `values`. Factors have `codes` into `levels`.
+
+    A number or date that a formula also uses in `factor()` or as a group has both.
+    """
+
+    kind: Literal["number", "factor", "date"]
+    values: Floats | None = None  # NaN is missing
+    codes: Ints | None = None  # -1 is missing
+    levels: tuple[str, ...] = ()  # the reference first
+
+    @property
+    def is_missing(self) -> Bools:
+        if self.codes is not None:
+            return self.codes < 0
+        assert self.values is not None
+        return np.isnan(self.values)
+
+    def take(self, rows: Ints) -> "Column":
+        return replace(
+            self,
+            values=None if self.values is None else self.values[rows],
+            codes=None if self.codes is None else self.codes[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: dict[str, Column]  # by the name that the parsed formulas use
+    lines: Ints  # each row's line in its file, or its position from 1 in a DataFrame
+    file_codes: Ints  # each row's index into `files`
+    files: tuple[str, ...] = ()  # as the config spells them; empty for a DataFrame
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Ints) -> "Table":
+        threads = 2 if len(rows) > _LONG else 1
+        taken = in_parallel(lambda column: column.take(rows), list(self.columns.values()), threads)
+        columns = dict(zip(self.columns, taken, strict=True))
+        return Table(columns, self.lines[rows], self.file_codes[rows], self.files)
+
+    def locate(self, rows: Ints | Bools) -> str:
+        """Where a user finds these rows: `plots.csv, lines 4, 9 and 12`."""
+        lines, codes = self.lines[rows], self.file_codes[rows]
+        places = []
+        for code in np.unique(codes):
+            found = lines[codes == code].tolist()
+            unit = f"{self.files[code]}, line" if self.files else "row"
+            places.append(f"{unit}{'s' * (len(found) > 1)} {listed(found)}")
+        return "; ".join(places)
+
+
+def date_text(days: float) -> str:
+    """`2024-03-01`, with the time of day if there is one."""
+    return str(datetime(1970, 1, 1) + timedelta(seconds=round(days * 86_400))).removesuffix(" 00:00:00")

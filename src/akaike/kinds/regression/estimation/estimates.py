@@ -1,0 +1,131 @@
+"""Parameters with their covariance, worked out only for the models that need them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints, any_of
+from akaike.boundary.fits import Fits, Trouble
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.fitting.batch import Batch
+from akaike.kinds.regression.fitting.direct import DirectLikelihood
+from akaike.kinds.regression.fitting.linear.least_squares import solve_least_squares
+from akaike.kinds.regression.fitting.solver import RUNAWAY, batch_of, plain_fit
+from akaike.kinds.regression.fitting.troubles import (
+    ALIASED_SHARE,
+    alias_floor,
+    informative_grams,
+    parts,
+    without_aliased,
+)
+from akaike.solvers.linalg import masked, null_projector, pseudo_inverse
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Models of one blueprint. The projectors are None when no model has that trouble."""
+
+    blueprint: Blueprint
+    active: Bools
+    parameters: Floats
+    covariance: Floats
+    residual_df: Floats
+    uses_t: bool
+    aliased: Floats | None = None  # onto the directions that the data cannot tell apart
+    runaway: Floats | None = None  # onto the directions in which the fit has gone to infinity
+
+    def __len__(self) -> int:
+        return len(self.parameters)
+
+    def take(self, models: Ints | Bools | slice) -> "Estimates":
+        arrays = {name: value[models] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
+
+def estimates_of(blueprint: Blueprint, included: Bools, fits: Fits, c_hat: float | None = None) -> Estimates:
+    """`c_hat` is given under a quasi criterion, and widens every standard error."""
+    whole = batch_of(blueprint, included)
+    batch = without_aliased(whole)[0] if fits.has(Trouble.ALIASED).any() else whole
+    layout, rows = blueprint.layout, len(blueprint.fitted)
+    is_penalised = batch.active[:, layout.smooth].any(axis=1)
+    mean_df = batch.active[:, layout.mean].sum(axis=1, dtype=float)
+    if is_penalised.any():
+        mean_df[is_penalised] = fits.edf[is_penalised].sum(axis=1)
+    residual_df = np.maximum(rows - mean_df - batch.active[:, layout.zero].sum(axis=1), 1)
+    runaway = None
+    if blueprint.is_least_squares:
+        parameters, covariance = _least_squares(batch, residual_df)
+    else:
+        parameters = fits.parameters[:, : layout.size]
+        if (loose := np.flatnonzero(fits.has(RUNAWAY))).size:
+            runaway = _projectors(batch, loose, _informative(batch.take(loose), parameters[loose]))
+        covariance = _covariance(batch, fits, _information(batch, fits, residual_df), runaway)
+    aliased = None
+    if (loose := np.flatnonzero(fits.has(Trouble.ALIASED))).size:
+        aliased = _projectors(whole, loose, [whole.sample.grams(x) for _, x, _ in parts(blueprint)])
+    if c_hat is not None:
+        covariance *= c_hat
+    uses_t = blueprint.family.is_scaled or c_hat is not None
+    return Estimates(blueprint, batch.active, parameters, covariance, residual_df, uses_t, aliased, runaway)
+
+
+def _least_squares(batch: Batch, residual_df: Floats) -> tuple[Floats, Floats]:
+    layout = batch.blueprint.layout
+    fits, inverse = solve_least_squares(batch)
+    variance = np.exp(2 * fits.parameters[:, layout.shape.start]) * len(batch.blueprint.fitted) / residual_df
+    covariance = np.zeros((len(batch), layout.size, layout.size))
+    scale = variance[:, None] * batch.active[:, layout.mean]
+    np.multiply(inverse, scale[:, None], out=covariance[:, layout.mean, layout.mean])
+    covariance[:, layout.shape.start, layout.shape.start] = 0.5 / residual_df
+    return fits.parameters, covariance
+
+
+def _information(batch: Batch, fits: Fits, residual_df: Floats) -> Floats:
+    """What the fitter found, except that R's `glm` takes the expected information and Pearson's scale."""
+    blueprint, layout = batch.blueprint, batch.blueprint.layout
+    is_glm = ~any_of(batch.active[:, layout.smooth]) & blueprint.is_glm
+    found = fits.information[:, : layout.size, : layout.size]
+    if not is_glm.any():
+        return found
+    expected, pearson = DirectLikelihood(batch.take(is_glm)).fisher(fits.parameters[is_glm, : layout.size])
+    if blueprint.family.is_scaled:
+        expected *= (residual_df[is_glm] / pearson)[:, None, None]
+    # Right for a scale. No mean depends on any other shape of these families, so any value would serve.
+    expected[:, layout.shape, layout.shape] = 2 * residual_df[is_glm, None, None]
+    if is_glm.all():
+        return expected
+    information = found.copy()
+    information[is_glm] = expected
+    return information
+
+
+def _informative(batch: Batch, parameters: Floats) -> list[Floats]:
+    """The mean's separation is judged as it was found, without the penalised terms."""
+    grams = informative_grams(batch, parameters)
+    return (
+        [informative_grams(batch, plain_fit(batch).parameters)[0], *grams[1:]] if batch.has_latent else grams
+    )
+
+
+def _covariance(batch: Batch, fits: Fits, information: Floats, runaway: Floats | None) -> Floats:
+    free = batch.active.copy()
+    free[:, batch.blueprint.layout.smooth] = False
+    free[fits.has(Trouble.LOG_SERIES), batch.blueprint.layout.shape] = (
+        False  # it trades off with the intercept
+    )
+    information = masked(information, free)
+    if runaway is None:
+        return np.asarray(pseudo_inverse(information) * free[:, None])
+    rest = np.eye(free.shape[1]) - runaway
+    return np.asarray(pseudo_inverse(rest @ information @ rest + runaway) * free[:, None] - runaway)
+
+
+def _projectors(batch: Batch, models: Ints, grams: list[Floats]) -> Floats:
+    """Onto the null space of each part's cross products, for these models; zero for the others."""
+    size = batch.blueprint.layout.size
+    projectors = np.zeros((len(batch), size, size))
+    for (design, _, place), gram in zip(parts(batch.blueprint), grams, strict=True):
+        columns = batch.active[models, place] & ~design.is_penalised
+        scaled = masked(gram * ALIASED_SHARE / alias_floor(design), columns)
+        projectors[models, place, place] = null_projector(scaled, ALIASED_SHARE)
+    return projectors

@@ -1,0 +1,113 @@
+"""One fitted model, row by row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats
+from akaike.boundary.candidates import Candidates
+from akaike.boundary.fits import Fits
+from akaike.design.groupings import spread
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.estimation.estimates import Estimates, estimates_of
+from akaike.kinds.regression.fitting.batch import Batch
+from akaike.kinds.regression.fitting.solver import batch_of
+from akaike.solvers.linalg import pseudo_inverse
+
+
+@dataclass(frozen=True)
+class FittedModel:
+    """Arrays over rows have a first axis of length 1, as for a batch of one model."""
+
+    blueprint: Blueprint
+    included: Bools
+    fit: Fits
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return estimates_of(self.blueprint, self.included, self.fit)
+
+    @cached_property
+    def batch(self) -> Batch:
+        return batch_of(self.blueprint, self.included)
+
+    @cached_property
+    def parameters(self) -> Floats:
+        stored = self.fit.parameters[:, : self.blueprint.layout.size]
+        return stored if stored.size else self.estimates.parameters
+
+    @cached_property
+    def sides(self) -> list[Floats]:
+        return self.blueprint.sides(self.parameters, self.blueprint.fitted)
+
+    @cached_property
+    def fixed_eta(self) -> Floats:
+        return self.blueprint.eta(self.parameters, self.blueprint.fitted)
+
+    @cached_property
+    def eta(self) -> Floats:
+        """Conditional on the random effects' modes."""
+        if not self.blueprint.groupings:
+            return self.fixed_eta
+        from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
+
+        start = np.full_like(self.fixed_eta, np.nan)
+        return LaplaceLikelihood(self.batch).evaluate(self.parameters, np.zeros(1, dtype=np.intp), start).eta
+
+    @cached_property
+    def pearson(self) -> Floats:
+        response = self.blueprint.response
+        return self.blueprint.distribution.pearson(response.y, response.trials, self.eta, self.sides)
+
+    @cached_property
+    def weights(self) -> Floats:
+        blueprint = self.blueprint
+        if blueprint.family.is_exponential and not blueprint.distribution.zero_part:
+            return self.batch.row_information(self.eta, self.sides)
+        # Observed weights would tie each row's leverage to its own residual.
+        step = 1e-6 * blueprint.mean.unit
+        return blueprint.distribution.pearson_weights(blueprint.response.trials, self.eta, self.sides, step)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        """The hat matrix's diagonal, counting the random effects and any penalties."""
+        design, held = (
+            self.blueprint.mean,
+            np.flatnonzero(self.estimates.active[0, self.blueprint.layout.mean]),
+        )
+        columns = self.blueprint.fitted.mean[:, held].T
+        unexplained, variance = self._beyond_random_effects(columns)
+        spreads = np.zeros(len(design.terms) + 1)
+        spreads[list(design.splines)] = spread(self.parameters[0, self.blueprint.layout.smooth])
+        penalty = design.is_penalised[held] / np.maximum(spreads[design.term_of[held]] ** 2, 1e-14)
+        information = (columns * self.weights) @ unexplained.T + np.diag(penalty)
+        variance = variance + ((pseudo_inverse(information[None])[0] @ unexplained) * unexplained).sum(axis=0)
+        return np.asarray(np.clip(self.weights * variance, 0, 1))
+
+    @cached_property
+    def residual_df(self) -> float:
+        """Effective, where there are smooths or random effects."""
+        blueprint = self.blueprint
+        if blueprint.groupings:
+            return float(len(blueprint.fitted) - self.leverage.sum() - len(blueprint.zero))
+        if self.batch.active[0, blueprint.layout.smooth].any():
+            return float(self.estimates.residual_df[0])
+        return float(len(blueprint.fitted) - self.fit.k[0] + len(blueprint.family.shapes))
+
+    def _beyond_random_effects(self, columns: Floats) -> tuple[Floats, Floats]:
+        """What the random effects cannot mimic of each column, and their own variance in each row."""
+        if not self.blueprint.groupings:
+            return columns, np.zeros(1)
+        from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation
+        from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
+
+        likelihood = LaplaceLikelihood(self.batch)
+        latent, prior = likelihood.latent, likelihood.prior(self.parameters, self.batch)
+        factorisation = Factorisation(prior, self.weights)
+        mimicked = factorisation.solve(prior.standard_slopes(latent.from_rows(columns * self.weights)))
+        return columns - latent.to_rows(prior.real(mimicked)), factorisation.uncertainty()[0]
+
+
+def fitted_candidate(candidates: Candidates, fits: Fits, index: int) -> FittedModel:
+    return FittedModel(*candidates.model(index), fits.take(slice(index, index + 1)))

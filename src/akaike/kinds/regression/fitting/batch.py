@@ -1,0 +1,125 @@
+"""Models of one blueprint that are fitted together, each to the data or to a replicate of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.families.base import Shape, Slopes
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.parallel import pieces
+from akaike.solvers.linalg import CrossProducts
+from akaike.solvers.newton import TOLERANCE
+
+EVERY = slice(None)
+ROUGH_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Responses and row weights, as replicates by rows. One row of responses serves every replicate."""
+
+    y: Floats
+    weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.y if self.weights is None else self.weights)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return (
+            np.full(len(self), float(self.y.shape[1])) if self.weights is None else self.weights.sum(axis=1)
+        )
+
+    @cached_property
+    def tally(self) -> tuple[Floats, Floats] | None:
+        """The distinct responses and each replicate's weight on them, unless they outnumber the rows."""
+        values, codes = np.unique(self.y, return_inverse=True)
+        if len(values) > self.y.shape[1]:
+            return None
+        codes = codes.reshape(self.y.shape) + len(values) * np.arange(len(self))[:, None]
+        weights = None if self.weights is None else self.weights.ravel()
+        counts = np.bincount(codes.ravel(), weights, len(self) * len(values))
+        return values, counts.reshape(len(self), -1).astype(float)
+
+    def total(self, values: Floats) -> Floats:
+        """Each replicate's weighted sum."""
+        return np.asarray((values if self.weights is None else values * self.weights).sum(axis=1))
+
+    def grams(self, columns: Floats) -> Floats:
+        """X'WX for each replicate, or just once if there are no weights."""
+        return (columns.T @ columns)[None] if self.weights is None else weighted_grams(columns, self.weights)
+
+
+def observed_sample(blueprint: Blueprint) -> Sample:
+    return Sample(blueprint.response.y[None])
+
+
+def weighted_grams(columns: Floats, weights: Floats) -> Floats:
+    tiles = pieces(len(columns), 4096)
+    return np.asarray(sum(CrossProducts(columns[rows]).gram(weights[:, rows]) for rows in tiles))
+
+
+@dataclass(frozen=True)
+class Batch:
+    blueprint: Blueprint
+    active: Bools  # models by parameters
+    sample: Sample
+    replicate: Ints  # of each model
+    is_rough: bool = False  # for resampling: one start, a looser tolerance and no diagnosis
+
+    def __len__(self) -> int:
+        return len(self.active)
+
+    @property
+    def has_latent(self) -> bool:
+        """Whether any of its models has random effects or smooths."""
+        return bool(self.active[:, self.blueprint.layout.random.start :].any())
+
+    @property
+    def tolerance(self) -> float:
+        return ROUGH_TOLERANCE if self.is_rough else TOLERANCE
+
+    def take(self, models: Ints | Bools | slice) -> "Batch":
+        return Batch(self.blueprint, self.active[models], self.sample, self.replicate[models], self.is_rough)
+
+    def each(self, per_replicate: Floats) -> Floats:
+        """From replicates to models. A single row is left to broadcast."""
+        return per_replicate if len(per_replicate) == 1 else per_replicate[self.replicate]
+
+    def slopes(self, eta: Floats, sides: Shape, rows: slice = EVERY) -> Slopes:
+        trials, weights = self.blueprint.response.trials, self.sample.weights
+        y = self.each(self.sample.y[:, rows]).astype(eta.dtype, copy=False)
+        trials = None if trials is None else trials[rows].astype(eta.dtype, copy=False)
+        slopes = self.blueprint.distribution.slopes(y, trials, eta, sides)
+        if weights is None:
+            return slopes
+        weights = self.each(weights[:, rows]).astype(eta.dtype, copy=False)
+        return Slopes(*(weights * part for part in slopes))
+
+    def row_information(self, eta: Floats, sides: Shape) -> Floats:
+        y, trials = self.each(self.sample.y), self.blueprint.response.trials
+        weights = self.blueprint.distribution.information(y, trials, eta, sides)
+        return weights if self.sample.weights is None else weights * self.each(self.sample.weights)
+
+    def normaliser(self, shape: Shape) -> Floats:
+        """Each model's sum of the family's normaliser."""
+        if (tally := self.sample.tally) is not None:
+            values, weights = tally[0], self.each(tally[1])
+        else:
+            values = self.each(self.sample.y)
+            weights = (
+                np.ones((1, values.shape[1]))
+                if self.sample.weights is None
+                else self.each(self.sample.weights)
+            )
+        return np.asarray(np.vecdot(self.blueprint.family.normaliser(values, shape), weights))
+
+    def constant(self) -> Floats:
+        if (
+            self.is_rough and len(self.sample.y) > 1
+        ):  # simulations compare models of one family, so it cancels
+            return np.zeros(1)
+        constants = self.blueprint.family.constant(self.sample.y, self.blueprint.response.trials)
+        return self.each(self.sample.total(constants))

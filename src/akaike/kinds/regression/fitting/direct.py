@@ -1,0 +1,119 @@
+"""The likelihood of models without random effects or penalties."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from akaike.arrays import Floats, Ints
+from akaike.families.base import Slopes
+from akaike.kinds.regression.blueprint import Rows
+from akaike.kinds.regression.fitting.batch import Batch
+from akaike.kinds.regression.fitting.sides import Stencil, side_columns, start_point
+from akaike.parallel import pieces
+from akaike.solvers.linalg import CrossProducts, unpacked
+from akaike.solvers.newton import Point
+
+TILE_BYTES = 400_000  # of one array of models by rows, so that a tile's arrays stay in the cache
+TILE_ROWS = 512
+
+
+class Tile(NamedTuple):
+    models: slice
+    span: slice
+    rows: Rows
+    products: CrossProducts
+    eta: Floats
+
+
+class DirectLikelihood:
+    """A tile's linear predictors are one matrix product, and so are its gradients and its Hessians."""
+
+    def __init__(self, batch: Batch, precision: type[np.floating[Any]] = np.float64) -> None:
+        self._batch, self._blueprint, self._precision = batch, batch.blueprint, precision
+        rows = self._blueprint.fitted
+        self._used = np.flatnonzero(batch.active[:, self._blueprint.layout.mean].any(axis=0))
+        offset = None if rows.offset is None else rows.offset.astype(precision)
+        self._rows = replace(rows, mean=rows.mean.take(self._used, axis=1).astype(precision), offset=offset)
+
+    def __call__(self, parameters: Floats, models: Ints, with_information: bool = True) -> Point:
+        batch, used = self._batch.take(models), self._used
+        point = start_point(batch, parameters, with_information)
+        score, gram = np.zeros((len(models), len(used))), self._no_gram(len(models) * with_information)
+        for tile in self._tiles(parameters):
+            sides, own = self._blueprint.sides(parameters[tile.models], tile.rows), batch.take(tile.models)
+            slopes = own.slopes(tile.eta, sides, tile.span)
+            point.value[tile.models] += slopes.value @ np.ones(len(tile.rows), self._precision)
+            score[tile.models] += slopes.score @ tile.rows.mean
+            if with_information:
+                gram[tile.models] += tile.products.packed_gram(slopes.weight)
+            if sides:
+                stencil = Stencil(
+                    partial(own.slopes, tile.eta, rows=tile.span), sides, len(self._blueprint.family.shapes)
+                )
+                self._add_sides(Point(*(whole[tile.models] for whole in point)), stencil, slopes, tile.rows)
+        point.gradient[:, used] = score
+        if with_information:
+            self._place(gram, point.information)
+        return point
+
+    def fisher(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """The expected information of the mean and, if there is a scale, Pearson's statistic."""
+        blueprint, (count, size) = self._blueprint, parameters.shape
+        gram, pearson = self._no_gram(count), np.zeros(count)
+        for models, span, rows, products, eta in self._tiles(parameters):
+            y, trials = blueprint.response.y[span], blueprint.response.trials
+            seen = y, None if trials is None else trials[span], eta, blueprint.sides(parameters[models], rows)
+            gram[models] += products.packed_gram(blueprint.distribution.information(*seen))
+            if blueprint.family.is_scaled:
+                pearson[models] += np.square(blueprint.distribution.pearson(*seen)).sum(axis=1)
+        self._place(gram, information := np.zeros((count, size, size)))
+        return information, pearson
+
+    def _no_gram(self, count: int) -> Floats:
+        return np.zeros((count, len(self._used) * (len(self._used) + 1) // 2))
+
+    def _place(self, gram: Floats, information: Floats) -> None:
+        used = self._used
+        is_block = not used.size or used[-1] == len(used) - 1  # slices are several times as fast
+        block: Any = (slice(len(used)),) * 2 if is_block else (used[:, None], used)
+        information[:, *block] = unpacked(gram, len(used))
+
+    def _tiles(self, parameters: Floats) -> Iterator[Tile]:
+        coefficients = parameters[:, self._used].astype(self._precision, order="C")
+        cells = TILE_BYTES // coefficients.itemsize
+        for span in pieces(len(self._rows), max(TILE_ROWS, cells // len(parameters))):
+            rows = self._rows.take(span)
+            products = CrossProducts(rows.mean)
+            for models in pieces(len(parameters), cells // len(rows)):
+                eta = coefficients[models] @ rows.mean.T
+                if rows.offset is not None:
+                    eta += rows.offset
+                yield Tile(models, span, rows, products, eta)
+
+    def _add_sides(self, point: Point, stencil: Stencil[Slopes], centre: Slopes, rows: Rows) -> None:
+        places = side_columns(self._blueprint, rows)
+        for j, (place, columns) in enumerate(places):
+            point.gradient[:, place] += stencil.slope(j, partial(_summed, columns))
+            cross = stencil.slope(j, lambda at: at.score) @ _pairs(rows.mean, columns)
+            cross = cross.reshape(len(cross), len(self._used), columns.shape[1])
+            point.information[:, self._used, place] -= cross
+            point.information[:, place, self._used] -= cross.mT
+        for j, k in combinations_with_replacement(range(len(places)), 2):
+            (first, left), (second, right) = places[j], places[k]
+            bend = stencil.bend(j, k, centre, partial(_summed, _pairs(left, right)))
+            bend = bend.reshape(len(bend), left.shape[1], right.shape[1])
+            point.information[:, first, second] += bend
+            if j != k:
+                point.information[:, second, first] += bend.mT
+
+
+def _summed(columns: Floats, slopes: Slopes) -> Floats:
+    return slopes.value @ columns
+
+
+def _pairs(left: Floats, right: Floats) -> Floats:
+    return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)

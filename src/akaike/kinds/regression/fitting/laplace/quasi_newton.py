@@ -1,0 +1,76 @@
+"""Hessians for a Laplace likelihood, which itself gives only gradients."""
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
+from akaike.parallel import pieces
+from akaike.solvers.newton import Optimum, Point, ascent, maximise
+
+DIFFERENCE = 1e-5
+MOST_UPDATES = 10
+MOST_CELLS = 1 << 21
+
+
+class QuasiNewton:
+    """BFGS updates on the way up, and differences of the gradient whenever a fit seems to have arrived.
+
+    So convergence is always judged by the true Hessian.
+    """
+
+    def __init__(self, likelihood: LaplaceLikelihood, free: Bools, information: Floats | None = None) -> None:
+        count, size = free.shape
+        self._likelihood, self._free, self._tolerance = likelihood, free, likelihood.batch.tolerance
+        self._parameters = np.full((count, size), np.nan)
+        self._last = Point(np.full(count, -np.inf), np.zeros((count, size)), np.zeros((count, size, size)))
+        self._updates = np.full(count, MOST_UPDATES if information is None else 0)
+        if information is not None:
+            self._last.information[:] = information[:, :size, :size]
+        self.eta = np.full((count, len(likelihood.blueprint.fitted)), np.nan)
+        # How the integrated coefficients move with each parameter.
+        self.sensitivity = np.zeros((count, size, len(likelihood.columns)))
+
+    def maximise(self, start: Floats) -> Optimum:
+        return maximise(self, start, self._free, self._tolerance, is_exact=False)
+
+    def __call__(self, parameters: Floats, models: Ints) -> Point:
+        at = self._likelihood.evaluate(parameters, models, self.eta[models])
+        better = (at.value > self._last.value[models] - 1e-6) & np.isfinite(at.gradient.sum(axis=1))
+        moved, parameters, gradient = models[better], parameters[better], at.gradient[better]
+        self._update(moved, parameters, gradient)
+        self._parameters[moved], self.eta[moved] = parameters, at.eta[better]
+        self._last.value[moved], self._last.gradient[moved] = at.value[better], gradient
+        up = ascent(gradient, self._last.information[moved], self._free[moved])
+        stale = moved[(up.gain < self._tolerance) | ~up.is_concave | (self._updates[moved] >= MOST_UPDATES)]
+        for piece in pieces(len(stale), MOST_CELLS // (self.eta.shape[1] * (self._free.shape[1] + 1))):
+            self._refresh(stale[piece])
+        return Point(at.value, at.gradient, self._last.information[models])
+
+    def _update(self, models: Ints, parameters: Floats, gradient: Floats) -> None:
+        step = parameters - self._parameters[models]
+        change = (self._last.gradient[models] - gradient) * self._free[models]
+        expected = np.einsum("mij,mj->mi", self._last.information[models], step) * self._free[models]
+        found_bend, expected_bend = np.vecdot(step, change), np.vecdot(step, expected)
+        is_safe = (found_bend > 0.02 * expected_bend) & (expected_bend > 0)
+        for vector, bend in ((change, found_bend), (expected, -expected_bend)):
+            vector = vector[is_safe]
+            self._last.information[models[is_safe]] += (
+                vector[:, :, None] * (vector / bend[is_safe, None])[:, None]
+            )
+        self._updates[models] += np.where(is_safe | np.isnan(found_bend), 1, MOST_UPDATES)
+
+    def _refresh(self, models: Ints) -> None:
+        owner, moved = np.nonzero(self._free[models])
+        # The unmoved point is evaluated again, so that its modes are as exact as those of the moved ones.
+        everyone = np.concatenate([models, models[owner]])
+        parameters = self._parameters[everyone]
+        parameters[len(models) + np.arange(len(moved)), moved] += DIFFERENCE
+        at = self._likelihood.evaluate(parameters, everyone, self.eta[everyone])
+        information = np.zeros((len(models), *self._last.information.shape[1:]))
+        information[owner, moved] = (at.gradient[owner] - at.gradient[len(models) :]) / DIFFERENCE
+        information *= self._free[models][:, None, :]
+        self._last.information[models] = 0.5 * (information + information.mT)
+        self.sensitivity[models[owner], moved] = (
+            at.coefficients[len(models) :] - at.coefficients[owner]
+        ) / DIFFERENCE
+        self._updates[models] = 0

@@ -1,0 +1,112 @@
+"""Aliased columns, separation and boundaries."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints, any_of
+from akaike.boundary.fits import Trouble
+from akaike.design.matrix import Design
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.fitting.batch import Batch, weighted_grams
+from akaike.parallel import pieces
+from akaike.solvers.linalg import cholesky
+
+ALIASED_SHARE = 1e-11  # of a column's sum of squares
+UNINFORMATIVE = 1e-5  # a row whose outcome the fit is this sure of says nothing about the coefficients
+NEGLIGIBLE_SPREAD = 1e-3
+NEGLIGIBLE_THETA = 1e-4
+MOST_CELLS = 1 << 19
+
+
+def alias_floor(design: Design) -> float:
+    return ALIASED_SHARE * len(design.matrix) * design.unit**2
+
+
+def dependent(design: Design, grams: Floats, columns: Bools) -> Bools:
+    """The unpenalised columns that repeat earlier ones, for each model."""
+    return cholesky(grams, columns & ~design.is_penalised, alias_floor(design))[1]
+
+
+def without_aliased(batch: Batch) -> tuple[Batch, Bools]:
+    """Drops repeated columns as R does, so that k follows the rank, and says which models had any."""
+    blueprint, active = batch.blueprint, batch.active.copy()
+    for design, columns, place in parts(blueprint):
+        grams = batch.sample.grams(columns)
+        # No subset of independent columns is aliased.
+        if dependent(design, grams, np.ones(grams.shape[:2], dtype=bool)).any():
+            active[:, place] &= ~dependent(design, batch.each(grams), active[:, place])
+    return replace(batch, active=active), any_of(active != batch.active)
+
+
+def parts(blueprint: Blueprint) -> list[tuple[Design, Floats, slice]]:
+    rows, layout = blueprint.fitted, blueprint.layout
+    both = [(blueprint.mean, rows.mean, layout.mean), (blueprint.zero, rows.zero, layout.zero)]
+    return [part for part in both if len(part[0])]
+
+
+def informative_grams(batch: Batch, parameters: Floats) -> list[Floats]:
+    """For the mean and the zero part, X'X over the rows that the fit has not pushed to certainty.
+
+    Coefficients that only those other rows depend on have run off to infinity.
+    """
+    blueprint, rows = batch.blueprint, batch.blueprint.fitted
+    tiles = []
+    for tile in pieces(len(batch), MOST_CELLS // len(rows)):
+        sides = blueprint.sides(parameters[tile], rows)
+        slopes = batch.take(tile).slopes(blueprint.eta(parameters[tile], rows), sides)
+        unit = blueprint.mean.unit
+        is_open = np.abs(slopes.score) * unit + np.abs(slopes.weight) * unit**2 > UNINFORMATIVE
+        per_part = [is_open] * bool(len(blueprint.mean))
+        if len(blueprint.zero):
+            per_part.append(np.broadcast_to(np.abs(sides[-1]) < -np.log(UNINFORMATIVE), is_open.shape))
+        tiles.append(
+            [
+                weighted_grams(x, mask.astype(float))
+                for (_, x, _), mask in zip(parts(blueprint), per_part, strict=True)
+            ]
+        )
+    return [np.concatenate(grams) for grams in zip(*tiles, strict=True)]
+
+
+def separation(batch: Batch, parameters: Floats) -> Ints:
+    blueprint = batch.blueprint
+    trouble = np.zeros(len(batch), dtype=np.uint8)
+    # A Gaussian mean under a log link runs to zero where the data are negative, as a count's does at zeros.
+    is_rescaled_normal = blueprint.family.is_normal and not blueprint.distribution.is_linear
+    if blueprint.family.kind == "continuous" and not is_rescaled_normal:
+        return trouble
+    for (design, _, place), grams in zip(parts(blueprint), informative_grams(batch, parameters), strict=True):
+        kind = Trouble.SEPARATED if design is blueprint.mean else Trouble.ZERO_PART_AT_LIMIT
+        trouble |= flag(any_of(dependent(design, grams, batch.active[:, place])), kind)
+    return trouble
+
+
+def boundaries(blueprint: Blueprint, parameters: Floats) -> Ints:
+    shape = list(parameters[:, blueprint.layout.shape].T)
+    at_limit = np.broadcast_to(blueprint.family.at_boundary(shape), len(parameters))
+    trouble = flag(at_limit, Trouble.SHAPE_AT_LIMIT)
+    trouble |= flag(is_log_series(blueprint, parameters), Trouble.LOG_SERIES)
+    for root in blueprint.roots(parameters):
+        trouble |= flag(any_of(vanished(blueprint, parameters, root)), Trouble.VARIANCE_AT_ZERO)
+    return trouble
+
+
+def is_log_series(blueprint: Blueprint, parameters: Floats) -> Bools:
+    """Above a hurdle, theta and the mean can go to zero together, which leaves Fisher's log series."""
+    if blueprint.distribution.zero_part != "hurdle" or blueprint.family.shapes != ("theta",):
+        return np.zeros(len(parameters), dtype=bool)
+    return blueprint.family.natural(list(parameters[:, blueprint.layout.shape].T))[0] < NEGLIGIBLE_THETA
+
+
+def vanished(blueprint: Blueprint, parameters: Floats, root: Floats) -> Bools:
+    """The random effects that have no variance beyond what they share with earlier ones."""
+    scale = np.ones((1, 1))
+    if blueprint.family.is_scaled:
+        scale = np.exp(parameters[:, blueprint.layout.shape])
+        scale /= blueprint.mean.unit if blueprint.distribution.is_linear else 1
+    return np.abs(root.diagonal(0, 1, 2)) < NEGLIGIBLE_SPREAD * np.minimum(scale, 1)
+
+
+def flag(where: Bools, trouble: Trouble) -> Ints:
+    return np.where(where, np.uint8(trouble), np.uint8(0))
