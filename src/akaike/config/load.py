@@ -144,6 +144,10 @@ class _DatasetReader:
             for key in ("keep", "max_terms", "exclusive"):
                 if found.get(key, ()) != ():
                     self.refuse(f"`{key}` goes with `all_subsets`, not with named models. Remove it.", key)
+        if "c_hat" in found and found.get("criterion") not in ("QAIC", "QAICc"):
+            self.refuse(
+                "`c_hat` is used only by QAIC and QAICc. Add `criterion: QAICc`, or remove it.", "c_hat"
+            )
         if len(found.get("models", ())) > MAX_NAMED_MODELS:
             self.refuse(f"the limit is {MAX_NAMED_MODELS:,} named models. Use `all_subsets`.", "models")
 

@@ -42,3 +42,12 @@ class Settings:
     leave_out: tuple[str, ...] | None = None  # None is the columns named like a site or a year
     responses: tuple[str, ...] = ()
     by: str | None = None
+    confidence: float = 0.95
+    average_over: dict[str, float] = field(default_factory=dict)  # empty, or one of delta and weight
+    standardise: str | None = None  # "sd" or "2sd"
+    c_hat: float | None = None  # only with QAIC and QAICc
+    sampling: dict[str, tuple[str, ...]] = field(default_factory=dict)  # an absent part is found by name
+    repairs: bool = True
+    pdf: bool = True
+    figures: dict[str, Any] = field(default_factory=dict)  # may have `formats`, and `width` in millimetres
+    table_rows: int | str | None = None  # a number, or "all"

@@ -1,19 +1,22 @@
 """Checks the value of each key, whether it is text from YAML or a Python value given to `compare`."""
 
 import codecs
+import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from numbers import Real
+from typing import Any
 
-from akaike.config.problems import shown
+from akaike.config.problems import Problems, shown
 from akaike.config.settings import CRITERIA
 from akaike.errors import AkaikeError, suggestion
 
 MAX_RESAMPLES = 1_000_000
 MAX_SEED = 2**63 - 1
 
+_SWITCHED_ON = ("true", "yes", "on")
 _SWITCHED_OFF = ("none", "no", "false", "off")
 
 
@@ -71,6 +74,35 @@ def whole_number(value: object, most: int, others: str = "") -> int:
     return int(digits[1])
 
 
+def number(value: object, least: float, most: float, example: str) -> float:
+    try:
+        found = float(text(value))
+    except ValueError:
+        found = math.nan
+    if not least <= found <= most:
+        raise AkaikeError(f"takes {example}, not {shown(text(value))}.")
+    return found
+
+
+def flag(value: object) -> bool:
+    if lower_case(value) not in (*_SWITCHED_ON, *_SWITCHED_OFF):
+        raise AkaikeError(f"takes true or false, not {shown(text(value))}.")
+    return lower_case(value) in _SWITCHED_ON
+
+
+def record(value: object, readers: "Readers", example: str) -> dict[str, Any]:
+    """A set of keys, each with its own reader."""
+    found, problems = {}, Problems()
+    for key, item in mapping(value, example).items():
+        if key not in readers:
+            problems.add(f"has no key {shown(key)}. {suggestion(key, readers)}")
+            continue
+        with problems.gathered(f"has `{key}`, which "):
+            found[key] = readers[key](item)
+    problems.raise_any()
+    return found
+
+
 def one_of(choices: Mapping[str, str]) -> Callable[[object], str]:
     def choose(value: object) -> str:
         for name, meaning in choices.items():
@@ -86,7 +118,7 @@ def is_switched_off(value: object) -> bool:
 
 
 def part_formula(value: object) -> str:
-    if lower_case(value) in ("true", "yes", "on", "0"):
+    if lower_case(value) in (*_SWITCHED_ON, "0"):
         raise AkaikeError("takes a formula, such as ~ 1, or none.")
     return text(value)
 
@@ -120,6 +152,57 @@ def _resamples(value: object) -> int | None:
     return None if lower_case(value) == "auto" else whole_number(value, MAX_RESAMPLES, "auto or ")
 
 
+def _confidence(value: object) -> float:
+    return number(value, 0.5, 0.9999, "a level from 0.5 to 0.9999, such as 0.95")
+
+
+def _average_over(value: object) -> dict[str, float]:
+    if isinstance(value, str) and lower_case(value) == "all":
+        return {}
+    readers = {
+        "delta": lambda item: number(item, 1e-9, 1e9, "a number above 0, such as 2"),
+        "weight": lambda item: number(item, 1e-9, 1, "a number above 0 and up to 1, such as 0.95"),
+    }
+    found = record(value, readers, "{delta: 2} or {weight: 0.95}")
+    if len(found) > 1:
+        raise AkaikeError("takes `delta` or `weight`, not both.")
+    return found
+
+
+def _standardise(value: object) -> str | None:
+    return None if is_switched_off(value) else one_of({"sd": "sd", "2sd": "2sd"})(value)
+
+
+def _sampling(value: object) -> dict[str, tuple[str, ...]]:
+    def columns(item: object) -> tuple[str, ...]:
+        return () if is_unset(item) or is_switched_off(item) else texts(item)
+
+    parts = dict.fromkeys(("groups", "time", "space"), columns)
+    if is_switched_off(value):
+        return dict.fromkeys(parts, ())
+    found = record(value, parts, "{groups: [site], time: year, space: [lon, lat]}")
+    if len(found.get("space", ())) not in (0, 2):
+        raise AkaikeError("takes two columns under `space`, as in [lon, lat] or [easting, northing].")
+    return found
+
+
+def _figures(value: object) -> dict[str, Any]:
+    file_format = one_of({name: name for name in ("svg", "pdf", "png")})
+    readers: Readers = {
+        "formats": lambda item: tuple(dict.fromkeys(map(file_format, items_of(item)))),
+        "width": lambda item: number(item, 50, 500, "a width from 50 to 500, in millimetres"),
+    }
+    return record(value, readers, "{formats: [svg, pdf, png], width: 85}")
+
+
+def _table_rows(value: object) -> int | str:
+    if lower_case(value) == "all":
+        return "all"
+    if not (rows := whole_number(value, 1_000_000, "all or ")):
+        raise AkaikeError("must be at least 1, or all.")
+    return rows
+
+
 Readers = Mapping[str, Callable[[object], object]]
 
 FAMILY_KEYS: Readers = {"family": lower_case, "link": lower_case}
@@ -146,4 +229,13 @@ DATASET_KEYS: Readers = {
     "leave_out": texts,
     "responses": texts,
     "by": text,
+    "confidence": _confidence,
+    "average_over": _average_over,
+    "standardise": _standardise,
+    "c_hat": lambda value: number(value, 1, 1e6, "a number of at least 1, such as 1.8"),
+    "sampling": _sampling,
+    "repairs": flag,
+    "pdf": flag,
+    "figures": _figures,
+    "table_rows": _table_rows,
 }
