@@ -38,6 +38,16 @@ class DataSummary:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    """How the rows were sampled. Each column varies, may hold missing cells, and has a formula's name."""
+
+    groups: dict[str, Column] = field(default_factory=dict)  # factors in which some level repeats
+    times: dict[str, Column] = field(default_factory=dict)  # numbers or dates; the one to prefer is first
+    space: dict[str, Column] = field(default_factory=dict)  # none, or east and then north
+    is_geographic: bool = False  # whether `space` is longitude and latitude, in degrees
+
+
+@dataclass(frozen=True)
 class Frame:
     """The rows that are complete in every column that any candidate uses."""
 
@@ -48,3 +58,4 @@ class Frame:
     new: Table | None = None  # rows to predict, coded with the levels of `table`; may hold missing cells
     level: str | None = None  # of the `by` column
     strata: dict[str, Column] = field(default_factory=dict)  # of `leave_out`, on the rows of `table`
+    sampling: Sampling = field(default_factory=Sampling)  # on the rows of `table`

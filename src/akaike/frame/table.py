@@ -39,6 +39,15 @@ class Column:
             codes=None if self.codes is None else self.codes[rows],
         )
 
+    def without_unused_levels(self) -> "Column":
+        if self.codes is None:
+            return self
+        is_used = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:] > 0
+        if is_used.all():
+            return self
+        levels = tuple(level for level, used in zip(self.levels, is_used.tolist(), strict=True) if used)
+        return replace(self, codes=np.append(np.cumsum(is_used) - 1, -1)[self.codes], levels=levels)
+
 
 @dataclass(frozen=True)
 class Table:

@@ -10,14 +10,14 @@ from akaike.config.problems import Problems, shown
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, listed
 from akaike.formula.spec import Constraints, ModelSpec, Use, Variable
-from akaike.frame.records import DataSummary, Frame, SourceFile
+from akaike.frame.records import DataSummary, Frame, Sampling, SourceFile
 from akaike.frame.table import Column, Table
 from akaike.ingest import summary
 from akaike.ingest.columns.kinds import read_column
 from akaike.ingest.names import Names
+from akaike.ingest.sampling import USUAL_LEVELS, SamplingReader, sampled_on
 from akaike.ingest.sources.sheet import Stack
 from akaike.ingest.specs import SpecReader
-from akaike.ingest.strata import USUAL_LEVELS, usual_strata
 from akaike.ingest.totals import refuse_labelled_totals, refuse_unlabelled_totals
 from akaike.ingest.uses import column_uses, variables
 from akaike.ingest.validation import check_variables
@@ -33,6 +33,7 @@ class _Models:
     constraints: Constraints | None
     used: list[Variable]
     table: Table
+    sampling: Sampling
 
 
 class Dataset:
@@ -50,7 +51,7 @@ class Dataset:
         self._columns: dict[tuple[str, Use], Column] = {}
         self._problems = Problems()  # those that spoil every analysis
         self._levels = self._listed_levels()
-        self._strata = self._read_strata()
+        self._strata = SamplingReader(self.names, self._column, settings, self._problems).strata()
         for sheet in self.stack.sheets if self.files else ():
             with self._problems.gathered():
                 refuse_labelled_totals(sheet)
@@ -84,17 +85,6 @@ class Dataset:
                 self._problems.add(f"In `levels`: {self.names.sheet.not_found(name)}")
         return levels
 
-    def _read_strata(self) -> dict[str, Column]:
-        """A column that the user did not ask for is passed over if it has a fault."""
-        asked = self.settings.leave_out
-        problems = Problems() if asked is None else self._problems
-        strata = {}
-        for name in usual_strata(self.names.sheet) if asked is None else asked:
-            with problems.gathered("In `leave_out`: "):
-                column = self._column(name, Use.LEVELS)
-                strata[name] = Column("factor", None, column.codes, column.levels)
-        return strata
-
     def _column(self, name: str, use: Use) -> Column:
         if (name, use) not in self._columns:
             levels = self._levels.get(self.names.sheet.index(name))
@@ -105,7 +95,7 @@ class Dataset:
         if self.settings.by is None:
             _check_count(len(self.settings.responses) or 1)
             return {None: None}
-        column = _without_unused_levels(self._column(self.settings.by, Use.LEVELS))
+        column = self._column(self.settings.by, Use.LEVELS).without_unused_levels()
         assert column.codes is not None
         _check_count(len(column.levels) * (len(self.settings.responses) or 1))
         order = np.argsort(column.codes, kind="stable")
@@ -122,10 +112,11 @@ class Dataset:
             if name not in reader.unknown:
                 with problems.gathered():
                     columns[name] = self._column(name, use)
+        sampling = SamplingReader(self.names, self._column, self.settings, problems).sampling(used)
         problems.raise_any()
         table = replace(self.stack.rows, columns=columns)
         refuse_unlabelled_totals(table)
-        return _Models(specs, constraints, used, table)
+        return _Models(specs, constraints, used, table, sampling)
 
     def _frame(self, models: _Models, level: str | None, rows: Ints | None) -> Frame:
         read = models.table if rows is None else models.table.take(rows)
@@ -138,7 +129,9 @@ class Dataset:
         notes = (*summary.notes(models.used, columns, kept, len(read)), *self._notes_on_by)
         described = DataSummary(self.files, len(read), len(kept), columns, notes)
         strata = self._strata_of(rows, complete)
-        return Frame(kept, models.specs, models.constraints, described, level=level, strata=strata)
+        chosen = complete if rows is None else rows if complete is None else rows[complete]
+        sampling = sampled_on(models.sampling, chosen, self.settings)
+        return Frame(kept, models.specs, models.constraints, described, None, level, strata, sampling)
 
     def _strata_of(self, rows: Ints | None, complete: Ints | None) -> dict[str, Column]:
         table = replace(self.stack.rows, columns=self._strata)
@@ -180,15 +173,5 @@ def _complete_rows(read: Table, gaps: dict[str, Bools]) -> Ints | None:
 def _with_rows(table: Table, rows: Ints | None) -> Table:
     table = table if rows is None else table.take(rows)
     return replace(
-        table, columns={name: _without_unused_levels(column) for name, column in table.columns.items()}
+        table, columns={name: column.without_unused_levels() for name, column in table.columns.items()}
     )
-
-
-def _without_unused_levels(column: Column) -> Column:
-    if column.codes is None:
-        return column
-    is_used = np.bincount(column.codes + 1, minlength=len(column.levels) + 1)[1:] > 0
-    if is_used.all():
-        return column
-    levels = tuple(level for level, used in zip(column.levels, is_used.tolist(), strict=True) if used)
-    return replace(column, codes=np.append(np.cumsum(is_used) - 1, -1)[column.codes], levels=levels)

@@ -1,5 +1,6 @@
 """Ties the names in a dataset's formulas to its columns."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ PLACEHOLDER = "response"
 _ROW_NAMES = re.compile(r"|Unnamed: \d+|\.\.\.\d+|__index_level_\d+__")
 _ROW_NUMBERS = ("X", "index", "rownames")  # what R and pandas call row names that they read back
 _SAMPLE = 100
+_LONG = 20_000
 
 
 def typed_names(settings: Settings) -> set[str]:
@@ -45,6 +47,22 @@ class Names:
 
     def resolve(self, name: str) -> str:
         return self.chosen.setdefault(self.sheet.index(name), name)
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        return self.sheet.header.names
+
+    def has(self, name: str) -> bool:
+        return len(self.sheet.header.find(name)) == 1
+
+    def may_repeat(self, name: str) -> bool:
+        """False for a long column that only names its rows, which a sample shows without reading it all."""
+        count = len(self.sheet.lines)
+        if count < _LONG:
+            return True
+        size = 5 * math.isqrt(count)  # even with two rows a level, a dozen pairs are expected
+        rows = np.sort(np.random.default_rng(0).choice(count, size, replace=False))
+        return len(np.unique(self.sheet.cells(self.sheet.index(name)).take(rows).as_texts().codes)) < size
 
     def header(self, name: str) -> str:
         return self.sheet.header.names[self.sheet.index(name)]
