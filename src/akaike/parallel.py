@@ -1,5 +1,6 @@
 """Work in fixed pieces, so that results never depend on the number of cores."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,12 +10,28 @@ from typing import TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from akaike.processes import can_fork, in_processes
-
-WORTH_A_PROCESS = 0.3  # seconds
+WORTH_A_PROCESS = 3.0  # seconds of work; a worker takes about one to start
+_BATCHES_FOR_A_WORKER = 8  # the work's data travels with each batch
+# What Slurm, Grid Engine, PBS, Torque and LSF give a job. Not every cluster enforces it.
+_ALLOTMENTS = (
+    "SLURM_CPUS_PER_TASK",
+    "SLURM_CPUS_ON_NODE",
+    "NSLOTS",
+    "NCPUS",
+    "PBS_NUM_PPN",
+    "LSB_DJOB_NUMPROC",
+)
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+
+
+def available_cores() -> int:
+    """The fewest that the machine, the process's affinity, its container and a cluster's scheduler allow."""
+    from joblib import cpu_count
+
+    allotted = [int(value) for name in _ALLOTMENTS if (value := os.environ.get(name, "")).isdecimal()]
+    return max(1, min([int(cpu_count()), *allotted]))
 
 
 def pieces(count: int, size: int) -> list[slice]:
@@ -26,14 +43,40 @@ def pieces(count: int, size: int) -> list[slice]:
 def in_parallel(
     work: Callable[[Piece], Result], items: Sequence[Piece], threads: int, seconds: float = 0
 ) -> Iterator[Result]:
-    """In order. Work of many `seconds` repays processes, which unlike threads never wait for each other."""
+    """In order. Work of many `seconds` repays processes, which unlike threads never wait for each other.
+
+    A process gets a pickled copy of `work` and of all that it refers to.
+    """
     if threads < 2 or len(items) < 2:
         yield from map(work, items)
-    elif seconds > WORTH_A_PROCESS and can_fork():
-        yield from in_processes(work, items, threads)
+    elif seconds > WORTH_A_PROCESS:
+        yield from _in_processes(work, items, threads)
     else:
         with ThreadPoolExecutor(threads) as pool:
             yield from pool.map(np.errstate(all="ignore")(work), items)
+
+
+def _in_processes(work: Callable[[Piece], Result], items: Sequence[Piece], threads: int) -> Iterator[Result]:
+    """Workers start afresh, since a forked copy of a notebook, or of anything on macOS, can hang."""
+    from joblib import Parallel, delayed
+
+    from akaike.processes import exit_with
+
+    run = Parallel(
+        min(threads, len(items)),
+        backend="loky",
+        return_as="generator",
+        batch_size=max(1, len(items) // (threads * _BATCHES_FOR_A_WORKER)),
+        max_nbytes=None,  # large arrays would otherwise arrive read-only
+        initializer=exit_with,
+        initargs=(os.getpid(),),
+    )
+    yield from run(delayed(_with_numerics)(work, item) for item in items)
+
+
+def _with_numerics(work: Callable[[Piece], Result], item: Piece) -> Result:
+    with numerics():
+        return work(item)
 
 
 @contextmanager
@@ -45,6 +88,4 @@ def numerics() -> Iterator[None]:
 
 @cache
 def _libraries() -> ThreadpoolController:
-    # Once glibc has freed one large block, it keeps smaller ones instead of faulting them in again and again.
-    np.empty(30 << 20, dtype=np.uint8)
     return ThreadpoolController()

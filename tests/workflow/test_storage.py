@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from akaike.frame.table import Column
-from akaike.workflow import store
-from akaike.workflow.codec import decode, encode
+from akaike.storage import cache
+from akaike.storage.codec import decode, encode
+from akaike.storage.files import folder_names, replacing
 from akaike.workflow.csv_text import csv_bytes, stacked
-from akaike.workflow.files import folder_names, replacing
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 plain = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -33,21 +33,21 @@ def test_values_come_back_with_their_types(value):
 
 def test_records_come_back_with_their_arrays(tmp_path):
     columns = [Column("number", np.array([0.1, np.nan, row])) for row in range(12)]
-    store.save(tmp_path / "x.npz", {"": columns})
-    for saved, loaded in zip(columns, store.load(tmp_path / "x.npz")[""], strict=True):
+    cache.save(tmp_path / "x.npz", {"": columns})
+    for saved, loaded in zip(columns, cache.load(tmp_path / "x.npz")[""], strict=True):
         np.testing.assert_array_equal(saved.values, loaded.values)
 
 
 def test_arrays_of_every_size_keep_their_shape_and_type(tmp_path):
     grid = np.arange(6.0).reshape(2, 3)
     arrays = [np.array([True]), grid.T, grid[:0], np.array(2.5), np.arange(3, dtype="u1"), np.arange(20_000)]
-    store.save(tmp_path / "x.npz", arrays)
-    for saved, loaded in zip(arrays, store.load(tmp_path / "x.npz"), strict=True):
+    cache.save(tmp_path / "x.npz", arrays)
+    for saved, loaded in zip(arrays, cache.load(tmp_path / "x.npz"), strict=True):
         np.testing.assert_array_equal(loaded, saved, strict=True)
         assert loaded.flags.writeable and loaded.flags.aligned
 
 
-@pytest.mark.parametrize("kind", ["os:getcwd", "akaike.workflow.files:write_file"])
+@pytest.mark.parametrize("kind", ["os:getcwd", "akaike.storage.files:write_file"])
 def test_a_cached_file_can_name_only_records(kind):
     with pytest.raises(TypeError, match="not a record"):
         decode({kind: []}, [])

@@ -10,7 +10,7 @@ from akaike.frame.table import Table
 from akaike.history.differences import LEADING_MODELS, added_since_first_run, differences
 from akaike.history.records import Change, Changes
 from akaike.history.snapshot import Snapshot
-from akaike.workflow.files import write_json
+from akaike.storage.files import write_json
 
 FILE_NAME = "history.json"
 VERSION = 1

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from akaike.index.records import DatasetStatus
 from akaike.report.escaping import data_uri
 from akaike.report.templating import environment
-from akaike.workflow.files import write_file
-from akaike.workflow.status import DatasetStatus
+from akaike.storage.files import write_file
 
 FIGURE = "figures/support.svg"
 

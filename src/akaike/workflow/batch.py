@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from akaike.errors import AkaikeError, listed
-from akaike.processes import in_brief_processes
-from akaike.workflow import store
+from akaike.storage import cache
 from akaike.workflow.job import Job, explain
 
 Result = TypeVar("Result")
@@ -24,7 +23,7 @@ class Failure:
 
 
 def load_inputs(job: Job) -> dict[str, Records | Failure]:
-    files = {name: [store.load(Path(path)) for path in paths] for name, paths in job.inputs.items() if paths}
+    files = {name: [cache.load(Path(path)) for path in paths] for name, paths in job.inputs.items() if paths}
     return {
         label: _joined({name: [file[label] for file in parts] for name, parts in files.items()})
         for label in files["frame"][0]
@@ -64,7 +63,7 @@ def for_each_analysis(
         except Exception as error:
             return Failure(explain(error, job.log))
 
-    results = in_brief_processes(attempt, labels, workers, most_in_a_process)
+    results = map(attempt, labels)
     return require_a_success(dict(zip(labels, results, strict=True)))
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
-from akaike.processes import exit_with_parent
-from akaike.workflow.codec import decode, encode
-from akaike.workflow.files import write_json
+from akaike.processes import exit_with
+from akaike.storage.codec import decode, encode
+from akaike.storage.files import write_json
 
 PROGRESS = "akaike progress: "
 # Sums must come out the same on any number of cores. The library shares out work by itself.
@@ -72,7 +72,7 @@ def running() -> Iterator[Job]:
     Scripts import their stage inside this block, since BLAS reads its thread count as NumPy loads.
     """
     _, snakemake, log = sys.argv
-    exit_with_parent(int(snakemake))
+    exit_with(int(snakemake))
     job: Job = replace(decode(json.load(sys.stdin), []), log=log)
     _prepare_process(job.log)
     failure = failure_file(Path(job.folder), job.stage, job.keys[job.stage])

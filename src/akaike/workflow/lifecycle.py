@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from akaike.processes import exit_with_parent
+from akaike.processes import exit_with
 from akaike.workflow import outdated, provenance
 from akaike.workflow.locking import lock
 from akaike.workflow.status import STATUS_FILE, DatasetStatus, dataset_status, published_status, write_status
@@ -24,7 +24,7 @@ _held: list[BinaryIO] = []
 
 def start(plan: "Plan") -> None:
     if launcher := os.environ.get(LAUNCHER_VARIABLE):
-        exit_with_parent(int(launcher))
+        exit_with(int(launcher))
     else:
         _held.append(lock(plan.results))
     (plan.results / ALL_CURRENT).unlink(missing_ok=True)

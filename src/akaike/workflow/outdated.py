@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from akaike.workflow.files import write_file
+from akaike.storage.files import write_file
 
 MANIFEST = ".published.json"  # the files that akaike put in a folder
 _BODY = re.compile(rb'(<body[^>]*>)(<div id="out-of-date".*?</div>\n)?', re.DOTALL)

@@ -13,9 +13,9 @@ from pathlib import Path
 from akaike.config.files import MAX_DATA_BYTES, data_files, data_names, located, predict_file
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
+from akaike.storage.files import digest, file_hash, folder_names
 from akaike.workflow import software
 from akaike.workflow.estimates import Size, estimate_size
-from akaike.workflow.files import digest, file_hash, folder_names
 from akaike.workflow.job import Sources
 from akaike.workflow.provenance import FILE_NAME, Provenance, read_provenance
 

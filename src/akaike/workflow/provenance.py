@@ -1,31 +1,13 @@
 """`provenance.json`: what a dataset's results were made from, and what they say in brief."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from akaike.workflow.files import write_json
+from akaike.index.records import Outcome as Outcome
+from akaike.storage.files import write_json
 
 FILE_NAME = "provenance.json"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One analysis. If it failed, it has only `problems`."""
-
-    label: str  # empty unless the dataset has `responses` or `by`
-    name: str  # the label as `labels` would show it
-    folder: str  # below the dataset's
-    problems: list[str] = field(default_factory=list)
-    verdict: str = ""
-    best: str = ""
-    weight: float | None = None
-    criterion: str = ""
-    is_all_subsets: bool = False
-    failed_checks: list[str] = field(default_factory=list)
-    changed: str = ""  # when its results last changed
-    support: dict[str, float] = field(default_factory=dict)  # terms' summed weights, or named models' weights
-    above_noise: list[str] | None = None  # None without a noise baseline
 
 
 @dataclass(frozen=True)

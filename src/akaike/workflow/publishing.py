@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from akaike.storage.files import files_below, link_or_copy, write_file, write_json
 from akaike.workflow import outdated, provenance
-from akaike.workflow.files import files_below, link_or_copy, write_file, write_json
 from akaike.workflow.job import Job
 
 

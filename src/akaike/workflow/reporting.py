@@ -1,6 +1,5 @@
 """The report stage: tables, history and reports, drafted in the cache until `publish` puts them in place."""
 
-import gc
 import os
 import shutil
 from dataclasses import astuple, fields, replace
@@ -13,12 +12,12 @@ from akaike.history.snapshot import Causes, take_snapshot
 from akaike.report.findings import Findings
 from akaike.report.verdict import headline
 from akaike.report.write import load_libraries, write_report
+from akaike.storage.files import files_below, flush_folder, folder_names
 from akaike.tables import result_tables
 from akaike.workflow import software
 from akaike.workflow.batch import Failure, Records, for_each_analysis, load_inputs
 from akaike.workflow.config_text import config_keys, config_text
 from akaike.workflow.csv_text import csv_bytes, stacked
-from akaike.workflow.files import files_below, flush_folder, folder_names
 from akaike.workflow.job import Job
 from akaike.workflow.provenance import Outcome, Provenance
 
@@ -62,7 +61,6 @@ def _draft_analyses(job: Job, draft: Path, created: datetime) -> tuple[list[Outc
         read_history(Path(job.folder, blank.folder))  # a damaged one must stop the job, not become a result
     if len(inputs) > 1:
         load_libraries()
-    gc.disable()  # a layout's objects live until it ends, and its process ends soon after
 
     def report(label: str, records: Records, threads: int) -> tuple[Outcome, tuple[str, ...]]:
         folder = draft / blanks[label].folder

@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 from akaike.locations import PACKAGE, WORKFLOW
-from akaike.workflow.files import digest, file_hash
+from akaike.storage.files import digest, file_hash
 
 _COMPUTING = ("numpy", "scipy", "pandas", "statsmodels", "pyarrow", "python-calamine", "charset-normalizer")
 _DRAWING = ("matplotlib", "jinja2", "weasyprint", "snakemake")

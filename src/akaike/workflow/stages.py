@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from akaike.config.files import located
 from akaike.errors import AkaikeError, listed
-from akaike.workflow import store
+from akaike.storage import cache
+from akaike.storage.files import file_hash
 from akaike.workflow.batch import Failure, Records, for_each_analysis, load_inputs, require_a_success
-from akaike.workflow.files import file_hash
 from akaike.workflow.job import Job
 
 if TYPE_CHECKING:
@@ -29,14 +29,14 @@ def ingest(job: Job) -> None:
     }
     read = [frame.summary for frame in frames.values() if not isinstance(frame, Failure)]
     _require_planned((file.sha256 for summary in read for file in summary.files), job.sources.data)
-    store.save(job.output, require_a_success(frames))
+    cache.save(job.output, require_a_success(frames))
 
 
 def read_new_rows(job: Job) -> None:
     """Apart from ingest, so that new rows to predict refit nothing."""
     from akaike.ingest.frames import with_new_rows
 
-    frames = store.load(job.input("frame"))
+    frames = cache.load(job.input("frame"))
     good = {label: frame for label, frame in frames.items() if not isinstance(frame, Failure)}
     tables = {
         label: Failure(frame.problems) if isinstance(frame, AkaikeError) else frame.new
@@ -44,7 +44,7 @@ def read_new_rows(job: Job) -> None:
     }
     paths = [located(name, job.settings) for name in job.sources.predict]
     _require_planned(map(file_hash, paths), job.sources.predict)
-    store.save(job.output, require_a_success(frames | tables))
+    cache.save(job.output, require_a_success(frames | tables))
 
 
 def compute(job: Job, step: Callable[["Analysis"], object]) -> None:
@@ -56,7 +56,7 @@ def compute(job: Job, step: Callable[["Analysis"], object]) -> None:
         progress = None if label else job.show_progress
         return step(Analysis(job.settings, frame, threads, progress, shards=shards, ranking=ranking))
 
-    store.save(job.output, for_each_analysis(job, load_inputs(job), run))
+    cache.save(job.output, for_each_analysis(job, load_inputs(job), run))
 
 
 def _require_planned(read: Iterable[str], planned: dict[str, str]) -> None:

@@ -1,11 +1,12 @@
 """`status.json`: each dataset's state, for scripts, the index page and the last lines of a run."""
 
 import json
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from akaike.workflow.files import write_json
+from akaike.index.records import DatasetStatus as DatasetStatus
+from akaike.index.records import report_in
+from akaike.storage.files import write_json
 from akaike.workflow.job import failure_file
 from akaike.workflow.provenance import Outcome, Provenance
 
@@ -18,46 +19,12 @@ _UNFINISHED = "The last run stopped before it had finished this dataset. Run aga
 _SUMMARY = ("verdict", "best", "weight", "criterion", "failed_checks", "changed")
 
 
-@dataclass(frozen=True)
-class DatasetStatus:
-    name: str
-    folder: Path
-    state: str  # ok, failed, unfinished or running
-    problems: list[str] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)  # empty unless its results are current
-    notices: list[str] = field(default_factory=list)
-
-    @property
-    def is_ok(self) -> bool:
-        return self.state == "ok"
-
-    @property
-    def has_many(self) -> bool:
-        return any(outcome.label for outcome in self.outcomes)
-
-    @property
-    def summary(self) -> str:
-        if not self.has_many:
-            return self.outcomes[0].verdict if self.outcomes else ""
-        done = sum(not outcome.problems for outcome in self.outcomes)
-        return f"{done:,} of {len(self.outcomes):,} analyses have results."
-
-    def report(self, outcome: Outcome | None = None) -> Path | None:
-        """Out of date unless the state, or the outcome, is good."""
-        return _report_in(self.folder / outcome.folder if outcome else self.folder)
-
-
-def _report_in(place: Path) -> Path | None:
-    pages = (place / name for name in ("report.html", "report-out-of-date.html"))
-    return next(filter(Path.exists, pages), None)
-
-
 def published_status(name: str, folder: Path, made: Provenance) -> DatasetStatus:
     """A species that never had results is just a row with a reason. One that has lost them is a failure."""
     broken = [
         f"{outcome.label} had results, which are now out of date: {outcome.problems[0]}"
         for outcome in made.outcomes
-        if outcome.problems and _report_in(folder / outcome.folder)
+        if outcome.problems and report_in(folder / outcome.folder)
     ]
     return DatasetStatus(name, folder, "failed" if broken else "ok", broken, made.outcomes, made.notices)
 

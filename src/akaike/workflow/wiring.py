@@ -16,8 +16,8 @@ from snakemake.settings.types import DeploymentMethod
 from akaike.config.load import load_config, parse_config
 from akaike.errors import AkaikeError
 from akaike.locations import PACKAGE, WORKFLOW
+from akaike.storage.files import digest
 from akaike.workflow import lifecycle
-from akaike.workflow.files import digest
 from akaike.workflow.job import Job
 from akaike.workflow.plan import Dataset, Plan
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from akaike.workflow.codec import decode, encode
-from akaike.workflow.files import replacing
+from akaike.storage.codec import decode, encode
+from akaike.storage.files import replacing
 
 _SMALL_BYTES = 100_000
 _ALIGNMENT = 16

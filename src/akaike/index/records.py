@@ -1,0 +1,58 @@
+"""What the pages that list analyses, and `status.json`, say of each."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One analysis. If it failed, it has only `problems`."""
+
+    label: str  # empty unless the dataset has `responses` or `by`
+    name: str  # the label as `labels` would show it
+    folder: str  # below the dataset's
+    problems: list[str] = field(default_factory=list)
+    verdict: str = ""
+    best: str = ""
+    best_name: str = ""  # the best model as `labels` would show it
+    weight: float | None = None
+    criterion: str = ""
+    is_all_subsets: bool = False
+    failed_checks: list[str] = field(default_factory=list)
+    changed: str = ""  # when its results last changed
+    support: dict[str, float] = field(default_factory=dict)  # terms' summed weights, or named models' weights
+    above_noise: list[str] | None = None  # None without a noise baseline
+
+
+@dataclass(frozen=True)
+class DatasetStatus:
+    name: str
+    folder: Path
+    state: str  # ok, failed, unfinished or running
+    problems: list[str] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)  # empty unless its results are current
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def is_ok(self) -> bool:
+        return self.state == "ok"
+
+    @property
+    def has_many(self) -> bool:
+        return any(outcome.label for outcome in self.outcomes)
+
+    @property
+    def summary(self) -> str:
+        if not self.has_many:
+            return self.outcomes[0].verdict if self.outcomes else ""
+        done = sum(not outcome.problems for outcome in self.outcomes)
+        return f"{done:,} of {len(self.outcomes):,} analyses have results."
+
+    def report(self, outcome: Outcome | None = None) -> Path | None:
+        """Out of date unless the state, or the outcome, is good."""
+        return report_in(self.folder / outcome.folder if outcome else self.folder)
+
+
+def report_in(place: Path) -> Path | None:
+    pages = (place / name for name in ("report.html", "report-out-of-date.html"))
+    return next(filter(Path.exists, pages), None)
