@@ -3,10 +3,10 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from akaike.report.escaping import latex, one_line, rtf
-from akaike.report.figures.style import fit, house_style, text_width
+from akaike.report.escaping import latex, rtf
 from akaike.report.rounding import ratio
 from akaike.report.templating import series
+from akaike.text import one_line
 
 
 def test_latex_specials_are_literal():
@@ -29,16 +29,3 @@ def test_rtf_holds_any_text_without_commands(text):
 def test_a_series_escapes_its_items_and_counts_the_rest():
     assert series(["<b>", "x"], tag="i") == "<i>&lt;b&gt;</i> and <i>x</i>"
     assert series(list("abcdefg"), 2) == "a, b and 5 more"
-
-
-@settings(derandomize=True, deadline=None, max_examples=40)
-@given(st.text(max_size=200), st.integers(30, 200))
-def test_a_label_is_shortened_to_its_room(text, room):
-    with house_style():
-        assert text_width(fit(text, room)) <= room
-
-
-def test_shortened_labels_keep_both_ends():
-    with house_style():
-        shortened = fit("mean_growing_season_temperature_2019", 90)
-    assert re.fullmatch("mean_.*….*_2019", shortened)

@@ -1,29 +1,36 @@
 """Support for each term, or each named model, in each analysis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from akaike.report.figures.canvas import Axis, Canvas, Panel
-from akaike.report.figures.layouts import Rows
-from akaike.report.figures.style import BLUE, GREY, PAGE_WIDTH, PALE, fit, text_width
+from akaike.drawing.labels import text_height, text_width, words, wrap_apart
+from akaike.drawing.layouts import EDGE, GAP, Rows
+from akaike.drawing.marks import strokes
+from akaike.drawing.scales import Scale
+from akaike.drawing.sizes import LINE_HEIGHT
+from akaike.drawing.style import BLUE, GREY, PALE
 from akaike.workflow.provenance import Outcome
 
 _BAR = 0.84  # of a column's width, for a weight of 1
-_SLANT = 40
 
 
-def support_grid(outcomes: Sequence[Outcome], names: Sequence[str], labels: Mapping[str, str]) -> Canvas:
+def support_grid(outcomes: Sequence[Outcome], names: Sequence[str], headings: Sequence[str]) -> Figure:
     """A bar in each cell. It is grey where a noise baseline shows that a useless term could do as well."""
-    headings = [fit(labels.get(name, name), 130) for name in names]
-    widest = max(map(text_width, headings), default=0)
-    is_slanted = widest * len(names) > 300
-    head = 16 + is_slanted * widest * np.sin(np.radians(_SLANT))
-    rows = Rows([row.name for row in outcomes], head=head, room=150)
-    columns = Axis(0, max(1, len(names)), rows.left, PAGE_WIDTH - is_slanted * 0.7 * widest)
-    panel = Panel(rows.canvas, columns, rows.y)
-    for (left, level), heading in zip(panel.points(range(len(names)), -0.75), headings, strict=True):
-        rows.canvas.write(left, level, heading, turn=_SLANT * is_slanted)
+    rows = Rows([row.name for row in outcomes], share=0.3)
+    columns = max(1, len(names))
+    room = (rows.width - rows.left - EDGE) / columns
+    is_upright = any(text_width(word) > room - GAP for heading in headings for word in words(heading))
+    if is_upright:
+        headings = wrap_apart(headings, 130, max(1, int(room // LINE_HEIGHT)))
+    else:
+        headings = wrap_apart(headings, room - GAP)
+    head = max(map(text_width if is_upright else text_height, headings), default=0) + EDGE + GAP
+    figure, (axes,) = rows.panels((Scale(0, columns, ()), ""), margin=EDGE, head=head)
+    axes.spines["bottom"].set_visible(False)
+    axes.tick_params(axis="x", length=0, labelbottom=False, labeltop=True, labelrotation=90 * is_upright)
+    axes.set_xticks(np.arange(len(names)) + _BAR / 2, headings)
 
     weights = np.array([[row.support.get(name, np.nan) for name in names] for row in outcomes])
     has_baseline = any(row.above_noise is not None for row in outcomes)
@@ -39,5 +46,5 @@ def support_grid(outcomes: Sequence[Outcome], names: Sequence[str], labels: Mapp
     )
     for cells, lengths, colour in layers:
         y, x = np.nonzero(cells)
-        panel.strokes(x, y, x + _BAR * lengths[cells], y, colour, 9)
-    return rows.canvas
+        strokes(axes, x, rows.places[y], x + _BAR * lengths[cells], rows.places[y], colour, 9)
+    return figure

@@ -4,10 +4,7 @@ from pathlib import Path
 
 from akaike.config.settings import Settings
 from akaike.index.figure import support_grid
-from akaike.index.page import FIGURE
-from akaike.report.escaping import data_uri
-from akaike.report.figures.style import house_style
-from akaike.report.gallery import SCHEME, SVG
+from akaike.report.gallery import Gallery, Picture
 from akaike.report.pdf import render_pdf
 from akaike.report.templating import environment
 from akaike.workflow.files import write_file
@@ -20,22 +17,26 @@ def write_overview(settings: Settings, outcomes: list[Outcome], folder: Path, wi
     fitted = [outcome for outcome in outcomes if not outcome.problems]
     names = _best_supported(fitted)
 
-    def draw(rows: list[Outcome]) -> bytes:
-        with house_style():
-            return support_grid(rows, names, settings.labels).finish()
+    columns = {"names": names, "headings": [settings.labels.get(name, name) for name in names]}
+    formats = dict.fromkeys(("svg", *settings.figures.get("formats", ())))  # the index shows the SVG
+    gallery = Gallery(tuple(formats), settings.figures.get("width"))
 
-    def render(figures: list[str], on_screen: bool) -> str:
+    def render(figures: list[Picture], on_screen: bool) -> str:
         template = environment().get_template("index/overview.html")
         return template.render(settings=settings, outcomes=outcomes, figures=figures, on_screen=on_screen)
 
-    whole = draw(fitted)
-    write_file(folder / FIGURE, whole)
-    write_file(folder / "report.html", render([data_uri(whole, SVG)], on_screen=True))
+    whole = gallery.embed("support", support_grid, outcomes=fitted, **columns)
+    for name, content in gallery.files().items():
+        write_file(folder / name, content)
+    write_file(folder / "report.html", render([whole], on_screen=True))
     if with_pdf:
-        starts = range(0, len(fitted), _ROWS_ON_A_PAGE)
-        parts = {str(start): draw(fitted[start : start + _ROWS_ON_A_PAGE]) for start in starts}
-        page = render([SCHEME + name for name in parts], on_screen=False)
-        write_file(folder / "report.pdf", render_pdf(page, parts.__getitem__))
+        parts = [
+            gallery.order(
+                str(start), support_grid, outcomes=fitted[start : start + _ROWS_ON_A_PAGE], **columns
+            )
+            for start in range(0, len(fitted), _ROWS_ON_A_PAGE)
+        ]
+        write_file(folder / "report.pdf", render_pdf(render(parts, on_screen=False), gallery.svg))
 
 
 def _best_supported(outcomes: list[Outcome], most: int = 24) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 
 from akaike.report.rounding import MINUS, SUPERSCRIPTS, TIMES
+from akaike.text import one_line
 
 _LATEX = {
     **{special: f"\\{special}" for special in "#$%&_{}"},
@@ -22,11 +23,6 @@ _LATEX = {
     TIMES: r"$\times$",
 }
 _DIGITS = {raised: chr(plain) for plain, raised in SUPERSCRIPTS.items()}
-
-
-def one_line(text: str) -> str:
-    """Without line breaks or the control characters that XML forbids."""
-    return " ".join(re.sub("[\x00-\x1f\x7f\ufffe\uffff]", " ", text).split())
 
 
 def latex(text: str) -> str:

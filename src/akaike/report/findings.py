@@ -1,7 +1,8 @@
 """Everything that one report is written from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
@@ -31,6 +32,10 @@ class Findings:
     downloads: dict[str, bytes]  # the CSV files in `tables/`, by file name
     new_rows: Table | None = None  # the rows that were predicted, to show beside their predictions
     specs: tuple[ModelSpec, ...] = ()  # to show each named model's formula
+    pdf: bool = True
+    figures: dict[str, Any] = field(default_factory=dict)  # the `formats` and `width` of their files
+    table_rows: int | str | None = None  # in the manuscript's tables: a number or "all"
+    index: str = ""  # the address of results/index.html, from the report's folder
 
     def label(self, name: str) -> str:
         """The display name of a column, or of an interaction between labelled columns."""

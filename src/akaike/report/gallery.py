@@ -1,67 +1,93 @@
-"""The figures that a template asks for, drawn once each, beside the PDF's layout where cores allow."""
+"""The figures that a report's templates ask for. matplotlib is loaded only when one is drawn."""
 
-import multiprocessing
-import sys
-from collections.abc import Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from akaike.drawing.sizes import PHONE_WIDTH, POINTS_PER_INCH, POINTS_PER_MM
 from akaike.report.escaping import data_uri
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 SCHEME = "figure:"
+FORMATS = ("svg", "pdf", "png")
 SVG = "image/svg+xml"
-MOST_POINTS = 350  # in one scatter plot
 
 
 @dataclass(frozen=True)
-class Order:
-    chart: str  # a function of `akaike.report.figures`
-    arguments: dict[str, Any]
+class Picture:
+    """The addresses of a figure in a page."""
+
+    source: str
+    for_phones: str = ""  # of a narrower drawing, if its text would be too small on one
 
 
-class Gallery:
-    """A first rendering of the template calls `order`, and later ones call `embed` in its place."""
+class Gallery(Mapping[str, "Figure"]):
+    """Figures by name. Each is drawn when it is first looked up, and then keeps a user's edits."""
 
-    def __init__(self, worker: ProcessPoolExecutor | None) -> None:
-        self._worker = worker
-        self._orders: dict[str, Order] = {}
-        self._drawing: Future[dict[str, bytes]] | None = None
+    def __init__(self, formats: Sequence[str] = ("svg",), width: float | None = None) -> None:
+        """`width`, in millimetres, is that of the figures and their files. Pages keep their own widths."""
+        self._formats = formats
+        self._width = width and width * POINTS_PER_MM
+        self._orders: dict[str, tuple[str | Callable[..., Figure], dict[str, Any]]] = {}
+        self._figure = cache(self._draw)
+        self.svg = cache(self._svg)
 
-    def order(self, name: str, chart: str, **arguments: Any) -> str:
-        self._orders[name] = Order(chart, arguments)
-        return SCHEME + name
+    def __getitem__(self, name: str) -> "Figure":
+        return self._figure(name, self._width)
 
-    def embed(self, name: str, *_: Any, **__: Any) -> str:
-        return data_uri(self.drawings[name], SVG)
+    def __contains__(self, name: object) -> bool:
+        return name in self._orders
 
-    def start_drawing(self) -> None:
-        if self._worker:
-            self._drawing = self._worker.submit(_draw, self._orders)
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._orders)
 
-    @cached_property
-    def drawings(self) -> dict[str, bytes]:
-        """Each figure's SVG, by name."""
-        return self._drawing.result() if self._drawing else _draw(self._orders)
+    def __len__(self) -> int:
+        return len(self._orders)
+
+    def __repr__(self) -> str:
+        return f"Figures: {', '.join(self)}"
+
+    def order(self, name: str, chart: str | Callable[..., "Figure"], /, **arguments: Any) -> Picture:
+        """A template's `chart` on paper. "curves.plot" is `akaike.kinds.curves.figures.plot`."""
+        self._orders[name] = chart, arguments
+        return Picture(SCHEME + name)
+
+    def embed(self, name: str, chart: str | Callable[..., "Figure"], /, **arguments: Any) -> Picture:
+        """A template's `chart` on screen."""
+        self.order(name, chart, **arguments)
+        is_wide = round(self._figure(name, None).get_figwidth() * POINTS_PER_INCH) > PHONE_WIDTH
+        for_phones = data_uri(self.svg(name, PHONE_WIDTH), SVG) if is_wide else ""
+        return Picture(data_uri(self.svg(name), SVG), for_phones)
+
+    def files(self) -> dict[str, bytes]:
+        """Each figure in each format, by its path in a results folder."""
+        return {f"figures/{name}.{kind}": self._file(name, kind) for name in self for kind in self._formats}
+
+    def _file(self, name: str, file_format: str) -> bytes:
+        from akaike.drawing.style import file_content
+
+        is_the_pages = file_format == "svg" and not self._width
+        return self.svg(name) if is_the_pages else file_content(self[name], file_format)
+
+    def _svg(self, name: str, width: float | None = None) -> bytes:
+        from akaike.drawing.style import SCREEN_DPI, file_content
+
+        return file_content(self._figure(name, width), "svg", SCREEN_DPI)
+
+    def _draw(self, name: str, width: float | None) -> "Figure":
+        from akaike.drawing.style import house_style
+
+        chart, arguments = self._orders[name]
+        with house_style(width):
+            return (_chart_called(chart) if isinstance(chart, str) else chart)(**arguments)
 
 
-@contextmanager
-def open_gallery(threads: int) -> Iterator[Gallery]:
-    # A second process pays only if it can be forked and has imports to run side by side.
-    if threads < 2 or sys.platform != "linux" or {"matplotlib", "weasyprint"} & sys.modules.keys():
-        yield Gallery(None)
-        return
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as worker:
-        worker.submit(_draw, {})
-        yield Gallery(worker)
-
-
-def _draw(orders: dict[str, Order]) -> dict[str, bytes]:
-    from akaike.report.figures.style import house_style
-
-    charts = import_module("akaike.report.figures")
-    with house_style():
-        return {name: getattr(charts, o.chart)(**o.arguments).finish() for name, o in orders.items()}
+def _chart_called(name: str) -> Callable[..., "Figure"]:
+    kind, _, function = name.rpartition(".")
+    module = import_module(f"akaike.kinds.{kind}.figures" if kind else "akaike.report.figures")
+    chart: Callable[..., Figure] = getattr(module, function)
+    return chart

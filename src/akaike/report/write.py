@@ -4,11 +4,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from akaike.drawing.sizes import MOST_POINTS
 from akaike.report import pdf
 from akaike.report.findings import Findings
-from akaike.report.gallery import MOST_POINTS, open_gallery
+from akaike.report.gallery import FORMATS, Gallery
 from akaike.report.highlights import clear_effects, clear_turns
 from akaike.report.models import Models
+from akaike.report.pango import missing_pango_notice
 from akaike.report.templating import environment
 from akaike.report.verdict import judge
 
@@ -17,13 +19,16 @@ PASTEABLE_TABLES = ("ranking.tex", "ranking.rtf")
 
 def write_report(findings: Findings, folder: Path, threads: int = 1) -> tuple[str, ...]:
     """Write `report.html`, `report.pdf`, `figures/` and the ranking in `tables/`; return any notices."""
-    files = _compose(findings, threads)
-    for stale in [folder / "report.pdf", *(folder / "figures").glob("*.svg")]:
+    files = _compose(findings)
+    for stale in [
+        folder / "report.pdf",
+        *(path for kind in FORMATS for path in folder.glob(f"figures/*.{kind}")),
+    ]:
         stale.unlink(missing_ok=True)
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    return () if "report.pdf" in files else (pdf.missing_renderer_notice(),)
+    return (missing_pango_notice(),) if findings.pdf and "report.pdf" not in files else ()
 
 
 def load_libraries() -> None:
@@ -34,21 +39,25 @@ def load_libraries() -> None:
     pdf.has_renderer()
 
 
-def _compose(findings: Findings, threads: int) -> dict[str, bytes]:
+def figures_of(findings: Findings) -> Gallery:
+    """The report's figures by name, with no file written."""
+    gallery = Gallery(**findings.figures)
+    _render("report.html", _context(findings), on_screen=False, chart=gallery.order)
+    return gallery
+
+
+def _compose(findings: Findings) -> dict[str, bytes]:
     """Every file's content, by its path in the folder."""
-    files = {}
-    with open_gallery(threads) as gallery:
-        context = _context(findings)
-        for_print = _render("report.html", context, on_screen=False, chart=gallery.order)
-        gallery.start_drawing()
-        if pdf.has_renderer():
-            files["report.pdf"] = pdf.render_pdf(for_print, lambda name: gallery.drawings[name])
-        files |= {f"figures/{name}.svg": svg for name, svg in gallery.drawings.items()}
+    context, gallery = _context(findings), Gallery(**findings.figures)
     tables = {name: _render(f"report/paste/{name}", context).encode() for name in PASTEABLE_TABLES}
-    files |= {f"tables/{name}": content for name, content in tables.items()}
+    files = {f"tables/{name}": content for name, content in tables.items()}
     downloads = findings.downloads | tables
     for_screen = _render("report.html", context, on_screen=True, chart=gallery.embed, downloads=downloads)
-    return files | {"report.html": for_screen.encode()}
+    files["report.html"] = for_screen.encode()
+    if findings.pdf and pdf.has_renderer():
+        for_print = _render("report.html", context, on_screen=False, chart=gallery.order)
+        files["report.pdf"] = pdf.render_pdf(for_print, gallery.svg)
+    return files | gallery.files()
 
 
 def _context(findings: Findings) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The charts that templates can ask for. Each takes its words as arguments and returns a Canvas."""
+"""The charts that templates can ask for. Each takes its words as arguments and returns a Figure."""
 
 from akaike.report.figures.diagnostics import quantile_plot, residual_plot, rootogram
 from akaike.report.figures.effects import curve_plot, effect_plot
