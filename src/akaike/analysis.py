@@ -10,7 +10,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from akaike.boundary.candidates import Candidates
+from akaike.boundary.estimates import Estimable
 from akaike.boundary.fits import Fits, join_shards
+from akaike.boundary.needs import lack
+from akaike.boundary.quantities import Predictive
+from akaike.errors import AkaikeError
 from akaike.parallel import numerics
 
 if TYPE_CHECKING:
@@ -44,7 +48,7 @@ class Analysis:
     @cached_property
     @numerics()
     def candidates(self) -> Candidates:
-        return Candidates(self.frame)
+        return Candidates(self.frame.specs, self.frame.constraints, self.frame.table)
 
     def validate(self) -> None:
         """Raises whatever can be found wrong without fitting."""
@@ -54,30 +58,30 @@ class Analysis:
 
     @numerics()
     def fit_shard(self, shard: int, shards: int) -> Fits:
-        from akaike.kinds.regression.fitting.sets import fit_candidates
+        from akaike.fitting.sets import fit_candidates
 
         return fit_candidates(self.candidates, shard, shards, self.threads)
 
     @cached_property
     @numerics()
     def fits(self) -> Fits:
-        from akaike.kinds.regression.fitting.mending import mended
+        from akaike.fitting.restarts import with_restarts
 
-        return mended(self.candidates, join_shards(self._shards or [self.fit_shard(0, 1)]))
+        return with_restarts(self.candidates, join_shards(self._shards or [self.fit_shard(0, 1)]))
 
     @cached_property
     @numerics()
     def ranking(self) -> Ranking:
         from akaike.ranking.rank import rank
 
-        return rank(self.candidates, self.fits, self.settings.criterion)
+        return rank(self.candidates, self.fits, self.settings.criterion, self.settings.seed)
 
     @cached_property
     @numerics()
     def checks(self) -> Checks:
         from akaike.checks.run import run_checks
 
-        return run_checks(self.candidates, self.fits, self.ranking, self.settings.seed)
+        return run_checks(self.candidates, self.fits, self.ranking, self.settings)
 
     @cached_property
     @numerics()
@@ -99,6 +103,8 @@ class Analysis:
     def coefficients(self) -> tuple[Coefficient, ...]:
         from akaike.averaging.coefficients import averaged_coefficients
 
+        if lack(self.candidates.spaces, Estimable):
+            return ()
         return averaged_coefficients(self.candidates, self.ranking, self._ensemble)
 
     @cached_property
@@ -106,12 +112,16 @@ class Analysis:
     def effects(self) -> tuple[Effect, ...]:
         from akaike.averaging.effects import averaged_effects
 
+        if lack(self.candidates.spaces, Predictive):
+            return ()
         return averaged_effects(self.candidates, self._ensemble, self._global_ensemble, self.threads)
 
     @numerics()
     def predict(self, table: Table) -> Band:
         from akaike.averaging.predictions import predict
 
+        if reason := lack(self.candidates.spaces, Predictive):
+            raise AkaikeError(f"Nothing can be predicted, since {reason}. Remove `predict`.")
         return predict(self._ensemble, table, self.threads)[0]
 
     @cached_property
@@ -121,17 +131,20 @@ class Analysis:
         from akaike.averaging.records import Averages
 
         candidates, new = self.candidates, self.frame.new
+        predicts = not lack(candidates.spaces, Predictive)
         return Averages(
             response=candidates.response.name,
-            is_proportion=candidates.blueprints[0].family.takes_trials,
+            is_proportion=candidates.response.is_proportion,
             success=candidates.response.success,
             coefficients=self.coefficients,
             effects=self.effects,
-            predictions=self.predict(self.frame.table if new is None else new),
+            predictions=self.predict(self.frame.table if new is None else new) if predicts or new else None,
             predicts_new_rows=new is not None,
             curves=averaged_curves(
                 candidates, self.ranking, self._ensemble, self._global_ensemble, self.threads
-            ),
+            )
+            if predicts
+            else (),
         )
 
     @cached_property
@@ -143,6 +156,6 @@ class Analysis:
     @cached_property
     def _global_ensemble(self) -> Ensemble:
         from akaike.averaging.ensemble import alone
-        from akaike.ranking.global_model import global_model
+        from akaike.ranking.rank import global_model
 
         return alone(global_model(self.candidates, self.ranking), self.ranking)

@@ -1,6 +1,6 @@
 """`akaike.compare`: the analysis of one DataFrame, without files."""
 
-import os
+from akaike.parallel import available_cores
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,7 @@ def compare(frame: pd.DataFrame, *, threads: int | None = None, **settings: Any)
     """
     new = settings.pop("predict") if isinstance(settings.get("predict"), pd.DataFrame) else None
     checked = settings_from_keywords(settings)
-    analysis = Analysis(checked, frame_from_dataframe(frame, checked, new), threads or os.cpu_count() or 1)
+    analysis = Analysis(checked, frame_from_dataframe(frame, checked, new), threads or available_cores())
     analysis.validate()
     return Comparison(analysis, frame.index[analysis.frame.table.lines - 1] if new is None else new.index)
 

@@ -1,6 +1,7 @@
 """The result tables, as plain columns. The workflow writes them as CSV, and `compare` as DataFrames."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -78,8 +79,8 @@ def effects_table(effects: Sequence[Effect]) -> Columns:
     return {{"start": "from", "end": "to"}.get(name, name): column for name, column in table.items()}
 
 
-def predictions_table(band: Band) -> Columns:
-    return dict(vars(band))
+def predictions_table(band: Band | None) -> Columns:
+    return dict(vars(band)) if band else {field.name: [] for field in fields(Band)}
 
 
 def checks_table(checks: Checks) -> Columns:

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from simulated_plots import PLOTS, analyse
 
-from akaike.kinds.regression.fitting.batch import Sample
+from akaike.boundary.replicates import Sample
+from akaike.fitting.global_model import global_model
 from akaike.parallel import numerics
 from akaike.ranking.criteria import akaike_weights
-from akaike.ranking.global_model import global_model
 from akaike.resampling.baseline import noise_baselines
 from akaike.resampling.records import Effort
 from akaike.resampling.reselection import Replicates, Reselection

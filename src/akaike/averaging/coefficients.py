@@ -1,66 +1,22 @@
 """Averaged coefficients, in the user's units."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
 import numpy as np
 
-from akaike.arrays import Bools, Floats
+from akaike.arrays import Floats
 from akaike.averaging.ensemble import Ensemble
-from akaike.averaging.means import is_loose
 from akaike.averaging.records import Coefficient
 from akaike.boundary.candidates import Candidates
-from akaike.design.matrix import Design
+from akaike.boundary.estimates import ALIASED, SEPARATED, Estimable, Estimates, holders
 from akaike.formula.hierarchy import curves, needs
 from akaike.formula.structure import Term
-from akaike.kinds.regression.estimation.estimates import Estimates
-from akaike.kinds.regression.fitting.troubles import is_log_series
 from akaike.ranking.records import Ranking
-from akaike.solvers.linalg import CrossProducts
-
-SEPARATED = "separated: its estimate is infinite"
-ALIASED = "aliased: the data cannot tell it from other columns"
-
-
-class Part(NamedTuple):
-    """The unpenalised coefficients of the mean or of the zero part, as models by coefficients."""
-
-    is_zero_part: bool
-    names: list[str]
-    terms: list[Term | None]
-    value: Floats
-    variance: Floats
-    is_runaway: Bools
-    is_aliased: Bools
-    term_of: list[int]
-
-
-def user_coefficients(estimates: Estimates) -> Iterator[Part]:
-    blueprint = estimates.blueprint
-    for design, place in ((blueprint.mean, blueprint.layout.mean), (blueprint.zero, blueprint.layout.zero)):
-        plain = np.flatnonzero(~np.isin(design.term_of, list(design.splines)))
-        if not plain.size:
-            continue
-        transform, term_of = design.transform[plain], design.term_of[plain].tolist()
-        is_level = (design.term_of[plain] < 0) & (design is blueprint.mean)
-        has_sunk = is_log_series(blueprint, estimates.parameters)[:, None] & is_level
-        yield Part(
-            design is blueprint.zero,
-            [design.names[j] for j in plain],
-            [design.terms[t] if t >= 0 else None for t in term_of],
-            estimates.parameters[:, place] @ transform.T,
-            np.maximum(CrossProducts(transform).quadratic(estimates.covariance[:, place, place]), 0),
-            is_loose(estimates.runaway, transform, place) | has_sunk,
-            is_loose(estimates.aliased, transform, place),
-            term_of,
-        )
 
 
 class _Sums:
     """One coefficient over the models that hold it."""
 
-    def __init__(self, term: Term | None, is_zero_part: bool) -> None:
-        self.term, self.is_zero_part, self.trouble = term, is_zero_part, ""
+    def __init__(self, term: Term | None) -> None:
+        self.term, self.trouble = term, ""
         self.pieces: list[tuple[Floats, Floats, Floats, Floats]] = []
 
     def averages(self) -> tuple[float, float, float]:
@@ -78,18 +34,18 @@ def averaged_coefficients(
     sums = _collect(ensemble)
     averages = {name: one.averages() for name, one in sums.items()}
     if ensemble.pooled is not None:
-        averages = _pooled_averages(ensemble.pooled, ranking)
+        averages = _pooled_averages(ensemble.members[0].space, ensemble.pooled, ranking)
     held = {term.term for term in ranking.importance if term.models}
-    designs = [members.estimates.blueprint for members in ensemble.members]
-    terms = {
-        False: [t for t in candidates.terms if str(t) in held],
-        True: _zero_terms([b.zero for b in designs]),
-    }
+    terms = [term for term in candidates.terms if str(term) in held]
+    for spec in (members.space.spec for members in ensemble.members):
+        terms += [
+            t.of_part(part) for part, f in spec.parts.items() if part not in spec.varied for t in f.terms
+        ]
     unlike = _difference(ensemble)
     coefficients = []
     for name, (weight, mean, variance) in averages.items():
-        one = sums.get(name) or _Sums(None, False)
-        if reason := unlike or _higher_term(one.term, terms[one.is_zero_part]) or one.trouble:
+        one = sums.get(name) or _Sums(None)
+        if reason := unlike or _higher_term(one.term, terms) or one.trouble:
             coefficients.append(Coefficient(name, np.nan, np.nan, np.nan, np.nan, reason))
         else:
             full_variance = weight * (variance + max(1 - weight, 0) * mean**2)
@@ -99,17 +55,12 @@ def averaged_coefficients(
 
 def _collect(ensemble: Ensemble) -> dict[str, _Sums]:
     sums: dict[str, _Sums] = {}
-    for estimates, included, weights, deltas in ensemble.members:
-        for part in user_coefficients(estimates):
-            prefix = f"{estimates.blueprint.distribution.zero_part}: " * part.is_zero_part
+    for space, estimates, weights, deltas in ensemble.members:
+        for part in space.coefficients(estimates):
             for j, (name, term) in enumerate(zip(part.names, part.terms, strict=True)):
-                is_optional = term is not None and not part.is_zero_part
-                models = (
-                    np.flatnonzero(included[:, part.term_of[j]]) if is_optional else np.arange(len(weights))
-                )
-                if not models.size:
+                if not (models := np.flatnonzero(holders(space, estimates.included, term))).size:
                     continue
-                one = sums.setdefault(prefix + name, _Sums(term, part.is_zero_part))
+                one = sums.setdefault(f"{part.part}: " * bool(part.part) + name, _Sums(term))
                 one.pieces.append(
                     (weights[models], deltas[models], part.value[models, j], part.variance[models, j])
                 )
@@ -119,9 +70,11 @@ def _collect(ensemble: Ensemble) -> dict[str, _Sums]:
     return sums
 
 
-def _pooled_averages(pooled: Estimates, ranking: Ranking) -> dict[str, tuple[float, float, float]]:
+def _pooled_averages(
+    space: Estimable, pooled: Estimates, ranking: Ranking
+) -> dict[str, tuple[float, float, float]]:
     summed = {term.term: term.summed_weight for term in ranking.importance}
-    (part,) = user_coefficients(pooled)
+    (part,) = space.coefficients(pooled)
     averages = {}
     for name, term, full, variance in zip(
         part.names, part.terms, part.value[0], part.variance[0], strict=True
@@ -135,17 +88,10 @@ def _pooled_averages(pooled: Estimates, ranking: Ranking) -> dict[str, tuple[flo
     return averages
 
 
-def _zero_terms(designs: list[Design]) -> list[Term]:
-    return [term for design in dict.fromkeys(designs) for term in design.terms]
-
-
 def _difference(ensemble: Ensemble) -> str:
-    distributions = [members.estimates.blueprint.distribution for members in ensemble.members]
-    if len({distribution.link.name for distribution in distributions}) > 1:
-        return "the candidates differ in link, so their coefficients are on different scales"
-    if len({bool(distribution.zero_part) for distribution in distributions}) > 1:
-        return "only some candidates have a zero part, so their coefficients mean different things"
-    return ""
+    scales = [members.space.coefficient_scale for members in ensemble.members]
+    reasons = dict.fromkeys(reason for scale in scales for reason in scale)
+    return next((r for r in reasons if len({scale[r] for scale in scales if r in scale}) > 1), "")
 
 
 def _higher_term(term: Term | None, others: list[Term]) -> str:

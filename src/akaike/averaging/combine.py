@@ -1,7 +1,7 @@
 """From each model's estimates of some targets to their average."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import cast
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from akaike.arrays import Bools, Floats
 from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.records import Band
 from akaike.averaging.tail_areas import Component, tail_limits
-from akaike.families.links import Link
-from akaike.kinds.regression.estimation.estimates import Estimates
+from akaike.boundary.estimates import Estimates
+from akaike.boundary.quantities import Predictive, Targets
 
 LEADING = 20
 STRAY_WEIGHT = 1e-5
@@ -22,25 +22,13 @@ SEPARATED = "no interval: separation makes an estimate behind it infinite"
 UNBOUNDED = "no interval: the data set no limit to it"
 
 
-class Targets(NamedTuple):
-    """Models by targets. The interval's parts are on the scale of `link`."""
-
-    estimate: Floats
-    variance: Floats
-    link: Link
-    centre: Floats
-    se: Floats
-    df: Floats
-    is_runaway: Bools
-    is_aliased: Bools
-
-
-def average(ensemble: Ensemble, measure: Callable[[Estimates], Targets]) -> tuple[Band, Floats]:
+def average(ensemble: Ensemble, measure: Callable[[Predictive, Estimates], Targets]) -> tuple[Band, Floats]:
     """The average, and the estimates of the leading members."""
-    parts = [(members.weights, measure(members.estimates)) for members in ensemble.members]
+    parts = [(m.weights, measure(cast(Predictive, m.space), m.estimates)) for m in ensemble.members]
+    first = cast(Predictive, ensemble.members[0].space)
     leading = np.concatenate([part.estimate[:LEADING] for _, part in parts[:LEADING]])[:LEADING]
     undefined = sum(_set_aside_undefined(*part) for part in parts) > STRAY_WEIGHT
-    exact = parts if ensemble.pooled is None else [(np.ones(1), measure(ensemble.pooled))]
+    exact = parts if ensemble.pooled is None else [(np.ones(1), measure(first, ensemble.pooled))]
     total = sum(weights.sum() for weights, _ in exact)
     fit = np.asarray(sum(weights @ part.estimate for weights, part in exact) / total)
     se = np.sqrt(
@@ -50,13 +38,13 @@ def average(ensemble: Ensemble, measure: Callable[[Estimates], Targets]) -> tupl
     lower, upper = tail_limits(components, fit, se)
     runaway = sum(_share(weights, part.is_runaway) for weights, part in parts) > TROUBLED_WEIGHT
     aliased = sum(_share(weights, part.is_aliased) for weights, part in parts) > TROUBLED_WEIGHT
-    reach = np.ptp(ensemble.members[0].estimates.blueprint.response.observed) + (upper - lower)
+    reach = np.ptp(first.response.observed) + (upper - lower)
     swamped = (fit > upper + reach) | (fit < lower - reach)
     troubles = {IMPOSSIBLE: undefined, ALIASED: aliased, SWAMPED: swamped, SEPARATED: runaway}
     troubles[UNBOUNDED] = ~np.isfinite(upper - lower)
-    first = np.select(list(troubles.values()), np.arange(len(troubles)), -1)
-    se, lower, upper = (np.where(first < 0, values, np.nan) for values in (se, lower, upper))
-    notes = np.array([*troubles, ""], dtype=object)[first].tolist()
+    worst = np.select(list(troubles.values()), np.arange(len(troubles)), -1)
+    se, lower, upper = (np.where(worst < 0, values, np.nan) for values in (se, lower, upper))
+    notes = np.array([*troubles, ""], dtype=object)[worst].tolist()
     return Band(np.where(undefined | aliased | swamped, np.nan, fit), se, lower, upper, notes), leading
 
 

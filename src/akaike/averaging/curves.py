@@ -8,9 +8,9 @@ import numpy as np
 from akaike.arrays import Floats
 from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.predictions import predict
-from akaike.averaging.predictors import Predictor, predictors_of, thinned, typical_rows
 from akaike.averaging.records import Band, Curve
 from akaike.boundary.candidates import Candidates
+from akaike.boundary.predictors import Predictor, predictors_of, thinned, typical_rows
 from akaike.ranking.records import Ranking
 
 MOST_CURVES = 24
@@ -22,7 +22,7 @@ def averaged_curves(
     candidates: Candidates, ranking: Ranking, ensemble: Ensemble, whole: Ensemble, threads: int = 1
 ) -> tuple[Curve, ...]:
     """`whole` is the global model alone. All curves are rows of one table, and are averaged at once."""
-    predictors = predictors_of(candidates)
+    predictors = predictors_of(candidates.specs, candidates.table)
     summed = {term.term: term.summed_weight for term in ranking.importance}
 
     def support(predictor: Predictor) -> float:

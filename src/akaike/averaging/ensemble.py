@@ -1,20 +1,15 @@
 """The models that an average runs over, with their estimates."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Floats, Ints
 from akaike.boundary.candidates import Candidates
+from akaike.boundary.estimates import Estimable, Estimates
 from akaike.boundary.fits import Fits
-from akaike.kinds.regression.estimation.estimates import Estimates, estimates_of
-from akaike.kinds.regression.estimation.model import FittedModel
-from akaike.kinds.regression.fitting.batch import observed_sample
-from akaike.kinds.regression.fitting.linear.doubling import Doubling
-from akaike.kinds.regression.fitting.linear.least_squares import moments
-from akaike.kinds.regression.fitting.sets import chunk_size
-from akaike.kinds.regression.fitting.troubles import alias_floor
+from akaike.boundary.model import FittedModel
 from akaike.parallel import in_parallel, pieces
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.rank import criterion_of
@@ -27,8 +22,8 @@ SAMPLED = 8192
 
 
 class Members(NamedTuple):
+    space: Estimable
     estimates: Estimates
-    included: Bools
     weights: Floats
     deltas: Floats
 
@@ -53,13 +48,10 @@ def gather(candidates: Candidates, fits: Fits, ranking: Ranking, threads: int = 
     deltas -= deltas.min()
     weights, reach = akaike_weights(deltas), 2 * np.log(len(deltas) / NEGLIGIBLE)
     matters, pooled = deltas < reach, None
-    blueprint = candidates.blueprints[0]
-    if (
-        np.count_nonzero(matters) > MOST_LISTED
-        and blueprint.is_least_squares
-        and blueprint.distribution.link.name == "identity"
-    ):
-        pooled = _pooled(candidates, fits, weights)
+    first = candidates.spaces[0]
+    is_huge = np.count_nonzero(matters) > MOST_LISTED
+    if is_huge and candidates.subsets and isinstance(first, Estimable) and first.can_pool:
+        pooled = first.pooled(candidates.subsets, fits, weights)
         index, weights = _systematic_sample(deltas, weights)
     else:
         rare = {term.term for term in ranking.importance if term.summed_weight < RARE_TERM and term.models}
@@ -70,24 +62,21 @@ def gather(candidates: Candidates, fits: Fits, ranking: Ranking, threads: int = 
         weights = weights[index]
 
     def estimate(piece: slice) -> list[Members]:
-        return [
-            Members(
-                estimates_of(blueprint, included, fits.take(chosen), ranking.quasi_c_hat),
-                included,
-                weights[piece][at],
-                deltas[chosen],
-            )
-            for at, blueprint, included in candidates.batches(index[piece])
-            for chosen in [index[piece][at]]
-        ]
+        members = []
+        for at, space, included in candidates.batches(index[piece]):
+            chosen, space = index[piece][at], cast(Estimable, space)
+            estimates = space.estimates(included, fits.take(chosen), ranking.quasi_c_hat)
+            members.append(Members(space, estimates, weights[piece][at], deltas[chosen]))
+        return members
 
-    parts = in_parallel(estimate, pieces(len(index), chunk_size(blueprint)), threads)
+    parts = in_parallel(estimate, pieces(len(index), first.chunk_size), threads)
     return Ensemble([members for part in parts for members in part], pooled)
 
 
 def alone(model: FittedModel, ranking: Ranking) -> Ensemble:
-    estimates = estimates_of(model.blueprint, model.included, model.fit, ranking.quasi_c_hat)
-    return Ensemble([Members(estimates, model.included, np.ones(1), np.zeros(1))])
+    space = cast(Estimable, model.space)
+    estimates = space.estimates(model.included, model.fit, ranking.quasi_c_hat)
+    return Ensemble([Members(space, estimates, np.ones(1), np.zeros(1))])
 
 
 def _systematic_sample(deltas: Floats, weights: Floats) -> tuple[Ints, Floats]:
@@ -100,19 +89,3 @@ def _systematic_sample(deltas: Floats, weights: Floats) -> tuple[Ints, Floats]:
     marks = (np.arange(count) + np.random.default_rng(0).random(count)) * cumulative[-1] / count
     index = np.concatenate([leading, np.searchsorted(cumulative, marks)])
     return index, np.concatenate([own, np.full(count, cumulative[-1] / count)])
-
-
-def _pooled(candidates: Candidates, fits: Fits, weights: Floats) -> Estimates:
-    assert candidates.subsets is not None
-    blueprint = candidates.blueprints[0]
-    grams, centre = moments(blueprint, observed_sample(blueprint))
-    residual_df = candidates.n + 1 - fits.k
-    doubling = Doubling(candidates.subsets, blueprint.mean, grams, alias_floor(blueprint.mean))
-    covariance = doubling.pooled_products(weights, residual_df)
-    parameters = -covariance[-1]
-    covariance -= np.outer(parameters, parameters)
-    parameters[0] += centre[0]
-    active = blueprint.active(blueprint.every_term)
-    return Estimates(
-        blueprint, active, parameters[None], covariance[None], residual_df[-1:].astype(float), True
-    )

@@ -64,6 +64,6 @@ class Averages:
     success: str  # the level that counts as success, for a two-level text response
     coefficients: tuple[Coefficient, ...]
     effects: tuple[Effect, ...]
-    predictions: Band
+    predictions: Band | None  # None for models that make none
     predicts_new_rows: bool
     curves: tuple[Curve, ...]  # the best supported predictors first

@@ -1,7 +1,7 @@
 """What every kind of fitter hands on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntFlag
 from typing import Any
 
@@ -18,13 +18,13 @@ class Trouble(IntFlag):
     ALIASED = 8
     VARIANCE_AT_ZERO = 16
     SHAPE_AT_LIMIT = 32
-    ZERO_PART_AT_LIMIT = 64
-    LOG_SERIES = 128
+    PART_AT_LIMIT = 64  # a further part, such as the zeros' or detection, is certain or vanishes
+    RIDGE = 128  # two parameters run off together, while the likelihood levels out
 
 
 @dataclass(frozen=True)
 class Fits:
-    """A row for each model, in the layout of its blueprint. What is cheap to recompute has no columns."""
+    """A row for each model, in the layout of its space. What is cheap to recompute has no columns."""
 
     loglik: Floats
     k: Floats
@@ -50,6 +50,9 @@ class Fits:
     def take(self, models: Ints | Bools | slice) -> "Fits":
         return Fits(*(getattr(self, field.name)[models] for field in fields(self)))
 
+    def without_information(self) -> "Fits":
+        return replace(self, information=self.information[:, :0, :0].copy())
+
     def improved(self, models: Ints, others: "Fits") -> "Fits":
         """These fits, with each of `others` in place of that of its model where it is the better one."""
         both = join_shards([self, others])
@@ -61,6 +64,10 @@ def bare_fits(loglik: Floats, k: Floats, trouble: Ints, parameters: Floats | Non
     nothing = np.zeros((len(loglik), 0))
     parameters = nothing if parameters is None else parameters
     return Fits(loglik, k, trouble, parameters, np.zeros((len(loglik), 0, 0)), nothing)
+
+
+def no_fits() -> Fits:
+    return bare_fits(np.zeros(0), np.zeros(0), np.zeros(0, dtype=np.uint8))
 
 
 def best_of(owner: Ints, value: Floats, converged: Bools) -> Ints:

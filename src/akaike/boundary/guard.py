@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from akaike.boundary.space import ModelSpace
 from akaike.errors import AkaikeError
-from akaike.kinds.regression.blueprint import Blueprint
 
 
-def check_comparable(blueprints: Sequence[Blueprint]) -> None:
+def check_comparable(spaces: Sequence[ModelSpace]) -> None:
     """Rows need no check, because ingest chooses them once for the whole set."""
-    first = blueprints[0]
-    problems = [problem for other in blueprints[1:] if (problem := _difference(first, other))]
+    first = spaces[0]
+    problems = [problem for other in spaces[1:] if (problem := _difference(first, other))]
     if problems:
         raise AkaikeError(*problems)
 
 
-def _difference(one: Blueprint, other: Blueprint) -> str:
+def _difference(one: ModelSpace, other: ModelSpace) -> str:
     pair = f"The models '{one.spec.name}' and '{other.spec.name}' cannot be ranked together"
     if not one.response.matches(other.response):
         responses = [str(model.spec.formula).partition(" ~ ")[0] for model in (one, other)]
@@ -25,11 +25,13 @@ def _difference(one: Blueprint, other: Blueprint) -> str:
                 "if it has zeros, with `family: negbin` for counts or `family: tweedie` for amounts."
             )
         return f"{pair}: one has the response {responses[0]} and the other {responses[1]}. {way_out}"
-    if one.family.kind != other.family.kind:
+    if one.likelihood != other.likelihood:
         return (
-            f"{pair}: the likelihood of {one.family.name} is {one.family.kind}, and that of "
-            f"{other.family.name} is {other.family.kind}, so their values are on different scales. Compare "
+            f"{pair}: the likelihood of {one.spec.family} is {one.likelihood}, and that of "
+            f"{other.spec.family} is {other.likelihood}, so their values are on different scales. Compare "
             "counts among poisson, negbin and negbin1, and measurements among gaussian, lognormal and gamma, "
             "or put the models in separate datasets."
         )
+    if one.n != other.n:
+        return f"{pair}: n is {one.n:,} in one and {other.n:,} in the other. Fit them to the same data."
     return ""

@@ -43,7 +43,7 @@ class Adviser:
 
     def terms(self, name: str, add: list[Term], drop: list[Term]) -> tuple[str, str]:
         subsets = self.candidates.subsets
-        spec = self.candidates.blueprints[0].spec if subsets else self.spec
+        spec = self.candidates.specs[0] if subsets else self.spec
         terms = tuple(dict.fromkeys([*(term for term in spec.formula.terms if term not in drop), *add]))
         spec = replace(spec, formula=replace(spec.formula, terms=terms))
         if not subsets:

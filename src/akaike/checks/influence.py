@@ -14,12 +14,12 @@ MOST_LISTED = 10
 
 def influence(subject: Subject, simulation: Simulation) -> tuple[Check, tuple[InfluentialRow, ...]]:
     """Cook's distance, against the largest that the model's own simulations produce."""
-    model, table = subject.best, subject.candidates.table
+    model, table = simulation.model, subject.candidates.table
     leverage, size = model.leverage[0], max(float(model.leverage.sum()), 1)
     spare = np.where(leverage < 0.999, 1 - leverage, np.inf)  # a row with its own parameter has no residual
     scale = leverage / spare / size / subject.ranking.c_hat
     distances = model.pearson[0] ** 2 / spare * scale
-    if model.blueprint.family.is_scaled and not model.blueprint.groupings:
+    if model.family.is_scaled and not model.spec.formula.random:
         distances *= model.residual_df / np.sum(model.pearson**2)
     by_chance = np.quantile((simulation.pearson**2 * scale[simulation.rows]).max(axis=1), 1 - LEVEL)
     rows = np.flatnonzero(distances > min(max(by_chance, NOTABLE_SHIFT / size), DOMINANT))
@@ -29,7 +29,7 @@ def influence(subject: Subject, simulation: Simulation) -> tuple[Check, tuple[In
             f"No row moves the best model more than chance allows (largest Cook's distance {largest:.2f})."
         )
         return Check("influential rows", "pass", largest, message), ()
-    fitted = model.blueprint.distribution.mean(model.eta, model.sides)[0]
+    fitted = model.fitted[0]
     observed = subject.candidates.response.observed
     found = tuple(
         InfluentialRow(

@@ -1,9 +1,10 @@
 """What the checks hand on."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from akaike.arrays import Floats
+from akaike.boundary.model import Parameter, VarianceComponent
 
 
 @dataclass(frozen=True)
@@ -16,22 +17,12 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Parameter:
-    part: str  # "mean", "zero" or "shape"
-    name: str  # such as "Shrub[Many]", "theta" or "sigma"
-    estimate: float  # NaN where it is withheld
-    se: float  # NaN where there is none
-    note: str = ""
+class KindSection:
+    """What a kind of model adds to the report, through `templates/kinds/<kind>.html`."""
 
-
-@dataclass(frozen=True)
-class VarianceComponent:
-    group: str
-    groups: int
-    effect: str  # "intercept", or the slope's name
-    sd: float
-    correlations: tuple[float, ...]  # with the earlier effects of the same random term
-    at_boundary: bool
+    kind: str
+    title: str  # "" where it adds only sentences, and no section
+    facts: Any  # the kind's own frozen record
 
 
 @dataclass(frozen=True)
@@ -49,11 +40,15 @@ class ModelSummary:
     formula: str
     family: str
     link: str
-    zero_part: str  # "", "zero inflation" or "hurdle"; its coefficients are the log-odds of a zero
+    parts: tuple[str, ...]  # beside the mean, such as "hurdle" or "detection"
     fit_measures: dict[str, float]  # such as "R²", "deviance explained" or "marginal R²"
     k_parts: dict[str, float]  # what k is made of, such as {"fixed effects": 3, "theta": 1}
     parameters: tuple[Parameter, ...]
     variance_components: tuple[VarianceComponent, ...]
+
+    @property
+    def zero_part(self) -> str:
+        return next((part for part in self.parts if part in ("hurdle", "zero inflation")), "")
 
 
 @dataclass(frozen=True)
@@ -96,6 +91,7 @@ class Checks:
     best_mixed: ModelSummary | None  # the leading mixed model, when the best model is not one
     dispersions: tuple[ModelDispersion, ...]  # each named count model, or the leading ones of all subsets
     smooths: tuple[SmoothSummary, ...]
-    residuals: Residuals
+    residuals: Residuals | None
     rootogram: Rootogram | None
     influential: tuple[InfluentialRow, ...]
+    sections: tuple[KindSection, ...] = ()

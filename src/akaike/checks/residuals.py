@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtri
 
 from akaike.arrays import Floats
-from akaike.averaging.predictors import Predictor, predictors_of, thinned
+from akaike.boundary.predictors import Predictor, predictors_of, thinned
 from akaike.checks.records import Check, Residuals
 from akaike.checks.simulation import Simulation
 from akaike.checks.subject import Subject, advised, p_text
@@ -22,31 +22,33 @@ MOST_POINTS, MOST_PANELS = 2000, 12
 
 
 def residuals_to_draw(subject: Subject, simulation: Simulation) -> Residuals:
-    shown, model = thinned(len(simulation.rows), MOST_POINTS), subject.best
+    shown, model = thinned(len(simulation.rows), MOST_POINTS), simulation.model
     rows = simulation.rows[shown]
     used = {name for term in subject.adviser().spec.formula.terms for name in term.columns}
-    predictors = sorted(predictors_of(subject.candidates), key=lambda p: p.name not in used)[:MOST_PANELS]
+    predictors = sorted(
+        predictors_of(subject.candidates.specs, subject.candidates.table), key=lambda p: p.name not in used
+    )[:MOST_PANELS]
     return Residuals(
         quantiles=simulation.quantiles[shown],
-        fitted=model.blueprint.distribution.mean(model.eta, model.sides)[0, rows],
+        fitted=model.fitted[0, rows],
         predictors={predictor.name: predictor.settings[rows] for predictor in predictors},
         levels={predictor.name: predictor.levels for predictor in predictors if predictor.is_categorical},
-        rows=subject.candidates.n,
+        rows=len(subject.candidates.table),
     )
 
 
 def residual_checks(subject: Subject, simulation: Simulation) -> Iterator[Check]:
-    yield _distribution(subject, simulation.quantiles)
+    yield _distribution(subject, simulation)
     scores = ndtri(simulation.quantiles)
     yield from _pattern(subject, simulation, scores)
     yield from _spread(subject, simulation, scores)
 
 
-def _distribution(subject: Subject, quantiles: Floats) -> Check:
-    ordered, count = np.sort(quantiles), len(quantiles)
+def _distribution(subject: Subject, simulation: Simulation) -> Check:
+    ordered, count = np.sort(simulation.quantiles), len(simulation.quantiles)
     places = (np.arange(count) + 0.5) / count
     statistic = float(-count - 2 * places @ (np.log(ordered) + np.log1p(-ordered[::-1])))
-    family = subject.best.blueprint.family
+    family = simulation.model.family
     limit = CONTINUOUS_LIMIT if family.kind == "continuous" else DISCRETE_LIMIT
     if statistic < limit or np.abs(ordered - places).max() < NOTABLE_GAP:
         message = "The best model's quantile residuals are as evenly spread as its family predicts."
@@ -55,17 +57,17 @@ def _distribution(subject: Subject, quantiles: Floats) -> Check:
         f"The best model's quantile residuals are not evenly spread (Anderson-Darling {statistic:.1f}, "
         f"against a limit of {limit:.1f}), so its family describes the scatter poorly."
     )
-    return advised("residual distribution", "fail", statistic, message, _other_family(subject))
+    return advised("residual distribution", "fail", statistic, message, _other_family(subject, simulation))
 
 
-def _other_family(subject: Subject) -> tuple[str, str] | None:
+def _other_family(subject: Subject, simulation: Simulation) -> tuple[str, str] | None:
     """The first family that suits the response and is not yet among the candidates."""
-    response, family = subject.candidates.response, subject.best.blueprint.family
-    tried = {blueprint.family.name for blueprint in subject.candidates.blueprints}
+    response, family = subject.candidates.response, simulation.model.family
+    tried = {spec.family for spec in subject.candidates.specs}
     if response.trials is not None:
         choices = ["betabinomial"]
     elif family.is_count:
-        choices = ["negbin", "negbin1"] * bool(family.shapes or np.mean(subject.best.pearson**2) > 1)
+        choices = ["negbin", "negbin1"] * bool(family.shapes or np.mean(simulation.model.pearson**2) > 1)
     elif family.kind == "continuous" and response.y.min() > 0:
         choices = ["beta"] * bool(response.y.max() < 1) + ["gamma", "lognormal", "gaussian"]
     elif family.kind == "continuous" and response.y.min() == 0:
@@ -79,7 +81,7 @@ def _other_family(subject: Subject) -> tuple[str, str] | None:
 
 
 def _pattern(subject: Subject, simulation: Simulation, scores: Floats) -> Iterator[Check]:
-    predictors = predictors_of(subject.candidates)
+    predictors = predictors_of(subject.candidates.specs, subject.candidates.table)
     if not predictors:
         return
     trends = [
@@ -117,9 +119,9 @@ def _freer_term(subject: Subject, predictor: Predictor) -> tuple[str, str] | Non
 
 
 def _spread(subject: Subject, simulation: Simulation, scores: Floats) -> Iterator[Check]:
-    fitted = subject.best.fixed_eta[0, simulation.rows]
+    fitted = simulation.model.fixed_eta[0, simulation.rows]
     if np.ptp(fitted) == 0 or (
-        subject.candidates.response.trials is None and subject.best.blueprint.family.takes_trials
+        subject.candidates.response.trials is None and simulation.model.family.takes_trials
     ):
         return
     p_value, share = _trend(np.abs(scores), fitted, 1)
@@ -132,7 +134,7 @@ def _spread(subject: Subject, simulation: Simulation, scores: Floats) -> Iterato
         f"The spread of the residuals changes with the fitted value ({p_text(p_value)}) in a way that the "
         "family does not expect, so some intervals are too narrow."
     )
-    yield advised("residual spread", "fail", p_value, message, _other_family(subject))
+    yield advised("residual spread", "fail", p_value, message, _other_family(subject, simulation))
 
 
 def _trend(values: Floats, against: Floats, degree: int | None) -> tuple[float, float]:

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from akaike.boundary.space import lay_out_one
 from akaike.checks.records import Check, SmoothSummary
 from akaike.checks.subject import Subject, advised
 from akaike.errors import listed
 from akaike.formula.hierarchy import is_smooth
 from akaike.formula.structure import Expression, Term
-from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.ranking.rank import criterion_of
 
 LINE_EDF = 1.05
@@ -32,17 +31,11 @@ def smooth_rows(subject: Subject) -> list[int]:
 
 
 def smooth_summaries(subject: Subject) -> tuple[SmoothSummary, ...]:
-    summaries = []
-    for row in smooth_rows(subject):
-        model = subject.model(row)
-        design = model.blueprint.mean
-        for t in (t for t in design.splines if model.included[0, t]):
-            edf = float(model.fit.edf[0, : len(design)][design.term_of == t].sum())
-            name = subject.ranking.selection.model[row]
-            summaries.append(
-                SmoothSummary(name, str(design.terms[t]), edf, design.splines[t].size, edf < LINE_EDF)
-            )
-    return tuple(summaries)
+    return tuple(
+        SmoothSummary(subject.ranking.selection.model[row], str(term), edf, size, edf < LINE_EDF)
+        for row in smooth_rows(subject)
+        for term, edf, size in subject.model(row).smooths()
+    )
 
 
 def smooth_checks(subject: Subject, summaries: tuple[SmoothSummary, ...]) -> Iterator[Check]:
@@ -60,8 +53,8 @@ def _basis_size(subject: Subject, row: int) -> Check:
     spec = adviser.spec
     larger = {term: _doubled(term) for term in spec.formula.terms if is_smooth(term)}
     formula = replace(spec.formula, terms=tuple(larger.get(term, term) for term in spec.formula.terms))
-    blueprint = Blueprint(replace(spec, formula=formula), subject.candidates.table)
-    fit = fit_batch(batch_of(blueprint, blueprint.every_term))
+    space = lay_out_one(replace(spec, formula=formula), subject.candidates.table)
+    fit = space.fit(space.every_term)
     score = criterion.score(fit.loglik, fit.k, subject.candidates.n, fit.is_sound)[0]
     gain = max(float(subject.ranking.selection.score[row] - score), 0.0)
     if gain < WORTHWHILE_GAIN:

@@ -7,8 +7,10 @@ import numpy as np
 
 from akaike.arrays import Floats
 from akaike.boundary.fits import Trouble
+from akaike.boundary.model import Diagnosable
 from akaike.checks.records import Check
-from akaike.checks.subject import Subject, counted
+from akaike.checks.subject import Subject, counted, plural
+from akaike.design.groupings import group_codes
 from akaike.design.matrix import Design
 from akaike.errors import listed
 from akaike.formula.hierarchy import is_smooth, powers
@@ -19,16 +21,14 @@ FEWEST_ROWS_EACH, ENOUGH_ROWS_EACH, AIC_ROWS_EACH = 3, 10, 40
 NOTABLE_INFLATION, SEVERE_INFLATION = 5, 10
 NOTABLE_WEIGHT = 0.05
 FEWEST_GROUPS = 5
-BOUNDARIES = (
-    Trouble.VARIANCE_AT_ZERO | Trouble.SHAPE_AT_LIMIT | Trouble.ZERO_PART_AT_LIMIT | Trouble.LOG_SERIES
-)
+BOUNDARIES = Trouble.VARIANCE_AT_ZERO | Trouble.SHAPE_AT_LIMIT | Trouble.PART_AT_LIMIT | Trouble.RIDGE
 
 
 def same_response(subject: Subject) -> Check:
     candidates = subject.candidates
     message = (
         f"Every candidate describes the same values of {candidates.response.name} on the same "
-        f"{candidates.n:,} rows, with a likelihood that is {candidates.blueprints[0].family.kind}."
+        f"{counted(candidates.n, candidates.unit)}, with a likelihood that is {candidates.spaces[0].likelihood}."
     )
     return Check("same response", "pass", candidates.n, message)
 
@@ -36,8 +36,8 @@ def same_response(subject: Subject) -> Check:
 def sample_size(subject: Subject) -> Check:
     ranking, y = subject.ranking, subject.candidates.response.y
     k, largest = float(ranking.selection.k[0]), float(subject.fits.k[subject.fits.is_sound].max())
-    count, unit = ranking.n, "rows"
-    if subject.best.blueprint.family.takes_trials and subject.candidates.response.trials is None:
+    count, unit = ranking.n, plural(ranking.unit)
+    if ranking.unit == "row" and subject.candidates.response.is_binary:
         count, unit = int(min(y.sum(), len(y) - y.sum())), "cases of the rarer outcome"
     each = count / max(k, 1)
     facts = f"There are {count:,} {unit} for the best model's k of {k:.3g}, or {each:.1f} a parameter."
@@ -77,7 +77,7 @@ def convergence(subject: Subject) -> Check:
 
 def troubled_fits(subject: Subject) -> Iterator[Check]:
     count, weight = _extent(subject, Trouble.SEPARATED)
-    if count or subject.best.blueprint.family.kind != "continuous":
+    if count or (isinstance(subject.best, Diagnosable) and subject.best.family.kind != "continuous"):
         message = (
             f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, some rows are predicted "
             "with certainty, as when a level has only zeros. The ranking holds, but the estimates that this "
@@ -112,7 +112,11 @@ def _extent(subject: Subject, trouble: Trouble) -> tuple[int, float]:
 
 def collinearity(subject: Subject) -> Iterator[Check]:
     """Generalised variance inflation (Fox and Monette 1992), per column, among the main effects."""
-    lines = [Term(t.variables[0].arguments[:1]) if is_smooth(t) else t for t in subject.candidates.terms]
+    lines = [
+        Term(t.variables[0].arguments[:1]) if is_smooth(t) else t
+        for t in subject.candidates.terms
+        if not t.part
+    ]
     terms = [term for term in dict.fromkeys(lines) if powers(term).total() == 1]
     # Two forms of one column, such as x and log(x), are rivals and not a fault of the data.
     terms = list({term.columns: term for term in reversed(terms)}.values())[::-1]
@@ -159,9 +163,8 @@ def _closest(design: Design, correlation: Floats, term: int) -> Term:
 
 
 def group_counts(subject: Subject) -> Iterator[Check]:
-    counts = {
-        str(g.group): g.count for blueprint in subject.candidates.blueprints for g in blueprint.groupings
-    }
+    groups = dict.fromkeys(term.group for spec in subject.candidates.specs for term in spec.formula.random)
+    counts = {str(group): int(group_codes(group, subject.candidates.table).max()) + 1 for group in groups}
     if not counts:
         return
     message = f"The random effects have {listed(f'{n:,} levels of {group}' for group, n in counts.items())}."

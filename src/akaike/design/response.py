@@ -1,6 +1,6 @@
 """The response that a model sees, and whether its family could have produced it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,11 +18,16 @@ class Response:
     y: Floats
     trials: Floats | None = None  # None also where every row is one trial
     success: str = ""  # the level of a text response that counts as 1
+    is_proportion: bool = False  # predictions are chances of success
 
     @property
     def observed(self) -> Floats:
         """On the scale of the predictions."""
         return self.y if self.trials is None else self.y / self.trials
+
+    @property
+    def is_binary(self) -> bool:
+        return self.trials is None and bool(np.isin(self.y, (0, 1)).all())
 
     def matches(self, other: "Response") -> bool:
         ones = np.ones_like(self.y)
@@ -53,7 +58,7 @@ def response_of(formula: Formula, family: Family, table: Table) -> Response:
             f"The response {name} is {response.observed[0]:g} in all {len(table):,} rows used, so there is "
             "nothing to explain. Check the column, or leave this response out."
         )
-    return response
+    return replace(response, is_proportion=family.takes_trials)
 
 
 def _successes(formula: Formula, family: Family, table: Table, name: str) -> Response:

@@ -33,6 +33,7 @@ class Family(ABC):
     domain: str  # what the response must be, to complete "needs ..."
     shapes: tuple[str, ...] = ()  # names of the family's own parameters
     limit: str = ""  # what it means when those are at a boundary
+    wider: tuple[str, ...] = ()  # the families that add a dispersion to this one
     is_count = False
     is_normal = False  # on the scale of `working`, so least squares fits it
     takes_trials = False

@@ -29,6 +29,7 @@ class Count(Family):
 
 class Poisson(Count):
     name = "poisson"
+    wider = ("negbin", "negbin1")
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
         mean = np.exp(t)

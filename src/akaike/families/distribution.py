@@ -40,6 +40,14 @@ class Distribution:
         prefix = {"": "", "zero inflation": "zero-inflated ", "hurdle": "hurdle "}[self.zero_part]
         return prefix + self.family.name + ("" if self.has_default_link else f" ({self.link.name})")
 
+    def quasi_obstacle(self, is_binary: bool) -> str:
+        """Why c-hat means nothing, to complete "the models are ...", or "" if it does."""
+        if self.zero_part:
+            return f"{self.label}, with a zero part"
+        if self.family.shapes:
+            return f"{self.family.name}, which estimates its own dispersion"
+        return "of 0/1 data, which cannot be overdispersed" * is_binary
+
     def slopes(self, y: Floats, trials: Floats | None, eta: Floats, sides: Shape) -> Slopes:
         slopes = self._one_part(y, trials, eta, sides)
         if self.zero_part == "zero inflation":

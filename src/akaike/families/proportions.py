@@ -30,6 +30,7 @@ class Binomial(Family):
     kind = "discrete"
     links = LINKS
     domain = "0 and 1, two text levels, or whole numbers in cbind(successes, failures)"
+    wider: tuple[str, ...] = ("betabinomial",)
     takes_trials = True
     cost = 2.0
 
@@ -75,6 +76,7 @@ class BetaBinomial(Binomial, Mixture):
     """Each row's chance is drawn from a beta distribution of precision phi."""
 
     name = "betabinomial"
+    wider = ()
     domain = "whole numbers in cbind(successes, failures)"
     shapes = ("phi",)
     limit = "phi is infinite, so it is a binomial model"

@@ -58,15 +58,10 @@ def akaike_weights(scores: Floats) -> Floats:
 
 def quasi_obstacle(candidates: Candidates) -> str:
     """Why c-hat means nothing for these candidates, or "" if it does."""
-    for blueprint in candidates.blueprints:
-        model = "the models are" if candidates.subsets else f"the model '{blueprint.spec.name}' is"
-        if blueprint.distribution.zero_part:
-            return f"{model} {blueprint.distribution.label}, with a zero part"
-        if blueprint.family.shapes:
-            return f"{model} {blueprint.family.name}, which estimates its own dispersion"
-    response = candidates.response
-    if response.trials is None and response.y.max() <= 1:
-        return f"{response.name} is 0/1 data, which cannot be overdispersed"
+    for space in candidates.spaces:
+        if space.quasi_obstacle:
+            model = "the models are" if candidates.subsets else f"the model '{space.spec.name}' is"
+            return f"{model} {space.quasi_obstacle}"
     return ""
 
 

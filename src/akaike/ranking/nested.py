@@ -6,10 +6,10 @@ import scipy
 from akaike.arrays import Ints
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits
-from akaike.kinds.regression.estimation.group_df import replication
-from akaike.kinds.regression.estimation.model import fitted_candidate
+from akaike.boundary.model import Dispersion
+from akaike.formula.hierarchy import is_smooth
 from akaike.ranking.criteria import Criterion
-from akaike.ranking.records import Dispersion, LikelihoodRatio
+from akaike.ranking.records import LikelihoodRatio
 
 
 def simpler_rows(candidates: Candidates, ranked: Ints) -> Ints:
@@ -35,7 +35,7 @@ def likelihood_ratios(
     """Between each named model and those nested directly in it."""
     if candidates.subsets:
         return ()
-    plain = sorted(int(i) for i in ranked if not candidates.blueprints[i].mean.splines)
+    plain = sorted(int(i) for i in ranked if not any(map(is_smooth, candidates.spaces[i].terms)))
     pairs = {(s, f) for s in plain for f in plain if candidates.is_nested(s, f) and fits.k[s] < fits.k[f]}
     direct = [(s, f) for s, f in sorted(pairs) if not any((s, m) in pairs and (m, f) in pairs for m in plain)]
     return tuple(_test(candidates, fits, *pair, criterion, dispersion) for pair in direct)
@@ -49,18 +49,17 @@ def _test(
     criterion: Criterion,
     dispersion: Dispersion | None,
 ) -> LikelihoodRatio:
-    small, large = candidates.blueprints[simpler], candidates.blueprints[fuller]
+    small, large = candidates.spaces[simpler], candidates.spaces[fuller]
     ratio = max(2 * float(fits.loglik[fuller] - fits.loglik[simpler]), 0.0)
     df = round(float(fits.k[fuller] - fits.k[simpler]))
     names = small.spec.name, large.spec.name
     if criterion.is_quasi and dispersion:
         statistic, denominator = ratio / (df * criterion.c_hat), dispersion.df
-    elif large.family.is_normal:
-        added = np.isin(
-            large.mean.term_of, [t for t, term in enumerate(large.mean.terms) if term not in small.mean.terms]
+    elif replication := candidates.model(fits, fuller).replication(set(large.terms) - set(small.terms)):
+        statistic, denominator = (
+            float(np.expm1(ratio / replication.units) * replication.df / df),
+            replication.df,
         )
-        (denominator,), (units,) = replication(fitted_candidate(candidates, fits, fuller).estimates, added)
-        statistic = float(np.expm1(ratio / units) * denominator / df)
     else:
         return LikelihoodRatio(*names, ratio, df, "chi-square", ratio, float(scipy.special.chdtrc(df, ratio)))
     return LikelihoodRatio(

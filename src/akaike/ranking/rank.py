@@ -5,11 +5,12 @@ import numpy as np
 from akaike.arrays import Floats
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits, Trouble
+from akaike.boundary.model import Dispersion, FittedModel
 from akaike.errors import AkaikeError
+from akaike.fitting.global_model import choose_global, place
 from akaike.ranking.criteria import Criterion, akaike_weights, check_criterion, quasi_obstacle
-from akaike.ranking.global_model import choose_global, dispersion_of
 from akaike.ranking.nested import likelihood_ratios
-from akaike.ranking.records import Alternative, Dispersion, Ranking, Selection, TermWeight
+from akaike.ranking.records import Alternative, Ranking, Selection, TermWeight
 from akaike.ranking.selection import select
 
 OVERDISPERSED_P = 0.05
@@ -17,12 +18,12 @@ CONFIDENCE = 0.95
 C_HATS = (1.0, 1.5, 2.0, 3.0, 4.0)
 
 
-def rank(candidates: Candidates, fits: Fits, wanted: str) -> Ranking:
+def rank(candidates: Candidates, fits: Fits, wanted: str, seed: int) -> Ranking:
     check_criterion(wanted, candidates)
     criterion = Criterion("AICc" if wanted == "auto" else wanted.removeprefix("Q"))
     scores = _scores(candidates, fits, criterion)
-    global_spec, global_model = choose_global(candidates, fits, scores)
-    dispersion = None if quasi_obstacle(candidates) else dispersion_of(global_model)
+    global_spec, whole = choose_global(candidates, fits, scores)
+    dispersion = None if quasi_obstacle(candidates) else whole.dispersion(seed)
     if dispersion and (wanted.startswith("Q") or (wanted == "auto" and dispersion.p_value < OVERDISPERSED_P)):
         criterion = Criterion(f"Q{criterion.name}", float(np.fmax(dispersion.ratio, 1)))
         scores = _scores(candidates, fits, criterion)
@@ -35,12 +36,13 @@ def rank(candidates: Candidates, fits: Fits, wanted: str) -> Ranking:
         tuple(filter(None, (_alternative(candidates, fits, other, selection) for other in others)))
         for others in _other_criteria(criterion, dispersion)
     )
-    names = [blueprint.spec.name for blueprint in candidates.blueprints]
+    names = [space.spec.name for space in candidates.spaces]
     return Ranking(
         criterion=criterion.name,
         automatic=wanted == "auto",
         is_all_subsets=candidates.subsets is not None,
         n=candidates.n,
+        unit=candidates.unit,
         candidates=len(candidates),
         ranked=ranked,
         unconverged=int(np.count_nonzero(fits.has(Trouble.UNCONVERGED) & (fits.k < candidates.n))),
@@ -48,7 +50,7 @@ def rank(candidates: Candidates, fits: Fits, wanted: str) -> Ranking:
         dispersion=dispersion,
         confidence_set=confidence_set,
         global_spec=global_spec,
-        global_fit=global_model.fit,
+        global_fit=whole.fit,
         duplicates=tuple((names[copy], names[first]) for copy, first in candidates.duplicates.items()),
         selection=selection,
         importance=importance,
@@ -60,6 +62,11 @@ def rank(candidates: Candidates, fits: Fits, wanted: str) -> Ranking:
 
 def criterion_of(ranking: Ranking) -> Criterion:
     return Criterion(ranking.criterion, ranking.c_hat)
+
+
+def global_model(candidates: Candidates, ranking: Ranking) -> FittedModel:
+    space, included = place(candidates, ranking.global_spec)
+    return space.model(included, ranking.global_fit)
 
 
 def _scores(candidates: Candidates, fits: Fits, criterion: Criterion) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Fits
+from akaike.boundary.model import Dispersion
 from akaike.formula.spec import ModelSpec
 
 
@@ -36,15 +37,6 @@ class TermWeight:
 
 
 @dataclass(frozen=True)
-class Dispersion:
-    """Pearson's chi-square of the global model."""
-
-    ratio: float  # over the residual df; may be below 1
-    df: float
-    p_value: float
-
-
-@dataclass(frozen=True)
 class LikelihoodRatio:
     simpler: str
     fuller: str
@@ -72,7 +64,8 @@ class Ranking:
     criterion: str
     automatic: bool  # `auto` chose the criterion
     is_all_subsets: bool
-    n: int
+    n: int  # 0 if it is not known
+    unit: str  # what `n` counts: "row", "site", "event"...
     candidates: int
     ranked: int
     unconverged: int

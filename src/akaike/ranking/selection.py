@@ -19,9 +19,9 @@ TROUBLES = {
     Trouble.SEPARATED: "separated",
     Trouble.ALIASED: "aliased columns",
     Trouble.VARIANCE_AT_ZERO: "boundary: a random effect has no variance of its own",
-    Trouble.SHAPE_AT_LIMIT: "boundary: {limit}",
-    Trouble.ZERO_PART_AT_LIMIT: "boundary: the zero part vanishes or is certain for some rows",
-    Trouble.LOG_SERIES: "boundary: theta is zero, so the counts above zero follow a log series",
+    Trouble.SHAPE_AT_LIMIT: "boundary: a parameter is at the end of its range",
+    Trouble.PART_AT_LIMIT: "boundary: a part of the model is certain for some rows",
+    Trouble.RIDGE: "boundary: two parameters run off together",
 }
 
 
@@ -68,13 +68,11 @@ def _statuses(
 ) -> list[str]:
     statuses, troubles, has_failed = ["ok"] * len(index), fits.trouble, fits.has_failed(candidates.n)
     for row in np.flatnonzero((troubles != 0) | ~is_ranked):
-        blueprint = candidates.blueprints[0 if candidates.subsets else index[row]]
+        space = candidates.spaces[0 if candidates.subsets else index[row]]
         trouble = Trouble(int(troubles[row]))
-        words = [TROUBLES[one].format(limit=blueprint.family.limit) for one in trouble]
+        words = [space.trouble_words.get(one, TROUBLES[one]) for one in trouble]
         if index[row] in candidates.duplicates:
-            words = [
-                f"repeats the model '{candidates.blueprints[candidates.duplicates[index[row]]].spec.name}'"
-            ]
+            words = [f"repeats the model '{candidates.spaces[candidates.duplicates[index[row]]].spec.name}'"]
         elif has_failed[row]:
             words = [TROUBLES[Trouble.EXACT if Trouble.EXACT in trouble else Trouble.UNCONVERGED]]
         elif not is_ranked[row]:

@@ -1,18 +1,18 @@
 """What a term's summed weight would be if the term did nothing."""
 
+from typing import cast
 from zlib import crc32
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats
+from akaike.boundary.model import FittedModel, Simulable
+from akaike.boundary.replicates import Replicates, Sample
 from akaike.formula.hierarchy import curves, is_smooth, needs
 from akaike.formula.structure import Term
-from akaike.kinds.regression.estimation.model import FittedModel
-from akaike.kinds.regression.fitting.batch import Sample
-from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.ranking.criteria import akaike_weights
 from akaike.resampling.records import Effort, NoiseBaseline
-from akaike.resampling.reselection import Replicates, Reselection
+from akaike.resampling.reselection import Reselection
 
 CORRECTED_SHARE = 0.15
 TIE = 1e-6  # where every replicate gives the same weight, only rounding tells them apart
@@ -31,9 +31,9 @@ def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseli
     def summed_weights(job: int, part: slice) -> Floats:
         # Seeded by name, so that the order of the terms makes no difference.
         rng = selection.rng(1, crc32(str(candidates.terms[tested[job]]).encode()), part.start)
-        y = simulate(nulls[job], rng, part.stop - part.start, selection.ranking.c_hat)
+        y = cast(Simulable, nulls[job]).simulate(rng, part.stop - part.start, selection.ranking.c_hat)
         scores, holds = (
-            selection.scores(Replicates(Sample(y), origin=nulls[job].parameters), effort),
+            selection.scores(Replicates(Sample(y), origin=nulls[job].fit.parameters), effort),
             candidates.holding(tested[job]),
         )
         summed = np.asarray(holds.astype(float) @ akaike_weights(scores))
@@ -76,26 +76,12 @@ def _corrected(selection: Reselection, y: Floats, scores: Floats, holds: Bools) 
 
 def _without(whole: FittedModel, dropped: Term) -> FittedModel:
     """The global model without a term and those that need it. A smooth falls back on its line."""
-    terms = whole.blueprint.mean.terms
-    held = {term for term, is_in in zip(terms, whole.included[0], strict=True) if is_in}
+    held = set(whole.terms)
     kept = {
         term
         for term in held
         if not (term == dropped or needs(term, dropped) or (is_smooth(term) and curves(term, dropped)))
     }
     if is_smooth(dropped) and dropped in held:
-        kept |= {term for term in terms if curves(dropped, term)}
-    included = np.array([[term in kept for term in terms]])
-    return FittedModel(whole.blueprint, included, fit_batch(batch_of(whole.blueprint, included)))
-
-
-def simulate(model: FittedModel, rng: np.random.Generator, count: int, c_hat: float) -> Floats:
-    """New responses on the same design, with new random effects."""
-    blueprint, sides = model.blueprint, list(model.sides)
-    eta = model.fixed_eta.repeat(count, axis=0)
-    for grouping, root in zip(blueprint.groupings, blueprint.roots(model.parameters), strict=True):
-        effects = rng.standard_normal((count, grouping.count, root.shape[1]))
-        eta += np.vecdot(effects[:, grouping.codes], grouping.matrix @ root[0])
-    if blueprint.is_least_squares:  # the maximum-likelihood sigma is too small
-        sides[0] = sides[0] + 0.5 * np.log(len(blueprint.fitted) / max(model.residual_df, 1))
-    return blueprint.distribution.simulate(rng, eta, blueprint.response.trials, sides, c_hat)
+        kept |= {term for term in whole.space.terms if curves(dropped, term)}
+    return whole.space.fit_model(whole.space.mask(kept))

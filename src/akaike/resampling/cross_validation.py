@@ -1,15 +1,13 @@
 """How well the whole procedure predicts rows that it has not seen."""
 
-from dataclasses import replace
 from itertools import chain
+from typing import cast
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.averaging.means import population_mean
-from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
-from akaike.parallel import pieces
+from akaike.boundary.replicates import Resamplable
+from akaike.boundary.space import ModelSpace
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.selection import best_first
 from akaike.resampling.records import Effort, PredictiveScore
@@ -24,16 +22,15 @@ STRATEGIES = ("average", "best", "global", "null")
 
 def cross_validate(selection: Reselection, effort: Effort, units: Ints | None) -> tuple[PredictiveScore, ...]:
     """Whole `units` are held out, if there are any, and predicted by the population mean."""
-    codes = np.arange(selection.candidates.n) if units is None else units
+    codes = np.arange(len(selection.candidates.table)) if units is None else units
     folds = selection.rng(4).permutation(codes.max() + 1)[codes] % effort.replicates
-    predictions = np.full((len(STRATEGIES), len(codes)), np.nan)
+    errors = np.full((len(STRATEGIES), len(codes)), np.nan)
     held_out = folds == np.arange(effort.replicates)[:, None]
     (parts,) = selection.in_pieces(
         "cross-validation", lambda _, part: _predictions(selection, effort, held_out[part]), 1, effort
     )
     for rows, values in zip(held_out, chain.from_iterable(parts), strict=True):
-        predictions[:, rows] = values
-    errors = (predictions - selection.candidates.response.observed) ** 2
+        errors[:, rows] = selection.space.held_out_loss(values, np.flatnonzero(rows))
     is_scored = np.isfinite(errors).all(axis=0)
     if not is_scored.any():
         return ()
@@ -60,19 +57,17 @@ def _predictions(selection: Reselection, effort: Effort, held_out: Bools) -> lis
     chosen = [_worth_averaging(column) for column in scores.T]
     index = np.concatenate([models for models, _ in chosen])
     fold = np.repeat(np.arange(len(chosen)), [len(models) for models, _ in chosen])
-    order = np.argsort(index, kind="stable")
-    fits = selection.refit(index[order], fold[order], replicates).take(np.argsort(order))
-    nothing = np.zeros((len(held_out), whole.included.shape[1]), dtype=bool)
-    null = batch_of(whole.blueprint, nothing, replicates.sample, np.arange(len(held_out)))
-    rivals = selection.refit_whole(replicates), fit_batch(replace(null, is_rough=False))
+    fits = selection.refit(index, fold, replicates)
+    null = whole.space.fit_model(whole.space.mask(()))
+    rivals = selection.refit_each(whole, replicates), selection.refit_each(null, replicates)
     results = []
     for f, ((models, weights), is_out) in enumerate(zip(chosen, held_out, strict=True)):
         rows, parameters = np.flatnonzero(is_out), fits.parameters[fold == f]
         each = np.concatenate(
             [_means(b, parameters[at], rows) for at, b, _ in selection.candidates.batches(models)]
         )
-        others = [_means(whole.blueprint, fit.parameters[f : f + 1], rows)[0] for fit in rivals]
-        results.append(np.array([weights @ each, each[0], *others]))
+        others = [_means(whole.space, fit.parameters[f : f + 1], rows)[0] for fit in rivals]
+        results.append(np.array([np.tensordot(weights, each, 1), each[0], *others]))
     return results
 
 
@@ -91,8 +86,5 @@ def _worth_averaging(scores: Floats) -> tuple[Ints, Floats]:
     return np.concatenate([order[:half], order[sampled]]), shares / cumulative[-1]
 
 
-def _means(blueprint: Blueprint, parameters: Floats, rows: Ints) -> Floats:
-    tiles = [blueprint.fitted.take(rows[tile]) for tile in pieces(len(rows), 4096)]
-    return np.hstack(
-        [population_mean(blueprint, parameters, tile, blueprint.eta(parameters, tile)) for tile in tiles]
-    )
+def _means(space: ModelSpace, parameters: Floats, rows: Ints) -> Floats:
+    return cast(Resamplable, space).held_out(parameters, rows)

@@ -4,9 +4,12 @@ from collections.abc import Callable
 
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits
+from akaike.boundary.model import Simulable
+from akaike.boundary.needs import lack
+from akaike.boundary.replicates import Resamplable
 from akaike.config.settings import Settings
 from akaike.frame.table import Column
-from akaike.ranking.global_model import global_model
+from akaike.ranking.rank import global_model
 from akaike.ranking.records import Ranking
 from akaike.resampling import stability
 from akaike.resampling.baseline import noise_baselines, open_terms
@@ -32,17 +35,19 @@ def resample(
 ) -> Resampling:
     if settings.resamples == 0:
         return Resampling(settings.seed, dict.fromkeys(ANALYSES, Effort("switched off")), "")
+    if reason := lack(candidates.spaces, Resamplable):
+        return Resampling(settings.seed, dict.fromkeys(ANALYSES, Effort("not applicable", reason=reason)), "")
     selection = Reselection(
         candidates, fits, ranking, global_model(candidates, ranking), settings.seed, threads, progress
     )
-    grouping = next(iter(stability.outermost_groupings(candidates)), None)
+    grouping = next(iter(stability.outermost_units(candidates)), None)
     units, levels = grouping.codes if grouping else None, stability.strata(candidates, strata)
-    efforts = _plan(selection, settings.resamples, grouping.count if grouping else None, len(levels))
+    efforts = _plan(selection, settings.resamples, grouping.size if grouping else None, len(levels))
     runs = {name: effort for name, effort in efforts.items() if effort.method in ("exact", "quadratic")}
     return Resampling(
         seed=settings.seed,
         efforts=efforts,
-        grouped_by=str(grouping.group) if grouping else "",
+        grouped_by=grouping.name if grouping else "",
         baselines=noise_baselines(selection, runs["baseline"]) if "baseline" in runs else (),
         selected_share=stability.selected_shares(selection, runs["stability"], units)
         if "stability" in runs
@@ -60,7 +65,7 @@ def resample(
 
 def _plan(selection: Reselection, wanted: int | None, groups: int | None, strata: int) -> dict[str, Effort]:
     candidates, whole = selection.candidates, selection.whole
-    planner = planner_for(candidates, whole.fit, bool(whole.included.all()), wanted)
+    planner = planner_for(candidates, selection.shortcut, wanted)
     terms, sizes = len(open_terms(selection)), len(stability.subsample_sizes(selection))
     subsamples = SUBSAMPLES if wanted is None else (max(wanted // len(stability.SHARES), min(wanted, 10)),)
     efforts = {
@@ -76,6 +81,7 @@ def _plan(selection: Reselection, wanted: int | None, groups: int | None, strata
     obstacles = [
         *((name, is_alone, "only one model is ranked") for name in ANALYSES if name != "cross_validation"),
         ("baseline", not candidates.subsets, "named sets are unbalanced"),
+        ("baseline", lack([whole], Simulable), Simulable.absence),
         ("baseline", not terms, "every term is kept"),
         ("sample_size", not sizes, "there are too few rows to take fewer"),
         (

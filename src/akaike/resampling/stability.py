@@ -1,18 +1,17 @@
 """Whether the winner would win again: on bootstrap samples, on subsamples, and without each site or year."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.candidates import Candidates
-from akaike.design.groupings import Grouping, is_nested
-from akaike.frame import variables
+from akaike.boundary.replicates import Replicates, Resamplable, Sample, Units
+from akaike.design.groupings import is_nested
 from akaike.frame.table import Column
-from akaike.kinds.regression.fitting.batch import Sample
 from akaike.ranking.criteria import akaike_weights
 from akaike.resampling.records import Effort, LeftOut, SampleSizes
-from akaike.resampling.reselection import MOST_COPIED, MOST_REPLICATES, Replicates, Reselection
+from akaike.resampling.reselection import MOST_COPIED, MOST_REPLICATES, Reselection
 
 LEADING_MODELS = 4
 SHARES = (0.125, 0.25, 0.4, 0.6, 0.8)
@@ -25,15 +24,17 @@ class Stratum(NamedTuple):
     rows: Bools
 
 
-def outermost_groupings(candidates: Candidates) -> list[Grouping]:
-    """Those within no other, the one with the most levels first."""
-    groupings = list(
-        {g.group: g for blueprint in candidates.blueprints for g in blueprint.groupings}.values()
-    )
+def outermost_units(candidates: Candidates) -> list[Units]:
+    """Those within no other, the most numerous first."""
+    every = {units.name: units for space in candidates.spaces for units in cast(Resamplable, space).units()}
     outer = [
-        g for g in groupings if not any(o.count < g.count and is_nested(g.codes, o.codes) for o in groupings)
+        units
+        for units in every.values()
+        if not any(
+            other.size < units.size and is_nested(units.codes, other.codes) for other in every.values()
+        )
     ]
-    return sorted(outer, key=lambda grouping: (-grouping.count, str(grouping.group)))
+    return sorted(outer, key=lambda units: (-units.size, units.name))
 
 
 def weighted(selection: Reselection, weights: Floats, units: Ints | None = None) -> Replicates:
@@ -42,7 +43,7 @@ def weighted(selection: Reselection, weights: Floats, units: Ints | None = None)
 
 def selected_shares(selection: Reselection, effort: Effort, units: Ints | None) -> Floats:
     """In the order of the selection table. Whole `units` are drawn, if there are any."""
-    codes = np.arange(selection.candidates.n) if units is None else units
+    codes = np.arange(len(selection.candidates.table)) if units is None else units
     count = int(codes.max()) + 1
 
     def winners(_: int, part: slice) -> Ints:
@@ -73,9 +74,14 @@ def weights_by_size(selection: Reselection, effort: Effort) -> SampleSizes:
     table, n = selection.ranking.selection, selection.candidates.n
     leading, sizes = slice(min(LEADING_MODELS, selection.ranking.ranked)), subsample_sizes(selection)
 
+    whole_units = [units.codes for units in outermost_units(selection.candidates) if not units.may_split]
+    codes = whole_units[0] if whole_units else np.arange(len(selection.candidates.table))
+    count = int(codes.max()) + 1
+
     def leading_weights(job: int, part: slice) -> Floats:
-        first = np.broadcast_to(np.arange(n) < sizes[job], (part.stop - part.start, n))
-        chosen = selection.rng(3, job, part.start).permuted(first, axis=1).astype(float)
+        first = np.arange(count) < round(sizes[job] * count / n)
+        drawn = np.broadcast_to(first, (part.stop - part.start, count))
+        chosen = selection.rng(3, job, part.start).permuted(drawn, axis=1)[:, codes].astype(float)
         return akaike_weights(selection.scores(weighted(selection, chosen), effort))[table.index[leading]]
 
     whole = np.broadcast_to(table.weight[leading], (3, leading.stop))
@@ -94,8 +100,7 @@ def weights_by_size(selection: Reselection, effort: Effort) -> SampleSizes:
 
 def strata(candidates: Candidates, columns: dict[str, Column]) -> list[Stratum]:
     """The levels of the site and year columns that ingest found, and of the outermost random effects."""
-    groups = [g.group.variables[0] for g in outermost_groupings(candidates) if len(g.group.variables) == 1]
-    found = {part.columns[0]: variables.factor(part, candidates.table) for part in groups}
+    found = {u.column: candidates.table.columns[u.column] for u in outermost_units(candidates) if u.column}
     found = {
         name: column for name, column in found.items() if FEWEST_STRATA <= len(column.levels) <= MOST_STRATA
     }

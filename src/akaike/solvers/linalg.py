@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
+from akaike.parallel import pieces
 
 MOST_PAIR_CELLS = 1 << 22
 
@@ -139,3 +140,8 @@ def _pair_indices(size: int) -> tuple[Ints, Ints, Ints]:
     place = np.zeros((size, size), dtype=np.intp)
     place[first, second] = place[second, first] = np.arange(len(first))
     return first, second, place
+
+
+def weighted_grams(columns: Floats, weights: Floats) -> Floats:
+    tiles = pieces(len(columns), 4096)
+    return np.asarray(sum(CrossProducts(columns[rows]).gram(weights[:, rows]) for rows in tiles))

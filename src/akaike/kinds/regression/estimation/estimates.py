@@ -1,10 +1,9 @@
 """Parameters with their covariance, worked out only for the models that need them."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
+from akaike.boundary.estimates import Estimates
 from akaike.boundary.fits import Fits, Trouble
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch
@@ -19,27 +18,6 @@ from akaike.kinds.regression.fitting.troubles import (
     without_aliased,
 )
 from akaike.solvers.linalg import masked, null_projector, pseudo_inverse
-
-
-@dataclass(frozen=True)
-class Estimates:
-    """Models of one blueprint. The projectors are None when no model has that trouble."""
-
-    blueprint: Blueprint
-    active: Bools
-    parameters: Floats
-    covariance: Floats
-    residual_df: Floats
-    uses_t: bool
-    aliased: Floats | None = None  # onto the directions that the data cannot tell apart
-    runaway: Floats | None = None  # onto the directions in which the fit has gone to infinity
-
-    def __len__(self) -> int:
-        return len(self.parameters)
-
-    def take(self, models: Ints | Bools | slice) -> "Estimates":
-        arrays = {name: value[models] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return replace(self, **arrays)  # type: ignore[arg-type]
 
 
 def estimates_of(blueprint: Blueprint, included: Bools, fits: Fits, c_hat: float | None = None) -> Estimates:
@@ -66,7 +44,7 @@ def estimates_of(blueprint: Blueprint, included: Bools, fits: Fits, c_hat: float
     if c_hat is not None:
         covariance *= c_hat
     uses_t = blueprint.family.is_scaled or c_hat is not None
-    return Estimates(blueprint, batch.active, parameters, covariance, residual_df, uses_t, aliased, runaway)
+    return Estimates(included, batch.active, parameters, covariance, residual_df, uses_t, aliased, runaway)
 
 
 def _least_squares(batch: Batch, residual_df: Floats) -> tuple[Floats, Floats]:
@@ -110,9 +88,7 @@ def _informative(batch: Batch, parameters: Floats) -> list[Floats]:
 def _covariance(batch: Batch, fits: Fits, information: Floats, runaway: Floats | None) -> Floats:
     free = batch.active.copy()
     free[:, batch.blueprint.layout.smooth] = False
-    free[fits.has(Trouble.LOG_SERIES), batch.blueprint.layout.shape] = (
-        False  # it trades off with the intercept
-    )
+    free[fits.has(Trouble.RIDGE), batch.blueprint.layout.shape] = False  # it trades off with the intercept
     information = masked(information, free)
     if runaway is None:
         return np.asarray(pseudo_inverse(information) * free[:, None])

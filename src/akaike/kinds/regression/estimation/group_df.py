@@ -1,21 +1,22 @@
 """Degrees of freedom that respect the grouping, by the between-within rule."""
 
+from collections.abc import Collection
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats
+from akaike.boundary.estimates import Estimates
 from akaike.design.groupings import Grouping, is_nested
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.estimation.estimates import Estimates
 
 BETWEEN_SHARE = 0.5  # of a column's sum of squares, above which the groups are its replicates
 _between_columns: WeakKeyDictionary[Blueprint, list[Bools]] = WeakKeyDictionary()
 
 
-def replication(estimates: Estimates, columns: Bools) -> tuple[Floats, Floats]:
+def replication(blueprint: Blueprint, estimates: Estimates, columns: Bools) -> tuple[Floats, Floats]:
     """The df, and the number of independent units, behind a quantity that depends on these columns."""
-    blueprint, rows = estimates.blueprint, len(estimates.blueprint.fitted)
+    rows = len(blueprint.fitted)
     df, units = estimates.residual_df.copy(), np.full(len(estimates), float(rows))
     if not blueprint.groupings:
         return df, units
@@ -35,16 +36,17 @@ def replication(estimates: Estimates, columns: Bools) -> tuple[Floats, Floats]:
     return df, units
 
 
-def interval_rule(estimates: Estimates, columns: Bools) -> tuple[Floats, Floats]:
+def interval_rule(
+    blueprint: Blueprint, estimates: Estimates, names: Collection[str] | None
+) -> tuple[Floats, Floats]:
     """The df of t, and a factor for the standard error.
 
     Maximum likelihood divides by the number of groups where it should divide by their df. The factor
     undoes that in intervals, while the standard errors that are reported stay those of glmmTMB and lme4.
     """
-    df, units = replication(estimates, columns)
-    if estimates.blueprint.groupings:
-        return df, np.sqrt(np.maximum(units / df, 1))
-    return df if estimates.uses_t else np.full_like(df, np.inf), np.ones_like(df)
+    columns = np.ones(len(blueprint.mean), bool) if names is None else blueprint.mean.columns_using(names)
+    df, units = replication(blueprint, estimates, columns)
+    return df, np.sqrt(np.maximum(units / df, 1))
 
 
 def _is_between(blueprint: Blueprint, grouping: Grouping) -> Bools:

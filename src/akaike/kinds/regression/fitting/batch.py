@@ -1,64 +1,21 @@
 """Models of one blueprint that are fitted together, each to the data or to a replicate of it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
+from akaike.boundary.replicates import Sample
 from akaike.families.base import Shape, Slopes
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.parallel import pieces
-from akaike.solvers.linalg import CrossProducts
 from akaike.solvers.newton import TOLERANCE
 
 EVERY = slice(None)
 ROUGH_TOLERANCE = 1e-3
 
 
-@dataclass(frozen=True)
-class Sample:
-    """Responses and row weights, as replicates by rows. One row of responses serves every replicate."""
-
-    y: Floats
-    weights: Floats | None = None
-
-    def __len__(self) -> int:
-        return len(self.y if self.weights is None else self.weights)
-
-    @cached_property
-    def sizes(self) -> Floats:
-        return (
-            np.full(len(self), float(self.y.shape[1])) if self.weights is None else self.weights.sum(axis=1)
-        )
-
-    @cached_property
-    def tally(self) -> tuple[Floats, Floats] | None:
-        """The distinct responses and each replicate's weight on them, unless they outnumber the rows."""
-        values, codes = np.unique(self.y, return_inverse=True)
-        if len(values) > self.y.shape[1]:
-            return None
-        codes = codes.reshape(self.y.shape) + len(values) * np.arange(len(self))[:, None]
-        weights = None if self.weights is None else self.weights.ravel()
-        counts = np.bincount(codes.ravel(), weights, len(self) * len(values))
-        return values, counts.reshape(len(self), -1).astype(float)
-
-    def total(self, values: Floats) -> Floats:
-        """Each replicate's weighted sum."""
-        return np.asarray((values if self.weights is None else values * self.weights).sum(axis=1))
-
-    def grams(self, columns: Floats) -> Floats:
-        """X'WX for each replicate, or just once if there are no weights."""
-        return (columns.T @ columns)[None] if self.weights is None else weighted_grams(columns, self.weights)
-
-
 def observed_sample(blueprint: Blueprint) -> Sample:
     return Sample(blueprint.response.y[None])
-
-
-def weighted_grams(columns: Floats, weights: Floats) -> Floats:
-    tiles = pieces(len(columns), 4096)
-    return np.asarray(sum(CrossProducts(columns[rows]).gram(weights[:, rows]) for rows in tiles))
 
 
 @dataclass(frozen=True)

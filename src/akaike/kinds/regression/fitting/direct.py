@@ -11,8 +11,8 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.families.base import Slopes
 from akaike.kinds.regression.blueprint import Rows
+from akaike.kinds.regression.fitting.auxiliary import Stencil, side_columns, start_point
 from akaike.kinds.regression.fitting.batch import Batch
-from akaike.kinds.regression.fitting.sides import Stencil, side_columns, start_point
 from akaike.parallel import pieces
 from akaike.solvers.linalg import CrossProducts, unpacked
 from akaike.solvers.newton import Point

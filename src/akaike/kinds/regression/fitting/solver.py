@@ -6,8 +6,9 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.fits import Fits, Trouble, join_shards
+from akaike.boundary.replicates import Sample
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.fitting.batch import Batch, Sample, observed_sample
+from akaike.kinds.regression.fitting.batch import Batch, observed_sample
 from akaike.kinds.regression.fitting.linear.least_squares import fit_least_squares
 from akaike.kinds.regression.fitting.routes import fit_from
 from akaike.kinds.regression.fitting.starts import (
@@ -19,7 +20,7 @@ from akaike.kinds.regression.fitting.starts import (
 )
 from akaike.kinds.regression.fitting.troubles import flag, without_aliased
 
-RUNAWAY = Trouble.SEPARATED | Trouble.ZERO_PART_AT_LIMIT
+RUNAWAY = Trouble.SEPARATED | Trouble.PART_AT_LIMIT
 SMALL_WORK = 1_000_000  # rows by columns squared, for each set of smooths
 
 
@@ -72,9 +73,7 @@ def _fit_alike(batch: Batch, guide: Fits | None) -> Fits:
     blueprint = batch.blueprint
     if blueprint.distribution.is_linear and not batch.has_latent:
         return fit_least_squares(batch)
-    if guide is None or not (
-        batch.is_rough or np.all(guide.is_sound & ~guide.has(RUNAWAY | Trouble.LOG_SERIES))
-    ):
+    if guide is None or not (batch.is_rough or np.all(guide.is_sound & ~guide.has(RUNAWAY | Trouble.RIDGE))):
         return _fit_afresh(batch, [])
     start = _guided_start(batch, guide)
     if _has_many_optima(batch):
@@ -82,7 +81,7 @@ def _fit_alike(batch: Batch, guide: Fits | None) -> Fits:
     hint = guide.information if guide.information.size and not guide.trouble.any() else None
     # A sub-model can be separated only if the guide is, but its zero part can always vanish.
     fits = fit_from(batch, [start], hint, may_run_away=bool(len(blueprint.zero)))
-    if (doubtful := np.flatnonzero(~fits.is_sound | fits.has(Trouble.ZERO_PART_AT_LIMIT))).size:
+    if (doubtful := np.flatnonzero(~fits.is_sound | fits.has(Trouble.PART_AT_LIMIT))).size:
         fits = fits.improved(doubtful, _fit_afresh(batch.take(doubtful), []))
     return fits
 

@@ -8,9 +8,9 @@ from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.fits import Trouble
 from akaike.design.matrix import Design
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.fitting.batch import Batch, weighted_grams
+from akaike.kinds.regression.fitting.batch import Batch
 from akaike.parallel import pieces
-from akaike.solvers.linalg import cholesky
+from akaike.solvers.linalg import cholesky, weighted_grams
 
 ALIASED_SHARE = 1e-11  # of a column's sum of squares
 UNINFORMATIVE = 1e-5  # a row whose outcome the fit is this sure of says nothing about the coefficients
@@ -77,7 +77,7 @@ def separation(batch: Batch, parameters: Floats) -> Ints:
     if blueprint.family.kind == "continuous" and not is_rescaled_normal:
         return trouble
     for (design, _, place), grams in zip(parts(blueprint), informative_grams(batch, parameters), strict=True):
-        kind = Trouble.SEPARATED if design is blueprint.mean else Trouble.ZERO_PART_AT_LIMIT
+        kind = Trouble.SEPARATED if design is blueprint.mean else Trouble.PART_AT_LIMIT
         trouble |= flag(any_of(dependent(design, grams, batch.active[:, place])), kind)
     return trouble
 
@@ -86,7 +86,7 @@ def boundaries(blueprint: Blueprint, parameters: Floats) -> Ints:
     shape = list(parameters[:, blueprint.layout.shape].T)
     at_limit = np.broadcast_to(blueprint.family.at_boundary(shape), len(parameters))
     trouble = flag(at_limit, Trouble.SHAPE_AT_LIMIT)
-    trouble |= flag(is_log_series(blueprint, parameters), Trouble.LOG_SERIES)
+    trouble |= flag(is_log_series(blueprint, parameters), Trouble.RIDGE)
     for root in blueprint.roots(parameters):
         trouble |= flag(any_of(vanished(blueprint, parameters, root)), Trouble.VARIANCE_AT_ZERO)
     return trouble

@@ -11,10 +11,10 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints
 from akaike.design.groupings import spread, spread_slope
 from akaike.families.base import Shape, Slopes
+from akaike.kinds.regression.fitting.auxiliary import Stencil, side_columns, start_point
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation, Prior
 from akaike.kinds.regression.fitting.laplace.latent import Latent
-from akaike.kinds.regression.fitting.sides import Stencil, side_columns, start_point
 from akaike.parallel import pieces
 from akaike.solvers.newton import RETREAT, rounding
 

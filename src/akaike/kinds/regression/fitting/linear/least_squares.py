@@ -6,8 +6,9 @@ import numpy as np
 
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Fits, Trouble, bare_fits
+from akaike.boundary.replicates import Sample
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.fitting.batch import Batch, Sample
+from akaike.kinds.regression.fitting.batch import Batch
 from akaike.solvers.linalg import invert
 
 EXACT_FIT = 1e-12  # of the total sum of squares

@@ -8,7 +8,7 @@ import numpy as np
 from akaike.arrays import Floats
 from akaike.boundary.fits import Trouble
 from akaike.checks.records import Check
-from akaike.kinds.regression.estimation.model import FittedModel
+from akaike.kinds.regression.estimation.rowwise import RowwiseFit
 
 AGREEMENT = 0.01
 MOST_MIXED_GROUPS = 1000
@@ -26,7 +26,7 @@ class NoSuchModelError(Exception):
     """Completes "statsmodels cannot fit ..."."""
 
 
-def independent_refit(model: FittedModel) -> Check:
+def independent_refit(model: RowwiseFit) -> Check:
     # Importing this turns its warnings on, so it has to come before they are turned off.
     import statsmodels.tools.sm_exceptions  # noqa: F401
 
@@ -64,7 +64,7 @@ def independent_refit(model: FittedModel) -> Check:
 class _Refit:
     """From statsmodels' own starting values. The penalised part of a smooth is given to it as an offset."""
 
-    def __init__(self, model: FittedModel) -> None:
+    def __init__(self, model: RowwiseFit) -> None:
         blueprint, active = model.blueprint, model.estimates.active[0]
         self.model, self.family, self.y = model, blueprint.family, blueprint.response.y
         free = active[blueprint.layout.mean] & ~blueprint.mean.is_penalised

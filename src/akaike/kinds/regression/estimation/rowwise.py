@@ -6,18 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from akaike.arrays import Bools, Floats
-from akaike.boundary.candidates import Candidates
+from akaike.boundary.estimates import Estimates
 from akaike.boundary.fits import Fits
 from akaike.design.groupings import spread
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.estimation.estimates import Estimates, estimates_of
+from akaike.kinds.regression.estimation.estimates import estimates_of
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.solver import batch_of
 from akaike.solvers.linalg import pseudo_inverse
 
 
 @dataclass(frozen=True)
-class FittedModel:
+class RowwiseFit:
     """Arrays over rows have a first axis of length 1, as for a batch of one model."""
 
     blueprint: Blueprint
@@ -107,7 +107,3 @@ class FittedModel:
         factorisation = Factorisation(prior, self.weights)
         mimicked = factorisation.solve(prior.standard_slopes(latent.from_rows(columns * self.weights)))
         return columns - latent.to_rows(prior.real(mimicked)), factorisation.uncertainty()[0]
-
-
-def fitted_candidate(candidates: Candidates, fits: Fits, index: int) -> FittedModel:
-    return FittedModel(*candidates.model(index), fits.take(slice(index, index + 1)))

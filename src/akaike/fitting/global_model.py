@@ -3,60 +3,45 @@
 from dataclasses import replace
 
 import numpy as np
-import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits
+from akaike.boundary.model import FittedModel
+from akaike.boundary.space import ModelSpace, lay_out_one
 from akaike.errors import AkaikeError
 from akaike.formula.hierarchy import are_alternatives, is_smooth
 from akaike.formula.spec import ModelSpec
-from akaike.formula.structure import RandomTerm, Term
-from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.estimation.model import FittedModel, fitted_candidate
-from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
-from akaike.ranking.records import Dispersion, Ranking
+from akaike.formula.structure import Formula, RandomTerm, Term
 
 
 def choose_global(candidates: Candidates, fits: Fits, scores: Floats) -> tuple[ModelSpec, FittedModel]:
     """`scores` says which model is best, and which are ranked."""
-    spec = _union(candidates, int(np.argmin(scores)))
+    spec = union(candidates, int(np.argmin(scores)))
     index = _position(candidates, spec)
     try:
         if index is not None:
-            model = fitted_candidate(candidates, fits, index)
+            model = candidates.model(fits, index)
         else:
-            blueprint, included = _place(candidates, spec)
-            model = FittedModel(blueprint, included, fit_batch(batch_of(blueprint, included)))
-        if model.fit.is_sound[0] and candidates.n - model.fit.k[0] > 1:
+            space, included = place(candidates, spec)
+            model = space.fit_model(included)
+        if model.fit.is_sound[0] and (candidates.n or np.inf) - model.fit.k[0] > 1:
             return spec, model
     except AkaikeError:  # the union is past a limit that each candidate is within
         pass
     sizes = np.where(np.isfinite(scores), fits.k, -1)
     largest = np.flatnonzero(sizes == sizes.max())
     index = int(largest[np.argmin(scores[largest])])
-    return candidates.spec(index), fitted_candidate(candidates, fits, index)
+    return candidates.spec(index), candidates.model(fits, index)
 
 
-def global_model(candidates: Candidates, ranking: Ranking) -> FittedModel:
-    return FittedModel(*_place(candidates, ranking.global_spec), ranking.global_fit)
-
-
-def dispersion_of(model: FittedModel) -> Dispersion:
-    statistic, df = float(np.sum(model.pearson**2)), model.residual_df
-    if df < 0.5:
-        return Dispersion(np.nan, 0, np.nan)
-    return Dispersion(statistic / df, df, float(scipy.special.chdtrc(df, statistic)))
-
-
-def _place(candidates: Candidates, spec: ModelSpec) -> tuple[Blueprint, Bools]:
+def place(candidates: Candidates, spec: ModelSpec) -> tuple[ModelSpace, Bools]:
+    """The space of the global model, and its terms there."""
     if candidates.subsets:
-        return candidates.blueprints[0], np.array(
-            [[t in spec.formula.terms for t in candidates.terms]], dtype=bool
-        )
-    known = [blueprint for blueprint in candidates.blueprints if blueprint.spec == spec]
-    blueprint = known[0] if known else Blueprint(spec, candidates.table)
-    return blueprint, blueprint.every_term
+        return candidates.spaces[0], candidates.spaces[0].mask(spec.terms)
+    known = [space for space in candidates.spaces if space.spec == spec]
+    space = known[0] if known else lay_out_one(spec, candidates.table)
+    return space, space.every_term
 
 
 def _position(candidates: Candidates, spec: ModelSpec) -> int | None:
@@ -67,23 +52,31 @@ def _position(candidates: Candidates, spec: ModelSpec) -> int | None:
     return None
 
 
-def _union(candidates: Candidates, best: int) -> ModelSpec:
-    specs = [blueprint.spec for blueprint in candidates.blueprints]
-    base = specs[0 if candidates.subsets else best]
-    terms = list(dict.fromkeys(term for spec in specs for term in spec.formula.terms))
+def union(candidates: Candidates, best: int) -> ModelSpec:
+    """The terms and random effects of all the candidates that are of the best one's form, in its family."""
+    base = candidates.spaces[0 if candidates.subsets else best].spec
+    specs = [s.spec for s in candidates.spaces if (s.spec.kind, s.spec.details) == (base.kind, base.details)]
+    formula = _joined(base.formula, [spec.formula for spec in specs])
+    parts = {
+        part: _joined(own, [spec.parts[part] for spec in specs if part in spec.parts])
+        for part, own in base.parts.items()
+    }
+    whole = replace(base, name="global", formula=formula, parts=parts)
+    return next((spec for spec in specs if _same_but_for_order(spec, whole)), whole)
+
+
+def _joined(base: Formula, formulas: list[Formula]) -> Formula:
+    terms = list(dict.fromkeys(term for formula in formulas for term in formula.terms))
     kept: list[Term] = []
     for term in sorted(terms, key=lambda t: -float(t.variables[0].arguments[1].text) if is_smooth(t) else 0):
         if not any(are_alternatives(term, other) for other in kept):
             kept.append(term)
-    formula = replace(
-        base.formula,
-        intercept=any(spec.formula.intercept for spec in specs),
+    return replace(
+        base,
+        intercept=any(formula.intercept for formula in formulas),
         terms=tuple(term for term in terms if term in kept),
-        random=_merged([term for spec in specs for term in spec.formula.random]),
+        random=_merged([term for formula in formulas for term in formula.random]),
     )
-    union = replace(base, name="global", formula=formula)
-    alike = [spec for spec in specs if _same_but_for_order(spec, union)]
-    return alike[0] if alike else union
 
 
 def _same_but_for_order(spec: ModelSpec, union: ModelSpec) -> bool:

@@ -4,18 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats
+from akaike.arrays import Floats
 from akaike.kinds.regression.blueprint import Blueprint, Rows
-from akaike.solvers.linalg import CrossProducts
 
 # The trapezoid rule beats Gauss-Hermite when a wide normal meets a steep logistic curve.
 NODES = np.linspace(-7.5, 7.5, 41)
 NODE_WEIGHTS = np.exp(-0.5 * NODES**2) / np.exp(-0.5 * NODES**2).sum()
 STEP = 1e-6
-LOOSE_SHARE = 1e-9
 
 
-class Means(NamedTuple):
+class RowMeans(NamedTuple):
     """Models by rows."""
 
     eta: Floats
@@ -58,24 +56,16 @@ def random_variance(blueprint: Blueprint, parameters: Floats, rows: Rows) -> Flo
     return np.asarray(sum(np.square(effects @ root).sum(axis=2) for effects, root in parts))
 
 
-def means_of(blueprint: Blueprint, parameters: Floats, rows: Rows) -> Means:
+def means_of(blueprint: Blueprint, parameters: Floats, rows: Rows) -> RowMeans:
     eta = blueprint.eta(parameters, rows)
     if blueprint.distribution.needs_positive_eta:
         eta[eta <= 0] = np.nan
     if is_plain(blueprint):
         mean = blueprint.distribution.link.inverse(eta)
-        return Means(eta, mean, blueprint.distribution.link.slope(eta, mean), None)
+        return RowMeans(eta, mean, blueprint.distribution.link.slope(eta, mean), None)
     mean = population_mean(blueprint, parameters, rows, eta)
     step = STEP * blueprint.mean.unit
     slope = (population_mean(blueprint, parameters, rows, eta + step) - mean) / step
     moves = STEP * np.eye(blueprint.layout.size)[other_parameters(blueprint)]
     others = [(population_mean(blueprint, parameters + move, rows, eta) - mean) / STEP for move in moves]
-    return Means(eta, mean, slope, np.stack(others, axis=2))
-
-
-def is_loose(projector: Floats | None, directions: Floats, place: slice) -> Bools:
-    """Models by directions: whether each reaches into a model's undetermined part."""
-    if projector is None:
-        return np.zeros((1, len(directions)), dtype=bool)
-    reach = CrossProducts(directions).quadratic(projector[:, place, place])
-    return np.asarray(reach > LOOSE_SHARE * np.vecdot(directions, directions))
+    return RowMeans(eta, mean, slope, np.stack(others, axis=2))

@@ -1,11 +1,12 @@
 """The table's columns that the candidates' fixed terms use, and tables in which they are set by hand."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from akaike.arrays import Floats, Ints
-from akaike.boundary.candidates import Candidates
+from akaike.formula.spec import ModelSpec
 from akaike.frame import variables
 from akaike.frame.table import Column, Table, date_text
 
@@ -46,10 +47,24 @@ class Predictor:
         return date_text(round(setting)) if self.kind == "date" else float(setting)
 
 
-def predictors_of(candidates: Candidates) -> list[Predictor]:
-    table = candidates.table
-    designs = [design for blueprint in candidates.blueprints for design in (blueprint.mean, blueprint.zero)]
-    parts = dict.fromkeys(part for design in designs for term in design.terms for part in term.variables)
+@dataclass(frozen=True)
+class Grid:
+    """Settings of some predictors, each to be given to every row in turn."""
+
+    predictors: tuple[Predictor, ...]
+    settings: Floats  # settings by predictors
+
+    def tables(self, table: Table) -> Iterator[Table]:
+        for row in self.settings:
+            moved = table
+            for predictor, setting in zip(self.predictors, row, strict=True):
+                moved = predictor.set_in(moved, np.full(len(table), float(setting)))
+            yield moved
+
+
+def predictors_of(specs: Iterable[ModelSpec], table: Table) -> list[Predictor]:
+    formulas = [formula for spec in specs for formula in spec.formulas]
+    parts = dict.fromkeys(part for formula in formulas for term in formula.terms for part in term.variables)
     categorical = {part.columns[0] for part in parts if variables.is_factor(part, table)}
     return [
         Predictor(name, table.columns[name], name in categorical or table.columns[name].values is None)

@@ -1,0 +1,112 @@
+"""Named quantities that a model predicts, each as a value and its Jacobian on any rows.
+
+Predictions, effects, means, contrasts and curves are all made from these.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.boundary.estimates import Estimable, Estimates, is_loose
+from akaike.boundary.predictors import Grid
+from akaike.families.links import Link
+from akaike.frame.table import Table
+
+STEP = 1e-5
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str  # "mean", "occupancy", "detection", "zero inflation", "chance"...
+    link: Link  # the scale of its intervals
+    level: str = ""  # the category, for a category's chance
+    is_headline: bool = True  # whether it gets effects, means and curves, or only predictions
+
+
+class Rows(Protocol):
+    """Rows in whatever form a space predicts from."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, rows: Any) -> Self: ...
+
+
+class Targets(NamedTuple):
+    """Models by targets. The interval's parts are on the scale of `link`."""
+
+    estimate: Floats
+    variance: Floats
+    link: Link
+    centre: Floats
+    se: Floats
+    df: Floats
+    is_runaway: Bools
+    is_aliased: Bools
+
+
+class Means(NamedTuple):
+    """A quantity's mean over the fitted rows, at each setting of a grid."""
+
+    value: Floats  # models by settings
+    gradient: Floats  # models by settings by parameters
+    direction: Floats  # the parameters that each depends on: like `gradient`, or one for all models
+
+
+class Predictive(Estimable):
+    """Only `quantities` and `value` are required. Override the rest where the kind knows a quicker way."""
+
+    absence = "these models make no predictions"
+    quantities: tuple[Quantity, ...]  # the first is `fit`
+
+    def rows(self, table: Table) -> Rows:
+        return table
+
+    @abstractmethod
+    def value(self, quantity: Quantity, parameters: Floats, rows: Any) -> Floats:
+        """Models by rows."""
+
+    def rows_of_mean(self, quantity: Quantity) -> Ints | None:
+        """The fitted rows that a mean runs over, such as one for each site. None is all."""
+        return None
+
+    def predict(self, quantity: Quantity, estimates: Estimates, rows: Any) -> Targets:
+        value = self.value(quantity, estimates.parameters, rows)
+        jacobian = differences(lambda moved: self.value(quantity, moved, rows), estimates.parameters)
+        variance = np.maximum(np.vecdot(jacobian @ estimates.covariance, jacobian), 0)
+        centre, link_variance = on_link_scale(quantity.link, value, variance)
+        df, widening = self.interval_rule(estimates, None)
+        troubles = is_loose(estimates.runaway, jacobian), is_loose(estimates.aliased, jacobian)
+        se = np.sqrt(link_variance) * widening[:, None]
+        return Targets(value, variance, quantity.link, centre, se, df[:, None], *troubles)
+
+    def means(self, quantity: Quantity, estimates: Estimates, grid: Grid) -> Means:
+        over = self.rows_of_mean(quantity)
+        values, gradients = [], []
+        for table in grid.tables(self.table if over is None else self.table.take(over)):
+
+            def mean(parameters: Floats, rows: Rows = self.rows(table)) -> Floats:  # noqa: B008
+                return np.asarray(self.value(quantity, parameters, rows).mean(axis=1))
+
+            values.append(mean(estimates.parameters))
+            gradients.append(differences(mean, estimates.parameters))
+        gradient = np.stack(gradients, axis=1)
+        return Means(np.stack(values, axis=1), gradient, gradient)
+
+
+def differences(function: Callable[[Floats], Floats], parameters: Floats) -> Floats:
+    """Central differences on a last axis. Parameters are conditioned to be near 1 in size."""
+    moves = STEP * np.eye(parameters.shape[1])
+    return np.stack([function(parameters + m) - function(parameters - m) for m in moves], axis=-1) / (
+        2 * STEP
+    )
+
+
+def on_link_scale(link: Link, value: Floats, variance: Floats) -> tuple[Floats, Floats]:
+    """The delta method."""
+    inside = np.clip(value, link.lowest + 1e-150, link.highest - 1e-15)
+    centre = link.apply(inside)
+    return centre, variance / link.slope(centre, inside) ** 2

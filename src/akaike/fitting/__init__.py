@@ -1,0 +1,1 @@
+"""Fits a whole candidate set, of whatever kinds."""
