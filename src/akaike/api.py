@@ -1,6 +1,5 @@
 """`akaike.compare`: the analysis of one DataFrame, without files."""
 
-from akaike.parallel import available_cores
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +9,7 @@ from akaike import tables
 from akaike.analysis import Analysis
 from akaike.config.load import settings_from_keywords
 from akaike.ingest.frames import frame_from_dataframe, new_rows
+from akaike.parallel import available_cores
 from akaike.resampling.records import Resampling
 
 

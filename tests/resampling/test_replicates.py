@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from simulated_plots import PLOTS, analyse
 
-from akaike.boundary.replicates import Sample
-from akaike.fitting.global_model import global_model
+from akaike.boundary.replicates import Replicates, Sample
 from akaike.parallel import numerics
 from akaike.ranking.criteria import akaike_weights
+from akaike.ranking.rank import global_model
 from akaike.resampling.baseline import noise_baselines
 from akaike.resampling.records import Effort
-from akaike.resampling.reselection import Replicates, Reselection
+from akaike.resampling.reselection import Reselection
 
 SITES = pd.factorize(PLOTS.site)[0]
 FIXED = [
@@ -34,7 +34,7 @@ def all_subsets(formula, keywords, data=PLOTS):
 
 
 def bootstrap(analysis, count):
-    units = SITES if analysis.candidates.blueprints[0].groupings else None
+    units = SITES if analysis.candidates.spaces[0].units() else None
     codes = PLOTS.index if units is None else units
     size = codes.max() + 1
     draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), count)

@@ -28,7 +28,8 @@ def same_response(subject: Subject) -> Check:
     candidates = subject.candidates
     message = (
         f"Every candidate describes the same values of {candidates.response.name} on the same "
-        f"{counted(candidates.n, candidates.unit)}, with a likelihood that is {candidates.spaces[0].likelihood}."
+        f"{counted(candidates.n, candidates.unit)}, with a likelihood that is "
+        f"{candidates.spaces[0].likelihood}."
     )
     return Check("same response", "pass", candidates.n, message)
 
