@@ -15,9 +15,9 @@ rule all:
 
 include: "rules/ingest.smk"
 include: "rules/fit.smk"
-include: "rules/criteria.smk"
-include: "rules/diagnostics.smk"
-include: "rules/average.smk"
-include: "rules/resample.smk"
+include: "rules/ranking.smk"
+include: "rules/checks.smk"
+include: "rules/averaging.smk"
+include: "rules/resampling.smk"
 include: "rules/report.smk"
 include: "rules/index.smk"

@@ -1,7 +1,7 @@
 from akaike.workflow.wiring import Wiring
 
 # The plan of the run, and the functions through which the rules ask about it.
-wiring = Wiring(workflow, config)
+wiring = Wiring(workflow, config, checkpoints)
 
 ENVIRONMENT = "../envs/akaike.yaml"
 

@@ -1,7 +1,7 @@
 rule fit:
     """Fit the candidates, or one shard of a very large set."""
     input:
-        frame=wiring.cached("ingest"),
+        unpack(wiring.inputs("fit")),
     output:
         "<results>/{dataset}/cache/fit.{key}.{shard}of{shards}.npz",
     log:
@@ -15,6 +15,6 @@ rule fit:
         mem_mb=wiring.memory("fit"),
         runtime=wiring.minutes("fit"),
     params:
-        command=wiring.command("fit", "scripts/fit.py"),
+        command=wiring.command("fit"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command:q} {log:q}"

@@ -12,6 +12,6 @@ rule index:
     conda:
         ENVIRONMENT
     params:
-        command=wiring.index_command("scripts/index.py"),
+        command=wiring.index_command(),
     shell:
-        "{params.command} 2>{log:q}"
+        "{params.command:q} 2>{log:q}"

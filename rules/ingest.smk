@@ -1,12 +1,12 @@
 # The data files are not inputs: their content is in the key, and a missing one must fail only its dataset.
-rule ingest:
-    """Read the data, and choose the rows that every model shares."""
+# It is a checkpoint because the size that it finds decides the shards of the fit.
+checkpoint ingest:
+    """Read the data, choose the rows that every model shares, and size the job."""
     output:
         "<results>/{dataset}/cache/ingest.{key}.npz",
+        "<results>/{dataset}/cache/size.{key}.json",
     log:
         "<logs>/{dataset}/ingest.{key}.log",
-    group:
-        wiring.group("ingest")
     conda:
         ENVIRONMENT
     threads: wiring.threads("ingest")
@@ -14,15 +14,15 @@ rule ingest:
         mem_mb=wiring.memory("ingest"),
         runtime=wiring.minutes("ingest"),
     params:
-        command=wiring.command("ingest", "scripts/ingest.py"),
+        command=wiring.command("ingest"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command:q} {log:q}"
 
 
 rule new_rows:
     """Read the rows to predict."""
     input:
-        frame=wiring.cached("ingest"),
+        unpack(wiring.inputs("new_rows")),
     output:
         "<results>/{dataset}/cache/new_rows.{key}.npz",
     log:
@@ -36,6 +36,6 @@ rule new_rows:
         mem_mb=wiring.memory("new_rows"),
         runtime=wiring.minutes("new_rows"),
     params:
-        command=wiring.command("new_rows", "scripts/new_rows.py"),
+        command=wiring.command("new_rows"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command:q} {log:q}"

@@ -1,15 +1,7 @@
-TABLES = "selection importance coefficients effects predictions checks changes".split()
-
-
 rule report:
     """Add to the history, and draft the tables, figures, HTML and PDF."""
     input:
-        frame=wiring.cached("ingest"),
-        new=wiring.cached("new_rows"),
-        ranking=wiring.cached("criteria"),
-        checks=wiring.cached("diagnostics"),
-        averages=wiring.cached("average"),
-        resampling=wiring.cached("resample"),
+        unpack(wiring.inputs("report")),
     output:
         "<results>/{dataset}/cache/report.{key}.json",
         temp(directory("<results>/{dataset}/cache/draft.{key}")),
@@ -24,9 +16,9 @@ rule report:
         mem_mb=wiring.memory("report"),
         runtime=wiring.minutes("report"),
     params:
-        command=wiring.command("report", "scripts/report.py"),
+        command=wiring.command("report"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command:q} {log:q}"
 
 
 # Snakemake deletes a job's outputs before it starts, so the earlier report survives only if
@@ -34,18 +26,34 @@ rule report:
 rule publish:
     """Put the draft in the place of the earlier results."""
     input:
-        receipt=wiring.cached("report"),
-        draft=wiring.cached("draft"),
+        unpack(wiring.inputs("publish")),
     output:
         "<results>/{dataset}/report.html",
         "<results>/{dataset}/provenance.json",
-        expand("<results>/{{dataset}}/tables/{table}.csv", table=TABLES),
     log:
         "<logs>/{dataset}/publish.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        command=wiring.command("publish", "scripts/publish.py"),
+        command=wiring.command("publish"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command:q} {log:q}"
+
+
+# Which tables there are depends on the analysis, so `publish` cannot list them.
+rule table:
+    """Let a rule of another workflow ask for a published table."""
+    input:
+        "<results>/{dataset}/provenance.json",
+    output:
+        update("<results>/{dataset}/tables/{table}.csv"),
+    log:
+        "<logs>/{dataset}/table.{table}.log",
+    wildcard_constraints:
+        dataset=wiring.folder_pattern,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        "echo published >{log:q}"

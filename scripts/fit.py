@@ -1,7 +1,7 @@
-from akaike.workflow.job import running
+from akaike.workflow.jobs.process import running
 
 with running() as job:
-    from akaike.workflow.stages import compute
+    from akaike.workflow.jobs.compute import compute
 
     shard, shards = job.shard
     compute(job, lambda analysis: analysis.fit_shard(shard - 1, shards))

@@ -1,6 +1,7 @@
-import json
 import sys
+from pathlib import Path
 
-from akaike.workflow.lifecycle import index_published
+from akaike.storage.files import read_json
+from akaike.workflow.results.listings import index_published
 
-sys.exit(index_published(**json.load(sys.stdin)))
+sys.exit(index_published(**read_json(Path(sys.argv[1]))))

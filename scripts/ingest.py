@@ -1,6 +1,6 @@
-from akaike.workflow.job import running
+from akaike.workflow.jobs.process import running
 
 with running() as job:
-    from akaike.workflow.stages import ingest
+    from akaike.workflow.jobs.ingest import ingest
 
     ingest(job)

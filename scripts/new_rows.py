@@ -1,6 +1,6 @@
-from akaike.workflow.job import running
+from akaike.workflow.jobs.process import running
 
 with running() as job:
-    from akaike.workflow.stages import read_new_rows
+    from akaike.workflow.jobs.ingest import read_new_rows
 
     read_new_rows(job)

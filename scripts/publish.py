@@ -1,6 +1,6 @@
-from akaike.workflow.job import running
+from akaike.workflow.jobs.process import running
 
 with running() as job:
-    from akaike.workflow.publishing import publish
+    from akaike.workflow.jobs.publish import publish
 
     publish(job)

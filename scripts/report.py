@@ -1,6 +1,6 @@
-from akaike.workflow.job import running
+from akaike.workflow.jobs.process import running
 
 with running() as job:
-    from akaike.workflow.reporting import draft_reports
+    from akaike.workflow.jobs.report import draft_reports
 
     draft_reports(job)

@@ -7,10 +7,10 @@ from workflow_project import EVERY_STAGE, PLOTS, Project, plots
 
 from akaike.config.load import load_config
 from akaike.workflow import software
-from akaike.workflow.config_text import config_text
-from akaike.workflow.plan import Plan
+from akaike.outputs.config_text import config_text
+from akaike.workflow.planning.plan import Plan
 
-AFTER_RANKING = {"diagnostics", "average", "resample", "report"}
+AFTER_RANKING = {"checks", "averaging", "resampling", "report"}
 
 
 def planned(project):
@@ -28,10 +28,10 @@ def changed_stages(project, change):
     [
         ({"title": "Plots"}, {"report"}),
         ({"labels": {"y": "Yield"}}, {"report"}),
-        ({"resamples": 50}, {"resample", "report"}),
-        ({"seed": 2}, {"diagnostics", "resample", "report"}),
-        ({"predict": "new.csv"}, {"average", "report"}),
-        ({"criterion": "BIC"}, {"criteria", *AFTER_RANKING}),
+        ({"resamples": 50}, {"resampling", "report"}),
+        ({"seed": 2}, {"checks", "resampling", "report"}),
+        ({"predict": "new.csv"}, {"averaging", "report"}),
+        ({"criterion": "BIC"}, {"ranking", *AFTER_RANKING}),
         ({"family": "gamma"}, EVERY_STAGE),
         ({"levels": {"soil": ["sand", "clay"]}}, EVERY_STAGE),
         ({"models": {"null": "y ~ wet", "wet": "y ~ 1", "both": "y ~ wet + soil"}}, EVERY_STAGE),
@@ -73,7 +73,7 @@ def test_only_a_very_large_set_is_sharded(tmp_path):
     small, large = size(3), size(22)
     assert (small.shards, small.threads("fit")) == (1, 1)
     assert large.shards > 1 and large.threads("fit") > 1
-    assert large.memory_mb("criteria") > small.memory_mb("criteria")
+    assert large.memory_mb("ranking") > small.memory_mb("ranking")
     species = replace(small, analyses=50)
     assert species.memory_mb("report", threads=16) > 2 * species.memory_mb("report", threads=2)
     assert large.minutes("fit") > small.minutes("fit")

@@ -10,7 +10,7 @@ import pytest
 from workflow_project import AKAIKE, SNAKEMAKE, Project, plots
 
 from akaike.locations import WORKFLOW
-from akaike.workflow.locking import lock
+from akaike.workflow.results.locking import lock
 
 KILLS = int(os.environ.get("AKAIKE_TEST_KILLS", "3"))
 RESULTS = ("*.csv", "report.html", "history.json", "status.json")

@@ -128,7 +128,7 @@ def test_new_rows_to_predict_refit_nothing(tmp_path):
     project.run()
     project.write("new.csv", plots(5))
     project.run()
-    assert project.stages_run() == {"new_rows", "average", "report"}
+    assert project.stages_run() == {"new_rows", "averaging", "report"}
     assert len(project.table("predictions")) == 5
 
 

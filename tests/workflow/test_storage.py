@@ -12,7 +12,7 @@ from akaike.frame.table import Column
 from akaike.storage import cache
 from akaike.storage.codec import decode, encode
 from akaike.storage.files import folder_names, replacing
-from akaike.workflow.csv_text import csv_bytes, stacked
+from akaike.outputs.csv_text import csv_bytes, stacked
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 plain = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()

@@ -18,7 +18,7 @@ def main(argv: list[str] | None = None) -> int:
     except AkaikeError as error:
         print(error, file=sys.stderr)
     except OSError as error:
-        from akaike.workflow.job import describe_os_error
+        from akaike.workflow.jobs.process import describe_os_error
 
         print(describe_os_error(error), file=sys.stderr)
     except KeyboardInterrupt:

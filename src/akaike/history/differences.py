@@ -8,7 +8,7 @@ from typing import Any
 
 from akaike.errors import listed
 from akaike.frame.table import Table
-from akaike.history.records import Change
+from akaike.history.records import Change, named
 from akaike.history.rows import compare_rows
 from akaike.history.snapshot import Snapshot
 from akaike.report.rounding import datum, number, weight
@@ -39,7 +39,7 @@ def added_since_first_run(first_members: list[str], new: Snapshot) -> Iterator[C
     """A set that grows after its results were seen no longer holds only prior hypotheses."""
     if added := [name for name in new.members if name not in first_members]:
         kind = "Terms" if new.all_subsets else "Candidates"
-        message = f"{kind} added since the first run, after its results were known: {listed(added, 20)}."
+        message = f"{kind} added since the first run, after its results were known: {listed(map(named, added), 20)}."
         yield Change("candidate", "since the first run", "", ", ".join(added), message)
 
 
@@ -93,11 +93,11 @@ def _levels(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     for column in (column for column in new.levels if column in old.levels):
         before, after = old.levels[column], new.levels[column]
         if gained := sorted(set(after) - set(before)):
-            yield Change("level", column, "", ", ".join(gained), f"New in {column}: {listed(gained, 10)}.")
+            yield Change("level", column, "", ", ".join(gained), f"New in {named(column)}: {listed(gained, 10)}.")
         if lost := sorted(set(before) - set(after)):
-            yield Change("level", column, ", ".join(lost), "", f"No longer in {column}: {listed(lost, 10)}.")
+            yield Change("level", column, ", ".join(lost), "", f"No longer in {named(column)}: {listed(lost, 10)}.")
         if before[0] != after[0] and any(effect["predictor"] == column for effect in new.effects):
-            message = f"The reference level of {column} is now {after[0]}, and was {before[0]}."
+            message = f"The reference level of {named(column)} is now {after[0]}, and was {before[0]}."
             yield Change("level", column, before[0], after[0], message)
 
 
@@ -107,12 +107,12 @@ def _candidates(old: Snapshot, new: Snapshot) -> Iterator[Change]:
         for name in _differing(old.members, new.members):
             before, after = old.members.get(name), new.members.get(name)
             if before is None:
-                yield Change("candidate", name, "", after or name, f"{noun} {name} was added.")
+                yield Change("candidate", name, "", after or name, f"{noun} {named(name)} was added.")
             elif after is None:
-                yield Change("candidate", name, before or name, "", f"{noun} {name} was removed.")
+                yield Change("candidate", name, before or name, "", f"{noun} {named(name)} was removed.")
             else:
                 yield Change(
-                    "candidate", name, before, after, f"{noun} {name} is now {after}, and was {before}."
+                    "candidate", name, before, after, f"{noun} {named(name)} is now {after}, and was {before}."
                 )
     if old.candidates != new.candidates:
         message = f"The number of candidates went from {old.candidates:,} to {new.candidates:,}."
@@ -123,20 +123,27 @@ def _leading_in_either(old: Snapshot, new: Snapshot) -> list[str]:
     return list(dict.fromkeys([*list(new.weights)[:LEADING_MODELS], *list(old.weights)[:LEADING_MODELS]]))
 
 
+def _model(name: str, run: Snapshot) -> str:
+    if not run.all_subsets:
+        return named(name)
+    return "intercept only" if name == "1" else " + ".join(map(named, name.split(" + ")))
+
+
 def _ranks(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     was, now = ({name: str(rank) for rank, name in enumerate(run.weights, 1)} for run in (old, new))
     old_best, new_best = next(iter(was)), next(iter(now))
     if old_best != new_best:
-        message = f"The best model is now {new_best}, and was {old_best}."
+        message = f"The best model is now {_model(new_best, new)}, and was {_model(old_best, old)}."
         yield Change("rank", "best model", old_best, new_best, message)
     for name in _leading_in_either(old, new):
         before, after = was.get(name, ""), now.get(name, "")
+        model = _model(name, new if after else old)
         if not before:
-            message = f"The model {name} is at rank {after}, and was not among the leading models before."
+            message = f"The model {model} is at rank {after}, and was not among the leading models before."
         elif not after:
-            message = f"The model {name} was at rank {before}, and is no longer among the leading models."
+            message = f"The model {model} was at rank {before}, and is no longer among the leading models."
         else:
-            message = f"The model {name} moved from rank {before} to rank {after}."
+            message = f"The model {model} moved from rank {before} to rank {after}."
         if before != after:
             yield Change("rank", name, before, after, message)
 
@@ -150,7 +157,8 @@ def _weights(old: Snapshot, new: Snapshot) -> Iterator[Change]:
         for name in (name for name in names if name in was and name in now):
             if abs(now[name] - was[name]) >= _LEAST_WEIGHT_SHIFT:
                 subject = name if was is old.weights else f"{name} (summed)"
-                message = f"The {what} {name} went from {weight(was[name])} to {weight(now[name])}."
+                shown = _model(name, new) if was is old.weights else named(name)
+                message = f"The {what} {shown} went from {weight(was[name])} to {weight(now[name])}."
                 yield Change("weight", subject, repr(was[name]), repr(now[name]), message)
 
 
@@ -161,7 +169,8 @@ def _effects(old: Snapshot, new: Snapshot) -> Iterator[Change]:
         was = earlier.get(name)
         if was is None or not _has_moved(was, now):
             continue
-        message = f"The effect of {name} went from {_estimate(was)} to {_estimate(now)}."
+        shown = named(now["predictor"]) + name.removeprefix(now["predictor"])
+        message = f"The effect of {shown} went from {_estimate(was)} to {_estimate(now)}."
         if _span(was) != _span(now):
             message += f" It is now measured from {_span(now)}, and was from {_span(was)}."
         if None not in (_is_clear(was), _is_clear(now)) and _is_clear(was) != _is_clear(now):

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from akaike.errors import AkaikeError
 from akaike.frame.table import Table
@@ -30,6 +31,8 @@ class History:
     runs: list[Run]
     first_members: list[str]
     latest: Snapshot
+    last_key: str = ""  # of the last run, even if it changed no result
+    is_unchanged: bool = False  # whether it did not
 
     @property
     def changes(self) -> Changes:
@@ -42,6 +45,7 @@ class History:
                 name: tuple(run.weights.get(name) for run in self.runs)
                 for name in list(dict.fromkeys(leading))[:LEADING_MODELS]
             },
+            is_unchanged=self.is_unchanged,
         )
 
 
@@ -56,7 +60,8 @@ def read_history(folder: Path) -> History | None:
         runs = [
             Run(**{**run, "changes": [Change(**fact) for fact in run["changes"]]}) for run in found["runs"]
         ]
-        return History(runs, found["first_members"], Snapshot(**found["latest"]))
+        last = found.get("last_key", ""), found.get("is_unchanged", False)
+        return History(runs, found["first_members"], Snapshot(**found["latest"]), *last)
     except (ValueError, TypeError, KeyError):
         raise AkaikeError(
             f"{path} is damaged, and was left as it is. Restore it from a backup, "
@@ -64,7 +69,7 @@ def read_history(folder: Path) -> History | None:
         ) from None
 
 
-def record_run(folder: Path, snapshot: Snapshot, table: Table, time: datetime) -> Changes:
+def record_run(folder: Path, snapshot: Snapshot, table: Table, time: datetime, key: str = "") -> Changes:
     """Adds a run only if the results differ from the last one's, so a job that is repeated adds nothing."""
 
     def run(changes: list[Change]) -> Run:
@@ -72,15 +77,21 @@ def record_run(folder: Path, snapshot: Snapshot, table: Table, time: datetime) -
 
     earlier = read_history(folder)
     if earlier is None:
-        history = History([run([])], list(snapshot.members), snapshot)
+        history = History([run([])], list(snapshot.members), snapshot, key)
     elif earlier.latest.results == snapshot.results:
         # The causes move on, so that one which changed nothing is not blamed for the next change.
-        history = History(earlier.runs, earlier.first_members, snapshot)
+        is_unchanged = earlier.is_unchanged or key != earlier.last_key
+        history = History(earlier.runs, earlier.first_members, snapshot, key, is_unchanged)
     else:
         changes = [
             *differences(earlier.latest, snapshot, table),
             *added_since_first_run(earlier.first_members, snapshot),
         ]
-        history = History([*earlier.runs, run(changes)], earlier.first_members, snapshot)
-    write_json(folder / FILE_NAME, {"version": VERSION, **asdict(history)})
+        history = History([*earlier.runs, run(changes)], earlier.first_members, snapshot, key)
+    write_json(folder / FILE_NAME, {"version": VERSION, **asdict(history, dict_factory=_written)})
     return history.changes
+
+
+def _written(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Earlier runs stay exactly as the release that recorded them wrote them."""
+    return {name: value for name, value in fields if value or name != "marked"}

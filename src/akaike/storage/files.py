@@ -1,4 +1,4 @@
-"""Files that are whole or absent, whenever the process or the machine dies, and safe names for them."""
+"""Files that are whole or absent, whenever the process or the machine dies."""
 
 import hashlib
 import json
@@ -8,9 +8,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-_RESERVED = {"index.html", "status.json", "index.log", "snakemake.log"}
 
 
 @contextmanager
@@ -42,6 +41,14 @@ def write_json(path: Path, value: object) -> bool:
     return write_file(path, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
 
+def read_json(path: Path) -> Any:
+    """None if it is missing or damaged."""
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
 def files_below(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file() and not path.name.startswith("."))
 
@@ -51,7 +58,7 @@ def flush_folder(folder: Path) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     def flush(path: Path) -> None:
-        with path.open("rb") as file:
+        with path.open("r+b") as file:  # Windows flushes only a file that is open for writing
             os.fsync(file.fileno())
 
     with ThreadPoolExecutor(32) as pool:
@@ -76,20 +83,3 @@ def file_hash(path: Path) -> str:
 def digest(*values: object) -> str:
     """A short hash of JSON values, in which order counts."""
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:16]
-
-
-def folder_names(names: Collection[str]) -> dict[str, str]:
-    """A folder for each name: the name itself if it is plain, else its letters and a hash.
-
-    Names that differ only in case get a hash too, since many disks take them for one.
-    """
-    spellings = Counter(name.casefold() for name in names)
-    folders = {}
-    for name in names:
-        is_plain = re.fullmatch(r"\w([\w .-]*\w)?", name) and len(name.encode()) <= 120
-        if is_plain and spellings[name.casefold()] == 1 and name.casefold() not in _RESERVED:
-            folders[name] = name
-        else:
-            letters = re.sub(r"\W+", "-", name)[:30].strip("-")
-            folders[name] = f"{letters}-{digest(name)[:8]}".lstrip("-")
-    return folders

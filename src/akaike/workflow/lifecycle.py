@@ -1,83 +1,86 @@
 """What happens before the first job of a run and after the last, however it ends."""
 
-import gc
-import os
-import threading
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from functools import cache
 
-from akaike.processes import exit_with
-from akaike.workflow import outdated, provenance
-from akaike.workflow.locking import lock
-from akaike.workflow.status import STATUS_FILE, DatasetStatus, dataset_status, published_status, write_status
-from akaike.workflow.summary import summary
-
-if TYPE_CHECKING:
-    from akaike.workflow.plan import Plan
+from akaike.config.load import load_config
+from akaike.errors import AkaikeError
+from akaike.index.records import DatasetStatus
+from akaike.workflow.jobs.job import recorded_problems
+from akaike.workflow.planning.plan import DatasetPlan, Plan
+from akaike.workflow.results import configs, outdated
+from akaike.workflow.results.listings import ALL_CURRENT, write_listings
+from akaike.workflow.results.ownership import require_listings_free
+from akaike.workflow.results.status import published_status, unpublished_status
+from akaike.workflow.sources import changed_during_run, content_hash, find_sources
 
 CONFIG_VARIABLE = "AKAIKE_CONFIG"
 LAUNCHER_VARIABLE = "AKAIKE_LAUNCHER"  # the process of `akaike run`, which holds the lock
-ALL_CURRENT = ".up-to-date"  # Snakemake reruns the index while this file is missing
-
-_held: list[BinaryIO] = []
 
 
-def start(plan: "Plan") -> None:
-    if launcher := os.environ.get(LAUNCHER_VARIABLE):
-        exit_with(int(launcher))
-    else:
-        _held.append(lock(plan.results))
+def require_own_folder(plan: Plan) -> None:
+    """Refuses a run that would replace the user's files, or another study's results."""
+    require_listings_free(plan.results)
+    datasets = {dataset.name: dataset for dataset in plan.datasets.values()}
+    folders = {name: dataset.folder for name, dataset in datasets.items()}
+    problems = [
+        f"{folders[name]} holds the results and the history of the dataset {name} of {other}. If this is "
+        f"another study, give its dataset another name, or keep its results apart with --directory. "
+        f"If it is the same one, take {name} out of {other}, or delete that file."
+        for name, other in configs.taken_by_others(plan.results, plan.config, folders).items()
+        if not configs.is_same_study(folders[name], datasets[name].settings, datasets[name].sources.hashes)
+    ]
+    if problems:
+        raise AkaikeError(*problems)
+
+
+def start(plan: Plan) -> None:
+    """Marks what is out of date now, since a run that is killed gets no later chance."""
     (plan.results / ALL_CURRENT).unlink(missing_ok=True)
-    statuses = [dataset_status(dataset, running=True) for dataset in plan.datasets.values()]
-    write_status(plan.results, plan.config, statuses)
-
-
-def index_published(results: str, config: str | None, names: dict[str, str]) -> str | None:
-    """The index rule, which runs when every dataset is published. Returns what is wrong, if anything."""
     statuses = []
-    for folder, name in names.items():
-        made = provenance.read_provenance(Path(results, folder, provenance.FILE_NAME))
-        assert made is not None
-        statuses.append(published_status(name, Path(results, folder), made))
-    _write_listings(Path(results), config, statuses)
-    return "\n\n".join(problem for status in statuses for problem in status.problems) or None
-
-
-def finish(plan: "Plan") -> None:
-    """Snakemake's last step, after success or failure."""
-    # Its rate limiter leaves a timer running, for which the process would wait a second.
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
-    if LAUNCHER_VARIABLE in os.environ:
-        gc.freeze()  # spares a last collection; `akaike run` concludes, even if Snakemake dies
-    else:
-        print(f"\n{summary(conclude(plan), plan.results, Path('.snakemake/log'))}\n", flush=True)
-
-
-def conclude(plan: "Plan") -> list[DatasetStatus]:
-    """Marks whatever is out of date, and brings the status and the index into line."""
     for dataset in plan.datasets.values():
-        dataset.look_again()
-    statuses = [dataset_status(dataset) for dataset in plan.datasets.values()]
+        if dataset.current:
+            statuses.append(published_status(dataset.name, dataset.folder, dataset.current))
+        else:
+            outdated.mark_before_work(dataset.folder)
+            statuses.append(DatasetStatus(dataset.name, dataset.folder, "running"))
+    write_listings(plan.results, plan.config, statuses)
+
+
+def conclude(plan: Plan, has_run: bool = True) -> list[DatasetStatus]:
+    """Marks whatever is out of date, and brings the status and the index into line."""
+    overtaken = _changed_since(plan) if has_run else {}
+    statuses = []
+    for dataset in plan.datasets.values():
+        if has_run:
+            dataset.look_again()
+        statuses.append(_final_status(dataset, overtaken.get(dataset.name, "")))
     if not all(status.is_ok for status in statuses):
         (plan.results / ALL_CURRENT).unlink(missing_ok=True)
     for status in statuses:
         if not status.outcomes:
-            outdated.mark_dataset(status.folder, status.problems[0])
-    _write_listings(plan.results, plan.config, statuses)
+            outdated.mark_failed(status.folder, status.problems[0])
+    write_listings(plan.results, plan.config, statuses)
     return statuses
 
 
-def _write_listings(results: Path, config: str | None, statuses: list[DatasetStatus]) -> None:
-    index = results / "index.html"
-    try:
-        changed = write_status(results, config, statuses)
-        if changed or not ((results / ALL_CURRENT).exists() and index.exists()):
-            from akaike.index.page import write_index
+def _final_status(dataset: DatasetPlan, overtaken: str) -> DatasetStatus:
+    if dataset.current and not overtaken:
+        return published_status(dataset.name, dataset.folder, dataset.current)
+    problems = dataset.sources.problems or recorded_problems(dataset.folder, dataset.keys)
+    return unpublished_status(dataset.name, dataset.folder, [overtaken] if overtaken else problems)
 
-            write_index(results, statuses)
-    except OSError:
-        for path in (results / STATUS_FILE, index):
-            path.unlink(missing_ok=True)  # on a full disk, the old ones would go on saying that all is well
-        raise
+
+def _changed_since(plan: Plan) -> dict[str, str]:
+    """The datasets whose files or settings are no longer those that were planned, each with its problem."""
+    try:
+        configured = load_config(plan.config_path) if plan.config_path else None
+    except AkaikeError:
+        configured = {}
+    hash_of = cache(content_hash)
+    return {
+        dataset.name: f"{plan.config} changed during the run. Run again."
+        if configured is not None and repr(configured.get(dataset.name)) != repr(dataset.settings)
+        else changed_during_run(dataset.sources.hashes, find_sources(dataset.settings, hash_of).hashes)
+        for dataset in plan.datasets.values()
+        if not dataset.sources.problems
+    }

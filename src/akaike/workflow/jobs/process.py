@@ -1,20 +1,19 @@
-"""One run of a rule: what Snakemake tells it, and how it logs and fails."""
+"""The process of a job: how it starts, logs and fails."""
 
-import gc
-import json
 import os
+import re
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 
-from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.processes import exit_with
-from akaike.storage.codec import decode, encode
 from akaike.storage.files import write_json
+from akaike.workflow.jobs.job import Job, failure_file, read_job
+from akaike.workflow.results import outdated
+from akaike.workflow.results.provenance import read_provenance
 
 PROGRESS = "akaike progress: "
 # Sums must come out the same on any number of cores. The library shares out work by itself.
@@ -24,69 +23,36 @@ ONE_BLAS_THREAD = dict.fromkeys(
 _console = 2  # Snakemake's own stream, once the job's output has gone to its log
 
 
-@dataclass(frozen=True)
-class Sources:
-    """The SHA-256 of each input file, by its name as the config spells it."""
-
-    data: dict[str, str]
-    predict: dict[str, str]
-    problems: tuple[str, ...] = ()  # why the dataset cannot be run; its ingest job fails with these
-
-
-@dataclass(frozen=True)
-class Job:
-    stage: str
-    settings: Settings
-    sources: Sources
-    keys: dict[str, str]
-    edition: str
-    folder: str  # the dataset's results
-    inputs: dict[str, list[str]]
-    outputs: list[str]
-    threads: int
-    shard: tuple[int, int]  # which, counted from 1, and of how many
-    log: str = ""
-
-    def to_json(self) -> str:
-        return json.dumps(encode(self, []))
-
-    def input(self, name: str) -> Path:
-        return Path(self.inputs[name][0])
-
-    @property
-    def output(self) -> Path:
-        return Path(self.outputs[0])
-
-    def show_progress(self, what: str, done: int, total: int) -> None:
-        _tell(f"{PROGRESS}{self.settings.name}, {what}: {done:,} of {total:,}")
-
-
-def failure_file(folder: Path, stage: str, key: str) -> Path:
-    return folder / "cache" / f"{stage}.{key}.failure.json"
-
-
 @contextmanager
 def running() -> Iterator[Job]:
-    """Gives a script its job, sends its output to the log, and ends the process when it is done.
+    """Gives a script its job, sends its output to the log, and records a failure.
 
     Scripts import their stage inside this block, since BLAS reads its thread count as NumPy loads.
     """
-    _, snakemake, log = sys.argv
-    exit_with(int(snakemake))
-    job: Job = replace(decode(json.load(sys.stdin), []), log=log)
-    _prepare_process(job.log)
-    failure = failure_file(Path(job.folder), job.stage, job.keys[job.stage])
+    _, description, log = sys.argv
+    job = read_job(Path(description), log)
+    exit_with(job.snakemake)
+    os.environ.update(ONE_BLAS_THREAD)
+    _write_output_to(Path(log))
+    folder = Path(job.folder)
+    failure = failure_file(folder, job.stage, job.key)
     failure.unlink(missing_ok=True)
-    _remove_earlier_logs(Path(job.log))
+    _remove_earlier_logs(job)
     print(f"{job.stage} of {job.settings.name}, on {job.threads} thread(s)")
     try:
+        # Snakemake runs no handler of a module, so there the first job is the first chance.
+        if (published := read_provenance(folder)) is None or published.key != job.keys["report"]:
+            outdated.mark_before_work(folder)
         yield job
     except Exception as error:
         with suppress(OSError):  # the disk may be full
             _record_failure(job, failure, explain(error, job.log))
-        os._exit(1)
+        sys.exit(1)
     print("done")
-    os._exit(0)  # unloading the scientific libraries takes longer than many a job
+
+
+def show_progress(dataset: str, what: str, done: int, total: int) -> None:
+    _tell(f"{PROGRESS}{dataset}, {what}: {done:,} of {total:,}")
 
 
 def explain(error: Exception, log: str) -> tuple[str, ...]:
@@ -107,31 +73,26 @@ def describe_os_error(error: OSError) -> str:
     return f"{error.strerror or error}{place}. Put that right and run again: finished work is kept."
 
 
-def _prepare_process(log: str) -> None:
+def _write_output_to(log: Path) -> None:
     global _console
-    os.environ.update(ONE_BLAS_THREAD)
-    gc.set_threshold(1_000_000)  # imports and page layout make many objects and little garbage
     _console = os.dup(2)
-    with Path(log).open("wb") as file:
+    with log.open("wb") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
     sys.stdout = sys.stderr = open(1, "w", buffering=1, encoding="utf-8", closefd=False)  # noqa: SIM115
 
 
-def _remove_earlier_logs(log: Path) -> None:
+def _remove_earlier_logs(job: Job) -> None:
     """A log has its job's key in its name, so they would pile up."""
-    stage, key, *_ = log.name.split(".")
-    for path in log.parent.glob(f"{stage}.*.log"):
-        if key not in path.name:
+    for path in Path(job.log).parent.iterdir():
+        if re.fullmatch(rf"{job.stage}\.(?!{job.key})[0-9a-f]{{16}}\.(.+\.)?log", path.name):
             path.unlink(missing_ok=True)
 
 
 def _record_failure(job: Job, failure: Path, problems: tuple[str, ...]) -> None:
-    from akaike.workflow.outdated import mark_dataset
-
     message = "\n\n".join(problems)
     _tell(f"\n{job.settings.name}: {message}\n")
-    mark_dataset(Path(job.folder), problems[0])
+    outdated.mark_failed(Path(job.folder), problems[0])
     write_json(failure, problems)
     print(message)
 

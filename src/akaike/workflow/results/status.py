@@ -1,17 +1,11 @@
 """`status.json`: each dataset's state, for scripts, the index page and the last lines of a run."""
 
-import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from akaike.index.records import DatasetStatus as DatasetStatus
-from akaike.index.records import report_in
-from akaike.storage.files import write_json
-from akaike.workflow.job import failure_file
-from akaike.workflow.provenance import Outcome, Provenance
-
-if TYPE_CHECKING:
-    from akaike.workflow.plan import Dataset
+from akaike.index.records import DatasetStatus, Outcome, report_in
+from akaike.storage.files import read_json, write_json
+from akaike.workflow.results.provenance import Provenance
 
 STATUS_FILE = "status.json"
 VERSION = 1
@@ -29,20 +23,8 @@ def published_status(name: str, folder: Path, made: Provenance) -> DatasetStatus
     return DatasetStatus(name, folder, "failed" if broken else "ok", broken, made.outcomes, made.notices)
 
 
-def dataset_status(dataset: "Dataset", running: bool = False) -> DatasetStatus:
-    name, folder = dataset.name, dataset.folder
-    if dataset.provenance and dataset.is_current:
-        return published_status(name, folder, dataset.provenance)
-    if running:
-        return DatasetStatus(name, folder, "running")
-    problems = list(dataset.sources.problems) or _recorded_problems(dataset)
-    return DatasetStatus(name, folder, "failed" if problems else "unfinished", problems or [_UNFINISHED])
-
-
-def _recorded_problems(dataset: "Dataset") -> list[str]:
-    files = (failure_file(dataset.folder, stage, key) for stage, key in dataset.keys.items())
-    found = [problem for file in files if file.exists() for problem in json.loads(file.read_bytes())]
-    return list(dict.fromkeys(found))
+def unpublished_status(name: str, folder: Path, problems: Sequence[str]) -> DatasetStatus:
+    return DatasetStatus(name, folder, "failed" if problems else "unfinished", list(problems) or [_UNFINISHED])
 
 
 def write_status(results: Path, config: str | None, statuses: list[DatasetStatus]) -> bool:
@@ -78,10 +60,10 @@ def write_status(results: Path, config: str | None, statuses: list[DatasetStatus
     return write_json(results / STATUS_FILE, content)
 
 
-def last_run(results: Path) -> tuple[str, list[str]] | None:
+def last_run(results: Path) -> tuple[str | None, list[str]]:
     """The config that these results came from, and its datasets."""
     try:
-        found = json.loads((results / STATUS_FILE).read_bytes())
+        found = read_json(results / STATUS_FILE)
         return found["config"], list(found["datasets"])
-    except (OSError, ValueError, KeyError):
-        return None
+    except (TypeError, KeyError):
+        return None, []

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from akaike.workflow.status import DatasetStatus
+from akaike.index.records import DatasetStatus
 
 _MOST_FAILED_ANALYSES = 10
 

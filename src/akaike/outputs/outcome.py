@@ -1,0 +1,34 @@
+"""An analysis in one line, for the pages that list many."""
+
+from dataclasses import replace
+
+from akaike.index.records import Outcome
+from akaike.report.findings import Findings
+from akaike.report.verdict import headline
+
+_MOST_SUPPORT_COLUMNS = 40
+
+
+def outcome_of(findings: Findings, blank: Outcome) -> Outcome:
+    ranking, baselines = findings.ranking, findings.resampling.baselines
+    selection = ranking.selection
+    best = selection.model[0]
+    if ranking.is_all_subsets:
+        support = [(term.term, term.summed_weight) for term in ranking.importance if not term.kept]
+    else:
+        support = list(zip(selection.model, selection.weight[: ranking.ranked], strict=False))
+    return replace(
+        blank,
+        verdict=headline(ranking, findings.checks),
+        best=best,
+        best_name=" + ".join(map(findings.label, best.split(" + "))) if ranking.is_all_subsets else findings.label(best),
+        weight=float(selection.weight[0]),
+        criterion=ranking.criterion,
+        is_all_subsets=ranking.is_all_subsets,
+        failed_checks=[check.check for check in findings.checks.items if check.status == "fail"],
+        changed=findings.changes.run_times[-1] if findings.changes else "",
+        support={name: float(weight) for name, weight in support[:_MOST_SUPPORT_COLUMNS]},
+        above_noise=[baseline.term for baseline in baselines if baseline.supported] if baselines else None,
+    )
+
+

@@ -1,0 +1,1 @@
+"""The results folder: whose its files are, whether they are current, and how each dataset stands."""
