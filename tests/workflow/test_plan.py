@@ -6,8 +6,8 @@ import pytest
 from workflow_project import EVERY_STAGE, PLOTS, Project, plots
 
 from akaike.config.load import load_config
-from akaike.workflow import software
 from akaike.outputs.config_text import config_text
+from akaike.workflow import software
 from akaike.workflow.planning.plan import Plan
 
 AFTER_RANKING = {"checks", "averaging", "resampling", "report"}

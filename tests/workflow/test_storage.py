@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from akaike.frame.table import Column
+from akaike.outputs.csv_text import csv_bytes, stacked
 from akaike.storage import cache
 from akaike.storage.codec import decode, encode
-from akaike.storage.files import folder_names, replacing
-from akaike.outputs.csv_text import csv_bytes, stacked
+from akaike.storage.files import replacing
+from akaike.workflow.results.folders import folder_names
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 plain = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -104,7 +106,7 @@ def test_stacking_keeps_any_text(texts):
     st.sets(st.text() | st.sampled_from(["..", "../x", "a", "A", "{x}", "<logs>", "index.html", "é" * 300]))
 )
 def test_names_never_choose_a_path_or_share_a_folder(names):
-    folders = folder_names(names).values()
+    folders = folder_names(names, Path("nowhere")).values()
     assert len({folder.casefold() for folder in folders} - {"index.html"}) == len(names)
     for folder in folders:
         assert 0 < len(folder.encode()) < 200
@@ -113,4 +115,4 @@ def test_names_never_choose_a_path_or_share_a_folder(names):
 
 def test_plain_names_are_their_own_folders():
     names = ["grassland-30", "Parus major", "Mésange", "2024", "v1.2"]
-    assert list(folder_names(names).values()) == names
+    assert list(folder_names(names, Path("nowhere")).values()) == names

@@ -38,7 +38,14 @@ class Flags:
         return bool(self._others)
 
     def command(self) -> list[str]:
-        command = [sys.executable, "-P", "-m", "snakemake", *self._others, f"--snakefile={WORKFLOW / 'Snakefile'}"]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "snakemake",
+            *self._others,
+            f"--snakefile={WORKFLOW / 'Snakefile'}",
+        ]
         if not any(flag.startswith("--workflow-profile") for flag in self._others):
             command.append(f"--workflow-profile={WORKFLOW / 'profiles' / 'default'}")
         command += [f"--profile={profile}" for profile in self._profiles]
@@ -59,7 +66,9 @@ def _refuse_ignored(flags: list[str], config: list[str]) -> None:
     """Snakemake would accept these, and they would change nothing."""
     for flag in flags:
         if flag.startswith("--configf"):
-            raise AkaikeError("`akaike run` reads one config, the file named after `run`. Remove --configfile.")
+            raise AkaikeError(
+                "`akaike run` reads one config, the file named after `run`. Remove --configfile."
+            )
         if flag == "-s" or flag.startswith("--snakef"):
             raise AkaikeError("`akaike run` runs its own Snakefile. To run another, call `snakemake` itself.")
     for key in (entry.partition("=")[0] for entry in config):

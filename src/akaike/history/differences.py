@@ -39,7 +39,8 @@ def added_since_first_run(first_members: list[str], new: Snapshot) -> Iterator[C
     """A set that grows after its results were seen no longer holds only prior hypotheses."""
     if added := [name for name in new.members if name not in first_members]:
         kind = "Terms" if new.all_subsets else "Candidates"
-        message = f"{kind} added since the first run, after its results were known: {listed(map(named, added), 20)}."
+        names = listed(map(named, added), 20)
+        message = f"{kind} added since the first run, after its results were known: {names}."
         yield Change("candidate", "since the first run", "", ", ".join(added), message)
 
 
@@ -93,9 +94,13 @@ def _levels(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     for column in (column for column in new.levels if column in old.levels):
         before, after = old.levels[column], new.levels[column]
         if gained := sorted(set(after) - set(before)):
-            yield Change("level", column, "", ", ".join(gained), f"New in {named(column)}: {listed(gained, 10)}.")
+            yield Change(
+                "level", column, "", ", ".join(gained), f"New in {named(column)}: {listed(gained, 10)}."
+            )
         if lost := sorted(set(before) - set(after)):
-            yield Change("level", column, ", ".join(lost), "", f"No longer in {named(column)}: {listed(lost, 10)}.")
+            yield Change(
+                "level", column, ", ".join(lost), "", f"No longer in {named(column)}: {listed(lost, 10)}."
+            )
         if before[0] != after[0] and any(effect["predictor"] == column for effect in new.effects):
             message = f"The reference level of {named(column)} is now {after[0]}, and was {before[0]}."
             yield Change("level", column, before[0], after[0], message)
@@ -112,7 +117,11 @@ def _candidates(old: Snapshot, new: Snapshot) -> Iterator[Change]:
                 yield Change("candidate", name, before or name, "", f"{noun} {named(name)} was removed.")
             else:
                 yield Change(
-                    "candidate", name, before, after, f"{noun} {named(name)} is now {after}, and was {before}."
+                    "candidate",
+                    name,
+                    before,
+                    after,
+                    f"{noun} {named(name)} is now {after}, and was {before}.",
                 )
     if old.candidates != new.candidates:
         message = f"The number of candidates went from {old.candidates:,} to {new.candidates:,}."

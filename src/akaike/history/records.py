@@ -40,6 +40,8 @@ class Changes:
 
     def labelled(self, label: Callable[[str], str]) -> "Changes":
         def shown(change: Change) -> Change:
-            return replace(change, message=_NAMED.sub(lambda name: label(name[1]), change.marked or change.message))
+            return replace(
+                change, message=_NAMED.sub(lambda name: label(name[1]), change.marked or change.message)
+            )
 
         return replace(self, changes=tuple(map(shown, self.changes)))

@@ -87,13 +87,19 @@ def findings_of(analysis: Analysis, run: Run) -> Findings:
         return findings
     changes = _join_history(analysis, findings, run, run.history)
     table = {name: [getattr(change, name) for change in changes.changes] for name in _CHANGE_COLUMNS}
-    return replace(findings, changes=changes, downloads=findings.downloads | {"changes.csv": csv_bytes(table)})
+    return replace(
+        findings, changes=changes, downloads=findings.downloads | {"changes.csv": csv_bytes(table)}
+    )
 
 
 def _join_history(analysis: Analysis, findings: Findings, run: Run, folder: Path) -> Changes:
     config = {key: value for key, value in config_keys(analysis.settings).items() if key not in _APPEARANCE}
     causes = Causes(run.data, config, versions() | {"code": run.code})
     # These cite lines, which move when another site's rows are added to the file.
-    numbers = [content for name, content in findings.downloads.items() if name not in ("checks.csv", "rows.csv")]
-    snapshot = take_snapshot(analysis.frame, findings.ranking, findings.checks, findings.averages, causes, numbers)
+    numbers = [
+        content for name, content in findings.downloads.items() if name not in ("checks.csv", "rows.csv")
+    ]
+    snapshot = take_snapshot(
+        analysis.frame, findings.ranking, findings.checks, findings.averages, causes, numbers
+    )
     return record_run(folder, snapshot, analysis.frame.table, run.time, run.key).labelled(findings.label)

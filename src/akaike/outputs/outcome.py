@@ -21,7 +21,9 @@ def outcome_of(findings: Findings, blank: Outcome) -> Outcome:
         blank,
         verdict=headline(ranking, findings.checks),
         best=best,
-        best_name=" + ".join(map(findings.label, best.split(" + "))) if ranking.is_all_subsets else findings.label(best),
+        best_name=" + ".join(map(findings.label, best.split(" + ")))
+        if ranking.is_all_subsets
+        else findings.label(best),
         weight=float(selection.weight[0]),
         criterion=ranking.criterion,
         is_all_subsets=ranking.is_all_subsets,
@@ -30,5 +32,3 @@ def outcome_of(findings: Findings, blank: Outcome) -> Outcome:
         support={name: float(weight) for name, weight in support[:_MOST_SUPPORT_COLUMNS]},
         above_noise=[baseline.term for baseline in baselines if baseline.supported] if baselines else None,
     )
-
-

@@ -3,13 +3,10 @@
 import hashlib
 import json
 import os
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
-
 
 
 @contextmanager

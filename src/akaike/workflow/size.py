@@ -1,6 +1,5 @@
 """How large a dataset's jobs are, as ingest found. No result depends on it."""
 
-import json
 import math
 from dataclasses import asdict, dataclass
 from pathlib import Path

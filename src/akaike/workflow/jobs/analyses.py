@@ -67,7 +67,9 @@ def for_each_analysis(
             return Failure(explain(error, job.log))
 
     results = {}
-    for result, label in zip(in_parallel(attempt, list(inputs.items()), workers, job.seconds), inputs, strict=True):
+    for result, label in zip(
+        in_parallel(attempt, list(inputs.items()), workers, job.seconds), inputs, strict=True
+    ):
         results[label] = result
         if label:
             progress(job.stage, len(results), len(inputs))

@@ -28,7 +28,13 @@ def stage_keys(settings: Settings, sources: Sources) -> dict[str, str]:
     claimed = {"folder", *(name for stage in STAGES.values() for name in stage.settings)}
     unclaimed = [item for item in vars(settings).items() if item[0] not in claimed]
     besides_settings = {
-        "ingest": [repr(unclaimed), sources.data, sources.further, sources.problems, software.computing_key()],
+        "ingest": [
+            repr(unclaimed),
+            sources.data,
+            sources.further,
+            sources.problems,
+            software.computing_key(),
+        ],
         "new_rows": sources.predict,
         "fit": settings.criterion == "auto",  # which may change the family
         "report": [os.environ.get("SOURCE_DATE_EPOCH"), software.drawing_key()],

@@ -24,7 +24,9 @@ def published_status(name: str, folder: Path, made: Provenance) -> DatasetStatus
 
 
 def unpublished_status(name: str, folder: Path, problems: Sequence[str]) -> DatasetStatus:
-    return DatasetStatus(name, folder, "failed" if problems else "unfinished", list(problems) or [_UNFINISHED])
+    return DatasetStatus(
+        name, folder, "failed" if problems else "unfinished", list(problems) or [_UNFINISHED]
+    )
 
 
 def write_status(results: Path, config: str | None, statuses: list[DatasetStatus]) -> bool:

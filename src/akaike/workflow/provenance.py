@@ -1,0 +1,3 @@
+from akaike.index.records import Outcome
+
+__all__ = ["Outcome"]
