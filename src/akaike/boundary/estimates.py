@@ -77,6 +77,11 @@ class Estimable(ModelSpace, Capability):
         df = estimates.residual_df
         return df if estimates.uses_t else np.full_like(df, np.inf), np.ones_like(df)
 
+    def explained(self, included: Bools, fits: Fits) -> Floats:
+        """Each model's main measure of fit, such as R², or NaN. Override it where a batch is quicker."""
+        models = (self.model(included[[i]], fits.take(slice(i, i + 1))) for i in range(len(fits)))
+        return np.array([next(iter(model.fit_measures().values()), np.nan) for model in models])
+
     @property
     def can_pool(self) -> bool:
         return False

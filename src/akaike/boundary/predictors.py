@@ -53,8 +53,11 @@ class Grid:
 
     predictors: tuple[Predictor, ...]
     settings: Floats  # settings by predictors
+    most_rows: int | None = None  # where a fixed choice of the rows will do
 
     def tables(self, table: Table) -> Iterator[Table]:
+        if self.most_rows is not None and len(table) > self.most_rows:
+            table = table.take(thinned(len(table), self.most_rows))
         for row in self.settings:
             moved = table
             for predictor, setting in zip(self.predictors, row, strict=True):

@@ -14,17 +14,34 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.estimates import Estimable, Estimates, is_loose
 from akaike.boundary.predictors import Grid
 from akaike.families.links import Link
+from akaike.formula.structure import Term
 from akaike.frame.table import Table
 
 STEP = 1e-5
+ODDS_RATIO = "odds ratio"
 
 
 @dataclass(frozen=True)
 class Quantity:
+    """Models are averaged in the quantities that share a name and a level."""
+
     name: str  # "mean", "occupancy", "detection", "zero inflation", "chance"...
     link: Link  # the scale of its intervals
     level: str = ""  # the category, for a category's chance
     is_headline: bool = True  # whether it gets effects, means and curves, or only predictions
+    words: str = ""  # for sentences, such as "chance that {response} is {level}"; "" is the response's mean
+    parts: tuple[str, ...] | None = None  # those whose predictors move it, "" being the first; None is all
+    ratio: str | None = None  # "ratio", "odds ratio", "hazard ratio"..., "" for none; None follows the link
+    is_relative: bool = False  # its value is a logarithm with no origin, so only ratios have a meaning
+    stand_in: str = ""  # the quantity that serves in a model which lacks it; else that model is left out
+
+    @property
+    def ratio_name(self) -> str:
+        if self.ratio is not None:
+            return self.ratio
+        if self.link.highest == 1:
+            return ODDS_RATIO
+        return "ratio" if self.link.lowest == 0 or self.is_relative else ""
 
 
 class Rows(Protocol):
@@ -72,6 +89,20 @@ class Predictive(Estimable):
     def rows_of_mean(self, quantity: Quantity) -> Ints | None:
         """The fitted rows that a mean runs over, such as one for each site. None is all."""
         return None
+
+    def observed(self, quantity: Quantity) -> Floats | None:
+        """What to draw under its curves, for each of `rows_of_mean`. None if it is never seen directly."""
+        return None if quantity.words or quantity.is_relative else self.response.observed
+
+    def acting_together(self, quantity: Quantity) -> dict[Term, tuple[str, ...]]:
+        """Each term that moves it, marked with its part, and the table's columns that interact through it."""
+        parts = {"": self.spec.formula} | self.spec.parts
+        return {
+            term.of_part(part): term.columns
+            for part, formula in parts.items()
+            if quantity.parts is None or part in quantity.parts
+            for term in formula.terms
+        }
 
     def predict(self, quantity: Quantity, estimates: Estimates, rows: Any) -> Targets:
         value = self.value(quantity, estimates.parameters, rows)
