@@ -169,6 +169,6 @@ CASES = {
 
 def text_of(html, section=None):
     """What a reader sees of a page or of one section."""
-    pattern = rf'<section id="{section}">(.*?)</section>' if section else "<body>(.*?)<script>"
+    pattern = rf'<section id="{section}"[^>]*>(.*?)</section>' if section else "<body>(.*?)<script>"
     inner = re.search(pattern, html, re.DOTALL)[1]
     return " ".join(Markup(re.sub("</t[dh]>|</p>|<small", r" \g<0>", inner)).striptags().split())

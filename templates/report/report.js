@@ -1,8 +1,9 @@
 "use strict";
 
+const alphabet = new Intl.Collator("en", { numeric: true });
+
 function sortKey(cell) {
-  const text = cell.dataset.value ?? cell.textContent.replace("−", "-");
-  return cell.matches(".t:not([data-value])") ? cell.textContent : parseFloat(text);
+  return cell.dataset.name ?? parseFloat(cell.dataset.value ?? cell.textContent.replace("−", "-"));
 }
 
 // Models without a value stay last in either direction.
@@ -13,7 +14,7 @@ function sortBy(heading) {
   keyed.sort(([a], [b]) =>
     Number.isNaN(a) || Number.isNaN(b)
       ? Number.isNaN(a) - Number.isNaN(b)
-      : direction * (typeof a === "string" ? a.localeCompare(b) : a - b));
+      : direction * (typeof a === "string" ? alphabet.compare(a, b) : a - b));
   table.tBodies[0].append(...keyed.map(([, row]) => row));
   table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
@@ -26,6 +27,11 @@ function button(text, action) {
 
 for (const heading of document.querySelectorAll(".sortable th")) {
   heading.replaceChildren(button(heading.textContent, () => sortBy(heading)));
+}
+
+// A file's name leads to its embedded copy, so that it works when the report is sent on alone.
+for (const link of document.querySelectorAll("a.file")) {
+  link.href = document.querySelector(`.embedded[download="${link.download}"]`)?.href ?? link.href;
 }
 
 // Copying a selection keeps the formatting, and works on pages opened from a file.

@@ -1,7 +1,12 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 from report_cases import AWKWARD, CASES
+
+from akaike.drawing.sizes import FONT_SIZE
+from akaike.index.page import write_index
+from akaike.index.records import DatasetStatus, Outcome
 
 playwright = pytest.importorskip("playwright.sync_api")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -58,7 +63,7 @@ def test_an_unranked_model_stays_last(visit):
 def test_tables_download_from_the_file_itself(visit):
     page = visit("grassland")
     with page.expect_download() as download:
-        page.get_by_role("link", name="selection.csv").click()
+        page.get_by_role("link", name="selection.csv", exact=True).click()
     assert download.value.path().read_bytes() == CASES["grassland"]().downloads["selection.csv"]
 
 
@@ -87,3 +92,55 @@ def test_the_page_fits_a_phone_and_every_figure_shows_with_alt_text(visit, case)
 def test_markup_in_a_title_is_shown_and_not_run(visit):
     page = visit("awkward")
     assert page.locator("h1").inner_text() == page.title() == AWKWARD[0]
+
+
+@pytest.mark.parametrize("case", ["grassland", "mixed", "thousands", "extremes"])
+def test_a_phone_shows_legible_figures_and_each_models_delta_and_weight(visit, case):
+    page = visit(case, width=375)
+    pixels_per_point = "image => image.clientWidth / (image.naturalWidth * 0.75)"
+    assert min(page.evaluate(f"[...document.images].map({pixels_per_point})")) * FONT_SIZE >= 10
+    for table in ("#verdict table", ".sortable"):
+        for heading in ("Δ", "Weight"):
+            box = page.locator(f"{table} th", has_text=heading).bounding_box()
+            assert box["x"] + box["width"] <= 375
+    assert page.locator(".sortable th", has_text="Log-lik.").is_hidden()
+    page.locator("#ranking").get_by_label("Show every column").check()
+    assert page.locator(".sortable th", has_text="Log-lik.").is_visible()
+
+
+def test_the_index_keeps_its_headings_on_a_phone(browser, tmp_path):
+    outcome = Outcome("", "", ".", best="a", best_name="Soil moisture " * 6, weight=0.5, changed="2025-03-01")
+    write_index(tmp_path, [DatasetStatus("survey", tmp_path / "survey", "ok", outcomes=[outcome])])
+    page = browser.new_page(viewport={"width": 375, "height": 800})
+    page.goto((tmp_path / "index.html").as_uri())
+    headings, cells = ([cell.bounding_box() for cell in page.locator(tag).all()] for tag in ("th", "td"))
+    assert [box["x"] for box in headings] == [box["x"] for box in cells]
+    assert max(box["x"] + box["width"] for box in headings) <= 375
+
+
+@pytest.mark.parametrize("case", ["grassland", "extremes"])
+def test_printed_headings_stay_in_their_cells(visit, case):
+    page = visit(case, width=658)  # A4, less its margins
+    page.emulate_media(media="print")
+    overflowing = "cell => cell.scrollWidth > cell.clientWidth"
+    assert not page.evaluate(
+        f"[...document.querySelectorAll('th')].filter({overflowing}).map(th => th.innerText)"
+    )
+    assert page.locator(".sortable button").first.evaluate("b => getComputedStyle(b).borderWidth") == "0px"
+    assert page.locator("nav").is_hidden()
+
+
+def test_models_sort_by_their_names_and_not_their_notes(visit):
+    names = [text.split("\n")[0] for text in sorted_by(visit("grassland"), "Model", 2)]
+    assert names == sorted(names)
+
+
+def test_a_files_name_in_the_text_downloads_it(visit, written):
+    page = visit("grassland")
+    with page.expect_download() as download:
+        page.locator("#reuse").get_by_role("link", name="tables/ranking.tex").click()
+    assert download.value.path().read_bytes() == (written("grassland") / "tables/ranking.tex").read_bytes()
+
+
+def test_a_report_links_to_its_index(html_of):
+    assert '<a href="../index.html">' in html_of(replace(CASES["single"](), index="../index.html"))

@@ -3,9 +3,10 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from akaike.report.escaping import latex, rtf
-from akaike.report.rounding import ratio
+from akaike.report.escaping import rtf
+from akaike.report.latex import latex
 from akaike.report.templating import series
+from akaike.rounding import ratio
 from akaike.text import one_line
 
 

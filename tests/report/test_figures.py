@@ -87,3 +87,10 @@ def test_a_label_breaks_between_words_and_loses_only_its_middle():
 def test_labels_that_differ_only_in_the_middle_stay_distinct():
     names = [f"The mean depth of the water in {month} over all of the plots" for month in ("May", "June")]
     assert len(set(wrap_apart(names, 60, lines=1))) == len(set(shorten_apart(names, 60))) == 2
+
+
+def test_figures_show_coordinates_only_as_distances():
+    figures = figures_of(replace(CASES["extremes"](), coordinates=("northing",)))
+    texts = [text for figure in figures.values() for text, _ in text_boxes(figure)]
+    assert not [text for text in texts if re.search(r"6\d{6}", text)]
+    assert sum("unstated" in text for text in texts) == 2

@@ -12,7 +12,8 @@ from pypdf import PdfReader
 from report_cases import AWKWARD, CASES, text_of
 
 from akaike.report import pdf
-from akaike.report.escaping import latex, rtf
+from akaike.report.escaping import rtf
+from akaike.report.latex import latex
 from akaike.report.templating import environment
 from akaike.report.write import write_report
 
@@ -36,7 +37,14 @@ def in_a_new_process(code):
 
 
 @needs_pango
-@pytest.mark.parametrize("case", CASES)
+def test_a_verdict_with_very_long_names_runs_over_without_leaving_a_page_empty(written):
+    first, second, *_ = pages(written("thousands"))
+    assert "Figure1." in first
+    assert "Howeachcolumnwasread" in second
+
+
+@needs_pango
+@pytest.mark.parametrize("case", [case for case in CASES if case != "thousands"])
 def test_the_verdict_fits_the_first_page_and_pages_are_numbered(written, case):
     first, second, *rest = pages(written(case))
     assert "Verdict" in first

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from akaike.report import rounding
-from akaike.report.rounding import ABSENT, MINUS, TIMES
+from akaike import rounding
+from akaike.rounding import ABSENT, MINUS, TIMES
 
 RULES = [rule for rule in rounding.RULES if rule not in (rounding.day, rounding.beside)]
 

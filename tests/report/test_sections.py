@@ -1,10 +1,14 @@
 import re
+from base64 import b64encode
 from dataclasses import replace
 
 import pytest
+from jinja2 import ChoiceLoader, DictLoader
 from report_cases import CASES, example, findings_of, text_of
 
+from akaike.checks.records import KindSection
 from akaike.history.records import Change, Changes
+from akaike.report.templating import environment
 from akaike.resampling.records import Effort
 
 
@@ -47,7 +51,7 @@ def test_the_published_figures_of_the_examples_appear(section, case, name, figur
         ("separated", "ranking", "separat"),
         ("unrankable", "ranking", "not ranked"),
         ("single", "data", "Of 40 rows read, 34 were used and 6 lost"),
-        ("thousands", "ranking", "A mean_growing_season_soil_measure_"),
+        ("thousands", "ranking", "best model + mean_growing_season_soil_measure_"),
     ],
 )
 def test_sections_say_what_the_analysis_found(section, case, name, phrase):
@@ -97,9 +101,60 @@ def test_changes_are_listed_and_plotted_after_the_first_run(section, html_of):
     assert "2025-02-22 at 06:00 UTC. The data changed." in text_of(html, "changes")
     assert "5 rows were added." in text_of(html, "changes")
     assert 'alt="Weights of the leading models over 2 runs."' in html
+    again = html_of(replace(CASES["grassland"](), changes=replace(changes, is_unchanged=True)))
+    assert "This run changed no result. The results last changed on 2025-03-01" in text_of(again, "changes")
 
 
 def test_a_table_too_large_to_embed_is_pointed_to(html_of):
-    html = html_of(replace(CASES["single"](), downloads={"predictions.csv": bytes(5_000_000)}))
-    assert "predictions.csv (5.0 MB) is too large to embed" in text_of(html, "provenance")
+    html = html_of(replace(CASES["single"](), downloads={"selection.csv": bytes(5_000_000)}))
+    assert "selection.csv (5.0 MB) is too large to embed" in text_of(html, "provenance")
     assert len(html) < 1_000_000
+
+
+def test_no_table_of_the_users_rows_is_embedded(html_of):
+    downloads = dict.fromkeys(("predictions.csv", "rows.csv"), b"nest,52.1234") | {"effects.csv": b"effect"}
+    html = html_of(replace(CASES["smooth"](), downloads=downloads))
+    assert b64encode(b"effect").decode() in html
+    assert b64encode(b"nest,52.1234").decode() not in html
+    assert "env = " not in text_of(html, "effects")
+
+
+def test_a_model_of_many_terms_is_named_by_them(section):
+    best = CASES["thousands"]().ranking.selection.model[0]
+    assert f"was {best} (AICc" in section("thousands", "reuse")
+    assert best in section("thousands", "verdict")
+
+
+FRAGMENT = """
+{% set references = {"Birch 1990": "Birch, B. (1990). Rings."} %}
+{% macro section(facts) %}<p>{{ facts }} in {{ label("biomass") }}</p>{% endmacro %}
+{% macro methods(facts) %}We counted rings {{ cite("Birch 1990") }}.{% endmacro %}
+{% macro finding(facts) %}Growth slowed.{% endmacro %}
+"""
+
+
+def test_a_kind_of_model_adds_its_section_and_its_sentences(html_of, monkeypatch):
+    fragments = DictLoader({"kinds/trees.html": FRAGMENT, "kinds/silent.html": ""})
+    monkeypatch.setattr(environment(), "loader", ChoiceLoader([fragments, environment().loader]))
+    findings = CASES["grassland"]()
+    sections = KindSection("trees", "Growth", "<3 rings"), KindSection("silent", "", None)
+    html = html_of(replace(findings, checks=replace(findings.checks, sections=sections)))
+    assert "<h2>Effects <h2>Growth <h2>Robustness" in " ".join(re.findall("<h2>[^<]*", html))
+    assert text_of(html, "trees-1") == "Growth <3 rings in biomass"
+    reuse = text_of(html, "reuse")
+    assert all(words in reuse for words in ("rings (Birch 1990).", "Growth slowed.", "Birch, B. (1990)"))
+
+
+def test_a_report_claims_no_residuals_or_predictions_where_the_models_have_none(html_of):
+    findings = CASES["grassland"]()
+    best = replace(findings.checks.best, link="", parameters=(), k_parts={})
+    bare = replace(
+        findings,
+        ranking=replace(findings.ranking, unit="species"),
+        checks=replace(findings.checks, residuals=None, best=best),
+        averages=replace(findings.averages, predictions=None, effects=(), curves=(), coefficients=()),
+    )
+    html = html_of(bare)
+    assert "n = 55 species)" in text_of(html, "reuse")
+    assert not re.search("quantile residuals|were averaged| link", text_of(html, "reuse"))
+    assert "No candidate has a predictor" not in text_of(html, "effects")

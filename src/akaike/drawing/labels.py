@@ -56,12 +56,20 @@ def shorten_apart(names: Sequence[str], room: float) -> list[str]:
 
 def _broken(text: str, room: float) -> list[str]:
     lines = [""]
-    for word in words(text):
-        for piece in [word] if text_width(word.rstrip()) <= room else word:
+    for word in re.findall(r"\S+ ?", text):
+        for piece in _pieces(word, room):
             if lines[-1] and text_width((lines[-1] + piece).rstrip()) > room:
                 lines.append("")
             lines[-1] += piece
     return [line.strip() for line in lines]
+
+
+def _pieces(word: str, room: float) -> list[str]:
+    """The word whole if it fits; else cut at its underscores and the like, or as a last resort anywhere."""
+    if text_width(word.rstrip()) <= room:
+        return [word]
+    parts = _AFTER_A_BREAK.split(word)
+    return [piece for part in parts for piece in ([part] if text_width(part.rstrip()) <= room else part)]
 
 
 @cache

@@ -11,7 +11,7 @@ from akaike.drawing.marks import strokes
 from akaike.drawing.scales import Scale
 from akaike.drawing.sizes import LINE_HEIGHT
 from akaike.drawing.style import BLUE, GREY, PALE
-from akaike.workflow.provenance import Outcome
+from akaike.index.records import Outcome
 
 _BAR = 0.84  # of a column's width, for a weight of 1
 

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from akaike.config.settings import Settings
 from akaike.index.figure import support_grid
+from akaike.index.records import Outcome
+from akaike.labels import labelled
 from akaike.report.gallery import Gallery, Picture
 from akaike.report.pdf import render_pdf
 from akaike.report.templating import environment
-from akaike.workflow.files import write_file
-from akaike.workflow.provenance import Outcome
+from akaike.storage.files import write_file
 
 _ROWS_ON_A_PAGE = 40
 
@@ -17,7 +18,9 @@ def write_overview(settings: Settings, outcomes: list[Outcome], folder: Path, wi
     fitted = [outcome for outcome in outcomes if not outcome.problems]
     names = _best_supported(fitted)
 
-    columns = {"names": names, "headings": [settings.labels.get(name, name) for name in names]}
+    are_terms = any(outcome.is_all_subsets for outcome in fitted)
+    headings = [labelled(name, settings.labels) if are_terms else name for name in names]
+    columns = {"names": names, "headings": headings}
     formats = dict.fromkeys(("svg", *settings.figures.get("formats", ())))  # the index shows the SVG
     gallery = Gallery(tuple(formats), settings.figures.get("width"))
 

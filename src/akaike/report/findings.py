@@ -10,8 +10,8 @@ from akaike.formula.spec import ModelSpec
 from akaike.frame.records import DataSummary
 from akaike.frame.table import Table
 from akaike.history.records import Changes
+from akaike.labels import labelled
 from akaike.ranking.records import Ranking
-from akaike.report.rounding import TIMES
 from akaike.resampling.records import Resampling
 
 
@@ -32,14 +32,12 @@ class Findings:
     downloads: dict[str, bytes]  # the CSV files in `tables/`, by file name
     new_rows: Table | None = None  # the rows that were predicted, to show beside their predictions
     specs: tuple[ModelSpec, ...] = ()  # to show each named model's formula
+    coordinates: tuple[str, ...] = ()  # columns that figures show only as distances
     pdf: bool = True
     figures: dict[str, Any] = field(default_factory=dict)  # the `formats` and `width` of their files
     table_rows: int | str | None = None  # in the manuscript's tables: a number or "all"
     index: str = ""  # the address of results/index.html, from the report's folder
 
     def label(self, name: str) -> str:
-        """The display name of a column, or of an interaction between labelled columns."""
-        parts = name.split(":")
-        if name in self.labels or not self.labels.keys() & parts:
-            return self.labels.get(name, name)
-        return f" {TIMES} ".join(self.labels.get(part, part) for part in parts)
+        """The display name of a column, a term or a coefficient."""
+        return labelled(name, self.labels)

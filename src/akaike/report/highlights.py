@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from akaike.averaging.records import Averages, Curve, Effect
-from akaike.report.rounding import NEGLIGIBLE
+from akaike.rounding import NEGLIGIBLE
 
 
 @dataclass(frozen=True)

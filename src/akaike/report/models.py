@@ -1,25 +1,25 @@
-"""The ranking as rows, under names short enough for a table or an axis."""
+"""The ranking as rows, with each model named by its labelled terms."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from string import ascii_uppercase
 
 import numpy as np
 
 from akaike.ranking.records import Ranking
+from akaike.rounding import MINUS
 
 NULL_TERMS = "1"
 NULL_NAME = "intercept only"
-LONGEST_SPELLED_OUT = 66  # characters; longer sums of terms are written in letters
-LEADING = 25  # the models whose names decide that
+LONGEST_REPEATED = 120  # characters; a longer sum of terms is written by how it differs from the best
+LEADING = 25
 
 
 @dataclass(frozen=True)
 class Row:
     position: int
     name: str
-    short: str
+    short: str  # the name, or for a very long one such as "best model + depth"
     is_subset: bool  # then its name is its terms
     terms: tuple[str, ...]
     family: str
@@ -40,8 +40,8 @@ class Row:
 
     @property
     def is_long(self) -> bool:
-        """Its name is a sum of terms too long for a sentence."""
-        return self.is_subset and len(self.name) > LONGEST_SPELLED_OUT
+        """It goes by how it differs from the best model."""
+        return self.short != self.name
 
     @property
     def rank(self) -> int:
@@ -54,7 +54,8 @@ class Row:
 class Models:
     """Rows are made on demand, since a ranking may list tens of thousands."""
 
-    def __init__(self, ranking: Ranking) -> None:
+    def __init__(self, ranking: Ranking, label: Callable[[str], str] = str) -> None:
+        self._label = label
         self._ranking = ranking
         self._selection = ranking.selection
         self._terms = dict.fromkeys(item.term for item in ranking.importance)
@@ -98,26 +99,38 @@ class Models:
     def families(self) -> list[str]:
         return list(dict.fromkeys(self._selection.family))
 
-    @cached_property
+    @property
+    def has_long_names(self) -> bool:
+        return any(len(row.name) > LONGEST_REPEATED for row in self.leading(LEADING))
+
+    @property
     def letters(self) -> dict[str, str]:
-        """A letter for each term, heaviest first; empty unless the names are too long to spell out."""
-        longest = max(map(len, self._selection.model[:LEADING]))
-        if not self._ranking.is_all_subsets or longest <= LONGEST_SPELLED_OUT:
-            return {}
-        return {
-            term: ascii_uppercase[position % 26] + str(position // 26 or "")
-            for position, term in enumerate(self._terms)
-        }
+        return {}
 
     def full(self, name: str) -> str:
-        return NULL_NAME if self._ranking.is_all_subsets and name == NULL_TERMS else name
+        """A subset by its terms, and any other model as the user named it."""
+        return (self._sum(self._split(name)) or NULL_NAME) if self._ranking.is_all_subsets else name
 
     def short(self, name: str) -> str:
-        terms = self._split(name) if self.letters else ()
-        return " ".join(letter for term, letter in self.letters.items() if term in terms) or self.full(name)
+        full = self.full(name)
+        if not self._ranking.is_all_subsets or len(full) <= LONGEST_REPEATED:
+            return full
+        terms, best = self._split(name), self._split(self._selection.model[0])
+        changes = [f"+ {self._label(term)}" for term in terms if term not in best]
+        changes += [f"{MINUS} {self._label(term)}" for term in best if term not in terms]
+        return min(full, " ".join(["best model", *changes]), key=len) if changes else full
+
+    def with_terms(self, row: Row) -> str:
+        """For a table that stands alone, where a name such as `m1` would say nothing."""
+        terms = self._sum(row.terms)
+        is_plain = row.is_subset or "~" in row.name or row.name in (terms, " + ".join(row.terms))
+        return row.name if is_plain or not terms else f"{row.name}: {terms}"
 
     def shorts(self, names: Iterable[str]) -> list[str]:
         return [self.short(name) for name in names]
+
+    def _sum(self, terms: Iterable[str]) -> str:
+        return " + ".join(map(self._label, terms))
 
     def _split(self, joined: str) -> tuple[str, ...]:
         """Split at ` + `, except inside a term such as `I(a + b)`."""

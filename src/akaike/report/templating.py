@@ -1,14 +1,18 @@
 """The Jinja environment of every page, with the filters that write numbers and lists."""
 
 import math
+import re
 from collections.abc import Iterable
 from functools import cache
 
 import jinja2
 from markupsafe import Markup
 
+from akaike import rounding
 from akaike.locations import WORKFLOW
-from akaike.report import escaping, rounding
+from akaike.report import escaping
+from akaike.report.latex import latex
+from akaike.text import counted, plural
 
 
 @cache
@@ -23,7 +27,7 @@ def environment() -> jinja2.Environment:
         auto_reload=False,
         bytecode_cache=jinja2.FileSystemBytecodeCache(),
     )
-    filters = (*rounding.RULES, escaping.latex, escaping.rtf, escaping.data_uri, series, counted)
+    filters = (*rounding.RULES, latex, escaping.rtf, escaping.data_uri, series, counted, plural, files_linked)
     jinja.filters.update({function.__name__: function for function in filters})
     jinja.filters["apply"] = lambda value, function: function(value)
     jinja.tests["finite"] = lambda value: value is not None and math.isfinite(value)
@@ -39,5 +43,7 @@ def series(items: Iterable[str], most: int = 6, tag: str = "", last: str = "and"
     return Markup(f" {last} ").join(filter(None, [Markup(", ").join(words[:-1]), *words[-1:]]))
 
 
-def counted(amount: int, singular: str, plural: str = "") -> str:
-    return f"{amount:,} {singular if amount == 1 else plural or singular + 's'}"
+def files_linked(html: str) -> Markup:
+    """Makes a link of each `<code>tables/name</code>`. The page's script points it at any embedded copy."""
+    link = r'<a class="file" href="tables/\1" download="\1">\g<0></a>'
+    return Markup(re.sub(r"<code>tables/([\w-]+\.\w+)</code>", link, str(html)))

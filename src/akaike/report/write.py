@@ -1,6 +1,6 @@
 """Write one analysis's report, figures and pasteable tables."""
 
-from importlib import import_module
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,11 @@ from akaike.report.templating import environment
 from akaike.report.verdict import judge
 
 PASTEABLE_TABLES = ("ranking.tex", "ranking.rtf")
+# Reports get sent on, and field data can locate a rare species, so these are never embedded.
+TABLES_OF_ROWS = ("predictions.csv", "rows.csv")
 
 
-def write_report(findings: Findings, folder: Path, threads: int = 1) -> tuple[str, ...]:
+def write_report(findings: Findings, folder: Path) -> tuple[str, ...]:
     """Write `report.html`, `report.pdf`, `figures/` and the ranking in `tables/`; return any notices."""
     files = _compose(findings)
     for stale in [
@@ -29,14 +31,6 @@ def write_report(findings: Findings, folder: Path, threads: int = 1) -> tuple[st
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return (missing_pango_notice(),) if findings.pdf and "report.pdf" not in files else ()
-
-
-def load_libraries() -> None:
-    """Once, for processes that are about to be forked."""
-    import_module("akaike.report.figures")
-    for name in environment().list_templates(extensions=["html"]):
-        environment().get_template(name)
-    pdf.has_renderer()
 
 
 def figures_of(findings: Findings) -> Gallery:
@@ -61,13 +55,15 @@ def _compose(findings: Findings) -> dict[str, bytes]:
 
 
 def _context(findings: Findings) -> dict[str, Any]:
+    models, verdict = Models(findings.ranking, findings.label), judge(findings.ranking, findings.checks)
     return vars(findings) | {
-        "models": Models(findings.ranking),
-        "verdict": judge(findings.ranking, findings.checks),
+        "models": models,
+        "verdict": replace(verdict, best=models[0], rival=verdict.rival and models[verdict.rival.position]),
         "clear_effects": clear_effects(findings.averages),
         "clear_turns": clear_turns(findings.averages),
         "spec_of": {spec.name: spec for spec in findings.specs},
         "baselines": {baseline.term: baseline for baseline in findings.resampling.baselines},
+        "tables_of_rows": TABLES_OF_ROWS,
         "most_points": MOST_POINTS,
         "label": findings.label,
     }

@@ -1,6 +1,7 @@
 """Averaged effects and curves, beside those of the global model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -28,7 +29,12 @@ def effect_plot(effects: Sequence[Effect], names: Sequence[str], label: str) -> 
     return figure
 
 
-def curve_plot(curve: Curve, models: int, across: int, x_label: str, y_label: str) -> Figure:
+def curve_plot(
+    curve: Curve, models: int, across: int, x_label: str, y_label: str, as_distance: bool = False
+) -> Figure:
+    if as_distance:
+        origin = curve.x.min()
+        curve = replace(curve, x=curve.x - origin, observed_x=curve.observed_x - origin)
     x, y = scatter_points(curve.observed_x, curve.observed_y, jitter=bool(curve.levels))
     intervals = [limit for fit in (curve.averaged, curve.global_model) for limit in (fit.lower, fit.upper)]
     y_scale = scale_with_room(np.concatenate([curve.observed_y, curve.averaged.fit]), np.array(intervals))

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from akaike import rounding
 from akaike.arrays import Bools, Floats
 from akaike.drawing.labels import text_width
 from akaike.drawing.layouts import Rows
@@ -14,7 +15,6 @@ from akaike.drawing.scales import HALVES, Scale
 from akaike.drawing.sizes import PAGE_WIDTH
 from akaike.drawing.style import BLUE, GREY, INK, ORANGE, PALE, figure_width
 from akaike.ranking.records import TermWeight
-from akaike.report import rounding
 from akaike.report.models import Row
 from akaike.resampling.records import NoiseBaseline
 
