@@ -19,11 +19,11 @@ every_distribution = pytest.mark.parametrize("distribution", DISTRIBUTIONS, ids=
 
 
 def arguments(distribution, count):
-    """Trials, linear predictor and sides for that many like rows."""
+    """Trials, linear predictor and auxiliary for that many like rows."""
     family = distribution.family
-    sides = [SHAPE] * len(family.shapes) + [LOG_ODDS] * bool(distribution.zero_part)
+    auxiliary = [SHAPE] * len(family.shapes) + [LOG_ODDS] * bool(distribution.zero_part)
     trials = np.full(count, TRIALS) if family.takes_trials else None
-    return trials, distribution.link.apply(np.full((1, count), MEAN)), [np.full((1, 1), s) for s in sides]
+    return trials, distribution.link.apply(np.full((1, count), MEAN)), [np.full((1, 1), s) for s in auxiliary]
 
 
 def log_density(distribution, y):
@@ -49,25 +49,27 @@ def masses(distribution):
 @every_distribution
 def test_the_density_totals_one_and_has_the_stated_moments(distribution):
     y, mass = masses(distribution)
-    trials, eta, sides = arguments(distribution, len(y))
-    mean = distribution.mean(eta, sides)[0, 0] * (1 if trials is None else TRIALS)
-    pearson = distribution.pearson(y, trials, eta, sides)[0]
+    trials, eta, auxiliary = arguments(distribution, len(y))
+    mean = distribution.mean(eta, auxiliary)[0, 0] * (1 if trials is None else TRIALS)
+    pearson = distribution.pearson(y, trials, eta, auxiliary)[0]
     assert [mass.sum(), mass @ y, mass @ pearson**2] == pytest.approx([1, mean, 1], rel=1e-4)
 
 
 @every_distribution
 def test_derivatives_match_differences(distribution):
-    trials, eta, sides = arguments(distribution, 200)
-    y, step = distribution.simulate(np.random.default_rng(0), eta, trials, sides)[0], 1e-5
-    below, at, above = (distribution.slopes(y, trials, eta + move, sides) for move in (-step, 0, step))
+    trials, eta, auxiliary = arguments(distribution, 200)
+    y, step = distribution.simulate(np.random.default_rng(0), eta, trials, auxiliary)[0], 1e-5
+    below, at, above = (
+        distribution.derivatives(y, trials, eta + move, auxiliary) for move in (-step, 0, step)
+    )
     np.testing.assert_allclose(at.score, (above.value - below.value) / (2 * step), rtol=1e-6, atol=1e-7)
     np.testing.assert_allclose(at.weight, (below.score - above.score) / (2 * step), rtol=1e-6, atol=1e-7)
 
 
 @every_distribution
 def test_simulations_follow_the_density(distribution):
-    trials, eta, sides = arguments(distribution, 20_000)
-    draws = np.sort(distribution.simulate(np.random.default_rng(0), eta, trials, sides)[0])
+    trials, eta, auxiliary = arguments(distribution, 20_000)
+    draws = np.sort(distribution.simulate(np.random.default_rng(0), eta, trials, auxiliary)[0])
     y, mass = masses(distribution)
     order = np.argsort(y)
     shares = np.searchsorted(draws, y[order], side="right") / len(draws)
@@ -102,9 +104,9 @@ def test_the_reported_shape_gives_the_same_density_in_scipy(name):
 @pytest.mark.parametrize("name", ["poisson", "binomial"])
 def test_overdispersed_draws_have_c_hat_times_the_variance(name):
     distribution = distribution_of(FAMILIES[name], None)
-    trials, eta, sides = arguments(distribution, 100_000)
-    y = distribution.simulate(np.random.default_rng(0), eta, trials, sides, c_hat=2.5)[0]
-    pearson = distribution.pearson(y, trials, eta, sides)
+    trials, eta, auxiliary = arguments(distribution, 100_000)
+    y = distribution.simulate(np.random.default_rng(0), eta, trials, auxiliary, c_hat=2.5)[0]
+    pearson = distribution.pearson(y, trials, eta, auxiliary)
     assert [pearson.mean(), pearson.var()] == pytest.approx([0, 2.5], abs=0.08)
 
 
@@ -121,5 +123,5 @@ def test_a_link_inverts_and_knows_its_slope(link):
 @np.errstate(over="ignore")
 def test_above_a_hurdle_a_vanishing_mean_leaves_counts_of_one(name):
     distribution = distribution_of(FAMILIES[name], None, "hurdle")
-    sides = [np.zeros(1)] * (len(distribution.family.shapes) + 1)
-    np.testing.assert_allclose(distribution.mean(np.array([-40.0, -900.0]), sides), 0.5)
+    auxiliary = [np.zeros(1)] * (len(distribution.family.shapes) + 1)
+    np.testing.assert_allclose(distribution.mean(np.array([-40.0, -900.0]), auxiliary), 0.5)

@@ -11,20 +11,20 @@ from akaike.formula.structure import RandomTerm, Term
 from akaike.frame import variables
 from akaike.frame.table import Table
 
-SMALL_SPREAD = 0.1
+SMALL_DEVIATION = 0.1
 
 
-def spread(parameter: Floats) -> Floats:
+def deviation(parameter: Floats) -> Floats:
     """A standard deviation from its parameter: linear through zero, and exponential for large values."""
-    return SMALL_SPREAD * np.sinh(parameter)
+    return SMALL_DEVIATION * np.sinh(parameter)
 
 
-def spread_slope(parameter: Floats) -> Floats:
-    return SMALL_SPREAD * np.cosh(parameter)
+def deviation_derivative(parameter: Floats) -> Floats:
+    return SMALL_DEVIATION * np.cosh(parameter)
 
 
-def spread_parameter(deviation: Floats) -> Floats:
-    return np.arcsinh(deviation / SMALL_SPREAD)
+def deviation_parameter(deviation: Floats) -> Floats:
+    return np.arcsinh(deviation / SMALL_DEVIATION)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Grouping:
         size = self.matrix.shape[1]
         root = np.zeros((len(parameters), size, size))
         rows, columns = np.transpose(self.entries)
-        root[:, rows, columns] = spread(parameters)
+        root[:, rows, columns] = deviation(parameters)
         return root
 
     def rows(self, table: Table) -> Floats:

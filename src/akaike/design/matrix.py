@@ -35,7 +35,7 @@ class Design:
         unit: float = 1.0,
         has_baseline: bool = False,  # an intercept stands elsewhere
     ) -> None:
-        self.terms, self.intercept, self.unit, self._fitted = tuple(terms), intercept, unit, table
+        self.terms, self.intercept, self.unit, self.table = tuple(terms), intercept, unit, table
         self.splines = {t: _spline(term, table) for t, term in enumerate(terms) if is_smooth(term)}
         self._in_full = self._factors_in_full(needed, intercept or has_baseline)
         labels = [[self._labels(t, part) for part in term.variables] for t, term in enumerate(terms)]
@@ -50,7 +50,7 @@ class Design:
             columns = np.flatnonzero(self.term_of == t)
             self.is_penalised[columns[1:]] = True
             self.transform[np.ix_(columns, columns)] = spline.rotation
-        raw = self._raw(table)
+        raw = self.raw(table)
         self.transform = self.transform @ self._conditioning(raw, needed) * unit
         self.matrix: Floats = raw @ self.transform
 
@@ -58,7 +58,7 @@ class Design:
         return len(self.names)
 
     def rows(self, table: Table) -> Floats:
-        return self.matrix if table is self._fitted else self._raw(table) @ self.transform
+        return self.matrix if table is self.table else self.raw(table) @ self.transform
 
     def columns_of(self, included: Bools) -> Bools:
         """From models by terms to models by columns."""
@@ -80,7 +80,7 @@ class Design:
         for t, term in enumerate(self.terms):
             for part in term.variables:
                 rest = frozenset(term.variables) - {part}
-                if variables.is_factor(part, self._fitted) and rest not in present:
+                if variables.is_factor(part, self.table) and rest not in present:
                     in_full.add((t, part))
                     # Without an intercept, a factor that is always there stands in for one.
                     if not rest and all(t in earlier for earlier in (needed or ())[t + 1 :]):
@@ -89,8 +89,8 @@ class Design:
 
     def _labels(self, term: int, part: Expression) -> list[str]:
         name = part.text if part.kind == "name" else str(part)
-        if variables.is_factor(part, self._fitted):
-            levels = variables.factor(part, self._fitted).levels
+        if variables.is_factor(part, self.table):
+            levels = variables.factor(part, self.table).levels
             if (term, part) in self._in_full:
                 return [f"{name}[={level}]" for level in levels]
             return [f"{name}[{level}]" for level in levels[1:]]
@@ -100,7 +100,7 @@ class Design:
             return [f"{name}[{j + 1}]" for j in range(int(part.arguments[1].text))]
         return [name]
 
-    def _raw(self, table: Table) -> Floats:
+    def raw(self, table: Table) -> Floats:
         blocks = [np.ones((len(table), int(self.intercept)))]
         for t, term in enumerate(self.terms):
             block = self._part(t, term.variables[0], table)
@@ -115,7 +115,7 @@ class Design:
             count = len(column.levels)
             coding = np.vstack([np.eye(count), np.full(count, np.nan)])  # a missing level is -1
             return np.asarray(coding[:, (term, part) not in self._in_full :][column.codes])
-        values = variables.numbers(part, table, self._fitted)
+        values = variables.numbers(part, table, self.table)
         return self.splines[term].columns(values[:, 0]) if term in self.splines else values
 
     def _conditioning(self, raw: Floats, needed: Sequence[Sequence[int]] | None) -> Floats:

@@ -12,7 +12,7 @@ Shape = Sequence[Floats]  # a family's own parameters, unconstrained, each broad
 Kind = Literal["discrete", "continuous", "continuous with a mass at zero"]
 
 
-class Slopes(NamedTuple):
+class Derivatives(NamedTuple):
     """Each row's log-density, its derivative in the predictor, and minus its second derivative."""
 
     value: Floats
@@ -48,7 +48,7 @@ class Family(ABC):
         """The rows that this family cannot have produced."""
 
     @abstractmethod
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes: ...
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives: ...
 
     def normaliser(self, y: Floats, shape: Shape) -> Floats:
         """The part that depends on the shape but not on the mean."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from akaike.arrays import Bools, Floats
-from akaike.families.base import Family, Shape, Slopes
+from akaike.families.base import Derivatives, Family, Shape
 from akaike.families.special import HALF_LOG_2PI, stirling_error
 
 
@@ -19,11 +19,11 @@ class Gaussian(Family):
     def outside(self, y: Floats) -> Bools:
         return ~np.isfinite(y)
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         precision = np.exp(-2 * shape[0])
         residual = self.working(y) - t
         score = residual * precision
-        return Slopes(-0.5 * residual * score - shape[0], score, np.broadcast_to(precision, score.shape))
+        return Derivatives(-0.5 * residual * score - shape[0], score, np.broadcast_to(precision, score.shape))
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
         return np.full_like(y, -HALF_LOG_2PI)
@@ -81,12 +81,12 @@ class Gamma(Family):
     def outside(self, y: Floats) -> Bools:
         return y <= 0
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         size = np.exp(-2 * shape[0])
         log_ratio = np.log(y) - t
         weight = size * np.exp(log_ratio)
         score = weight - size
-        return Slopes(size * log_ratio - score - (shape[0] + stirling_error(size)), score, weight)
+        return Derivatives(size * log_ratio - score - (shape[0] + stirling_error(size)), score, weight)
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
         return -HALF_LOG_2PI - np.log(y)

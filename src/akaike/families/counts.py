@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Bools, Floats
-from akaike.families.base import Family, Mixture, Shape, Slopes
+from akaike.families.base import Derivatives, Family, Mixture, Shape
 from akaike.families.special import log_rising, log_rising_slopes
 
 LARGEST_RATE = 1e15  # NumPy cannot draw from a larger one
@@ -31,11 +31,11 @@ class Poisson(Count):
     name = "poisson"
     wider = ("negbin", "negbin1")
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         mean = np.exp(t)
         value = y * t
         value -= mean
-        return Slopes(value, y - mean, mean)
+        return Derivatives(value, y - mean, mean)
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return mean
@@ -58,14 +58,14 @@ class NegativeBinomial(Count, Mixture):
     has_normaliser = True
     cost = 5.0
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         extra = self.extra(shape)
         mean = np.exp(t)
         excess = extra * mean
         total = y + 1 / extra
         value = y * t - total * np.log1p(excess)
         shrink = 1 / (1 + excess)
-        return Slopes(value, (y - mean) * shrink, total * excess * shrink * shrink)
+        return Derivatives(value, (y - mean) * shrink, total * excess * shrink * shrink)
 
     def normaliser(self, y: Floats, shape: Shape) -> Floats:
         return log_rising(1 / self.extra(shape), y)
@@ -93,13 +93,13 @@ class LinearNegativeBinomial(Count, Mixture):
     is_glm = is_exponential = False
     cost = 70.0
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         extra = self.extra(shape)
         size = np.exp(np.maximum(t, -300)) / extra
         first, second = log_rising_slopes(size, y)
         inflation = np.log1p(extra)
         value = log_rising(size, y) + y * t - (y + size) * inflation
-        return Slopes(value, first + y - size * inflation, size * inflation - second)
+        return Derivatives(value, first + y - size * inflation, size * inflation - second)
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return mean * (1 + self.extra(shape))

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Bools, Floats
-from akaike.families.base import Family, Mixture, Shape, Slopes
+from akaike.families.base import Derivatives, Family, Mixture, Shape
 from akaike.families.special import log_rising, log_rising_slopes, trigamma
 
 LINKS = ("logit", "probit", "cloglog")
@@ -37,7 +37,7 @@ class Binomial(Family):
     def outside(self, y: Floats) -> Bools:
         return np.asarray((y < 0) | (y != np.round(y)))
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         t = t.clip(-1e30, 80 if t.dtype == np.float32 else 700)
         chance = np.exp(t)
         total = chance + 1
@@ -48,7 +48,7 @@ class Binomial(Family):
             log_total *= trials
         t *= y
         t -= log_total
-        return Slopes(t, y - chance, np.divide(chance, total, out=total))
+        return Derivatives(t, y - chance, np.divide(chance, total, out=total))
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
         if trials is None:
@@ -83,17 +83,22 @@ class BetaBinomial(Binomial, Mixture):
     is_glm = is_exponential = False
     cost = 150.0
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         plain = super().kernel(y, trials, t, shape)
         trials, precision, t = _count(trials), 1 / self.extra(shape), np.clip(t, -300, 300)
         chance, rest = scipy.special.expit(t), scipy.special.expit(-t)
         wins, losses = (chance * precision, y), (rest * precision, trials - y)
-        (win_slope, win_bend), (loss_slope, loss_bend) = log_rising_slopes(*wins), log_rising_slopes(*losses)
-        bend = win_bend * rest**2 + loss_bend * chance**2 - chance * rest * (win_slope + loss_slope)
-        return Slopes(
+        (win_slope, win_curvature), (loss_slope, loss_curvature) = (
+            log_rising_slopes(*wins),
+            log_rising_slopes(*losses),
+        )
+        curvature = (
+            win_curvature * rest**2 + loss_curvature * chance**2 - chance * rest * (win_slope + loss_slope)
+        )
+        return Derivatives(
             plain.value + log_rising(*wins) + log_rising(*losses) - log_rising(precision, trials),
             plain.score + win_slope * rest - loss_slope * chance,
-            plain.weight - bend,
+            plain.weight - curvature,
         )
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
@@ -124,7 +129,7 @@ class Beta(Family):
     def outside(self, y: Floats) -> Bools:
         return (y <= 0) | (y >= 1)
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         precision = np.exp(shape[0])
         share, rest = scipy.special.expit(t), scipy.special.expit(-t)
         a, b = share * precision, rest * precision
@@ -137,7 +142,7 @@ class Beta(Family):
         )
         slope = a * rest
         score = slope * (scipy.special.logit(y) - scipy.special.digamma(a) + scipy.special.digamma(b))
-        return Slopes(value, score, slope**2 * (trigamma(a) + trigamma(b)) - (rest - share) * score)
+        return Derivatives(value, score, slope**2 * (trigamma(a) + trigamma(b)) - (rest - share) * score)
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
         return -np.log(y) - np.log1p(-y)

@@ -40,10 +40,10 @@ def log_rising(a: Floats, y: Floats) -> Floats:
 def log_rising_slopes(a: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The first two derivatives of `log_rising` in log `a`."""
     total = a + y
-    (slope_top, bend_top), (slope, bend) = _stirling_slopes(total), _stirling_slopes(a)
+    (slope_top, curvature_top), (slope, curvature) = _stirling_slopes(total), _stirling_slopes(a)
     shared = a * (np.log1p(y / a) + slope_top - slope)
     first = shared - y + 0.5 * y / total
-    return first, shared - a * y / total * (1 + 0.5 / total) + a * a * (bend_top - bend)
+    return first, shared - a * y / total * (1 + 0.5 / total) + a * a * (curvature_top - curvature)
 
 
 def _series_curvature(x: Floats) -> Floats:

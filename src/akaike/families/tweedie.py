@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Bools, Floats
-from akaike.families.base import Family, Shape, Slopes
+from akaike.families.base import Derivatives, Family, Shape
 from akaike.families.counts import draw_counts
 
 # Below this power the density of rounded data turns into spikes, and its likelihood is unbounded.
@@ -33,12 +33,12 @@ class Tweedie(Family):
     def outside(self, y: Floats) -> Bools:
         return y < 0
 
-    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Slopes:
+    def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         power = _power(shape)
         observed = y * np.exp(np.minimum((1 - power) * t - shape[0], 600))
         expected = np.exp((2 - power) * t - shape[0])
         value = observed / (1 - power) - expected / (2 - power)
-        return Slopes(value, observed - expected, (power - 1) * observed + (2 - power) * expected)
+        return Derivatives(value, observed - expected, (power - 1) * observed + (2 - power) * expected)
 
     def normaliser(self, y: Floats, shape: Shape) -> Floats:
         """Dunn and Smyth's (2005) series over the number of gamma summands, about its largest term."""

@@ -23,7 +23,7 @@ from akaike.frame.table import Table
 
 
 @dataclass(frozen=True)
-class Layout:
+class ParameterSlices:
     """Where each kind of parameter lies in the vector."""
 
     mean: slice
@@ -38,7 +38,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Rows:
+class ModelMatrices:
     """Everything that a blueprint's linear predictors need to know about some rows."""
 
     mean: Floats
@@ -50,9 +50,9 @@ class Rows:
     def __len__(self) -> int:
         return len(self.mean)
 
-    def take(self, rows: Ints | slice) -> "Rows":
+    def take(self, rows: Ints | slice) -> "ModelMatrices":
         offset, zero_offset = (None if o is None else o[rows] for o in (self.offset, self.zero_offset))
-        return Rows(
+        return ModelMatrices(
             self.mean[rows], offset, self.zero[rows], zero_offset, tuple(z[rows] for z in self.random)
         )
 
@@ -80,8 +80,8 @@ class Blueprint:
         self._check_parts()
         sizes = [len(self.mean), len(self.zero), len(self.family.shapes)]
         sizes += [sum(len(grouping.entries) for grouping in self.groupings), len(self.mean.splines)]
-        self.layout = Layout(*(slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))))
-        self.fitted = self.rows(table)
+        self.slices = ParameterSlices(*(slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))))
+        self.matrices = self.matrices_for(table)
 
     @property
     def is_least_squares(self) -> bool:
@@ -105,8 +105,8 @@ class Blueprint:
         parts: list[Term | Expression] = [*slopes, *zero.terms, *offsets]
         return {name for part in parts for name in part.columns}
 
-    def rows(self, table: Table) -> Rows:
-        return Rows(
+    def matrices_for(self, table: Table) -> ModelMatrices:
+        return ModelMatrices(
             self.mean.rows(table),
             self._offset(self.spec.formula, table),
             self.zero.rows(table),
@@ -116,36 +116,36 @@ class Blueprint:
 
     def active(self, included: Bools) -> Bools:
         """From models by terms to models by parameters."""
-        active = np.ones((len(included), self.layout.size), dtype=bool)
-        active[:, self.layout.mean] = self.mean.columns_of(included)
-        active[:, self.layout.smooth] = included[:, list(self.mean.splines)]
+        active = np.ones((len(included), self.slices.size), dtype=bool)
+        active[:, self.slices.mean] = self.mean.columns_of(included)
+        active[:, self.slices.smooth] = included[:, list(self.mean.splines)]
         return active
 
-    def eta(self, parameters: Floats, rows: Rows) -> Floats:
+    def eta(self, parameters: Floats, rows: ModelMatrices) -> Floats:
         """The linear predictor of the mean without random effects, as models by rows."""
-        eta = parameters[:, self.layout.mean] @ rows.mean.T
+        eta = parameters[:, self.slices.mean] @ rows.mean.T
         if rows.offset is not None:
             eta += rows.offset
         return eta
 
-    def sides(self, parameters: Floats, rows: Rows) -> list[Floats]:
+    def auxiliary(self, parameters: Floats, rows: ModelMatrices) -> list[Floats]:
         """The other predictors of the distribution, each broadcasting against models by rows."""
-        sides = list(parameters[:, self.layout.shape].T[:, :, None])
+        auxiliary = list(parameters[:, self.slices.shape].T[:, :, None])
         if self.distribution.zero_part:
             # A constant zero part is left to broadcast, which spares a logarithm for every row.
-            log_odds = parameters[:, self.layout.zero] @ (rows.zero if self.zero.terms else rows.zero[:1]).T
-            sides.append(log_odds if rows.zero_offset is None else log_odds + rows.zero_offset)
-        return sides
+            log_odds = parameters[:, self.slices.zero] @ (rows.zero if self.zero.terms else rows.zero[:1]).T
+            auxiliary.append(log_odds if rows.zero_offset is None else log_odds + rows.zero_offset)
+        return auxiliary
 
-    def roots(self, parameters: Floats) -> list[Floats]:
+    def covariance_factors(self, parameters: Floats) -> list[Floats]:
         """Each grouping's covariance root, for each model."""
-        ends = accumulate((len(g.entries) for g in self.groupings), initial=self.layout.random.start)
+        ends = accumulate((len(g.entries) for g in self.groupings), initial=self.slices.random.start)
         return [g.root(parameters[:, a:b]) for g, (a, b) in zip(self.groupings, pairwise(ends), strict=True)]
 
     def with_copies(self, rows: Ints, units: Ints, copies: Ints) -> "Blueprint":
         """The same model on repeated rows, in which each copy of a unit has random effects of its own."""
         taken = copy.copy(self)
-        taken.fitted = self.fitted.take(rows)
+        taken.matrices = self.matrices.take(rows)
         trials = self.response.trials
         taken.response = replace(self.response, y=self.response.y[rows])
         taken.response = replace(taken.response, trials=None if trials is None else trials[rows])

@@ -30,7 +30,7 @@ class Regression(Simulable, Diagnosable, SelfChecking):
 
     @property
     def fitted(self) -> Floats:
-        return self.blueprint.distribution.mean(self.rowwise.eta, self.rowwise.sides)
+        return self.blueprint.distribution.mean(self.rowwise.eta, self.rowwise.auxiliary)
 
     @property
     def fixed_eta(self) -> Floats:
@@ -67,9 +67,9 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         return measures.variance_components(self.rowwise)
 
     def other_parameters(self) -> tuple[Parameter, ...]:
-        family, sides = self.family, self.rowwise.sides
-        note = family.limit if np.any(family.at_boundary(sides)) else ""
-        shapes = zip(family.shapes, family.natural(sides), strict=True)
+        family, auxiliary = self.family, self.rowwise.auxiliary
+        note = family.limit if np.any(family.at_boundary(auxiliary)) else ""
+        shapes = zip(family.shapes, family.natural(auxiliary), strict=True)
         return tuple(Parameter("shape", name, float(value.item()), np.nan, note) for name, value in shapes)
 
     def smooths(self) -> tuple[Smooth, ...]:
@@ -84,7 +84,7 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         design = self.blueprint.mean
         columns = np.isin(design.term_of, [t for t, term in enumerate(design.terms) if term in terms])
         (df,), (units,) = group_df.replication(self.blueprint, self.rowwise.estimates, columns)
-        is_by_group = units < len(self.blueprint.fitted)
+        is_by_group = units < len(self.blueprint.matrices)
         return Replication(float(df), float(units)) if self.family.is_normal or is_by_group else None
 
     def review(self, subject: Subject, row: int) -> Iterator[Check]:

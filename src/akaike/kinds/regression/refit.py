@@ -67,22 +67,22 @@ class _Refit:
     def __init__(self, model: RowwiseFit) -> None:
         blueprint, active = model.blueprint, model.estimates.active[0]
         self.model, self.family, self.y = model, blueprint.family, blueprint.response.y
-        free = active[blueprint.layout.mean] & ~blueprint.mean.is_penalised
-        self.columns = blueprint.fitted.mean[:, free]
-        self.offset = model.fixed_eta[0] - self.columns @ model.parameters[0, blueprint.layout.mean][free]
-        self.zero_columns = blueprint.fitted.zero[:, active[blueprint.layout.zero]]
-        self.shape = [float(value.item()) for value in self.family.natural(model.sides)]
+        free = active[blueprint.slices.mean] & ~blueprint.mean.is_penalised
+        self.columns = blueprint.matrices.mean[:, free]
+        self.offset = model.fixed_eta[0] - self.columns @ model.parameters[0, blueprint.slices.mean][free]
+        self.zero_columns = blueprint.matrices.zero[:, active[blueprint.slices.zero]]
+        self.shape = [float(value.item()) for value in self.family.natural(model.auxiliary)]
         self.is_at_limit = bool(model.fit.has(Trouble.SHAPE_AT_LIMIT)[0])
 
     def loglik(self) -> float:
         blueprint = self.model.blueprint
-        if not self.columns.size or blueprint.fitted.zero_offset is not None:
+        if not self.columns.size or blueprint.matrices.zero_offset is not None:
             raise NoSuchModelError(
                 "a model without coefficients" if not self.columns.size else "an offset in a zero part"
             )
         if blueprint.groupings:
             return self._mixed()
-        if self.model.batch.active[0, blueprint.layout.smooth].any() and not blueprint.is_glm:
+        if self.model.batch.active[0, blueprint.slices.smooth].any() and not blueprint.is_glm:
             raise NoSuchModelError("a smooth with this family")
         if blueprint.distribution.zero_part or (self.family.name == "negbin1" and not self.is_at_limit):
             return self._counts()
@@ -128,7 +128,7 @@ class _Refit:
     def _beta(self) -> float:
         from statsmodels.othermod.betareg import BetaModel
 
-        if self.model.blueprint.fitted.offset is not None:
+        if self.model.blueprint.matrices.offset is not None:
             raise NoSuchModelError("an offset in a beta model")
         return _maximum(BetaModel(self.y, self.columns, link=self._link()))
 
@@ -158,8 +158,8 @@ class _Refit:
 
     def _near_ours(self, is_poisson: bool) -> Floats:
         """From its own start, its search for a zero-inflated model often steps to a negative dispersion."""
-        layout, active = self.model.blueprint.layout, self.model.estimates.active[0]
-        zero, mean = (self.model.parameters[0, part][active[part]] for part in (layout.zero, layout.mean))
+        slices, active = self.model.blueprint.slices, self.model.estimates.active[0]
+        zero, mean = (self.model.parameters[0, part][active[part]] for part in (slices.zero, slices.mean))
         extra = [] if is_poisson else [1 / self.shape[0] if self.family.name == "negbin" else self.shape[0]]
         return np.asarray(0.97 * np.concatenate([zero, mean, extra]))
 

@@ -81,7 +81,7 @@ def _quadratic_logliks(
     blueprint: Blueprint, subsets: Subsets, fits: Fits, replicates: Replicates
 ) -> tuple[Floats, Ints]:
     """Each subset's loss, from the curvature at the global model's fit to each replicate."""
-    mean, rest = blueprint.layout.mean, slice(blueprint.layout.mean.stop, None)
+    mean, rest = blueprint.slices.mean, slice(blueprint.slices.mean.stop, None)
     information = masked(np.nan_to_num(fits.information), fits.parameters != 0)
     shared = information[:, mean, rest]
     profile = information[:, mean, mean] - shared @ pseudo_inverse(information[:, rest, rest]) @ shared.mT

@@ -18,9 +18,9 @@ from akaike.formula.hierarchy import is_smooth
 from akaike.formula.spec import ModelSpec
 from akaike.frame.table import Table
 from akaike.kinds.regression import replicates as refitting
-from akaike.kinds.regression.blueprint import Blueprint, Rows, checked_distribution
+from akaike.kinds.regression.blueprint import Blueprint, ModelMatrices, checked_distribution
 from akaike.kinds.regression.estimation import group_df, means, predictions
-from akaike.kinds.regression.estimation.estimates import estimates_of
+from akaike.kinds.regression.estimation.covariance import estimates_of
 from akaike.kinds.regression.fitting import restarts
 from akaike.kinds.regression.fitting.cost import fit_seconds
 from akaike.kinds.regression.fitting.linear import subsets as linear
@@ -96,7 +96,7 @@ class Space(Predictive, Resamplable):
     def cells_in_a_fit(self) -> int:
         blueprint = self.blueprint
         has_latent = bool(blueprint.groupings or blueprint.mean.splines)
-        return max(blueprint.layout.size**2, len(blueprint.fitted) * has_latent)
+        return max(blueprint.slices.size**2, len(blueprint.matrices) * has_latent)
 
     @property
     def trouble_words(self) -> Mapping[Trouble, str]:
@@ -118,12 +118,12 @@ class Space(Predictive, Resamplable):
 
     def coefficients(self, estimates: Estimates) -> Iterator[Coefficients]:
         blueprint = self.blueprint
-        mean = design_coefficients(estimates, blueprint.mean, blueprint.layout.mean)
+        mean = design_coefficients(estimates, blueprint.mean, blueprint.slices.mean)
         is_level = np.array([term is None for term in mean.terms], dtype=bool)
         has_sunk = is_log_series(blueprint, estimates.parameters)[:, None] & is_level
         yield mean._replace(is_runaway=mean.is_runaway | has_sunk)
         if part := blueprint.distribution.zero_part:
-            yield design_coefficients(estimates, blueprint.zero, blueprint.layout.zero, part)
+            yield design_coefficients(estimates, blueprint.zero, blueprint.slices.zero, part)
 
     @property
     def coefficient_scale(self) -> Mapping[str, object]:
@@ -144,13 +144,13 @@ class Space(Predictive, Resamplable):
     def pooled(self, subsets: Subsets, fits: Fits, weights: Floats) -> Estimates:
         return linear.pooled(subsets, self.blueprint, fits, weights)
 
-    def rows(self, table: Table) -> Rows:
-        return self.blueprint.rows(table)
+    def rows(self, table: Table) -> ModelMatrices:
+        return self.blueprint.matrices_for(table)
 
-    def value(self, quantity: Quantity, parameters: Floats, rows: Rows) -> Floats:
+    def value(self, quantity: Quantity, parameters: Floats, rows: ModelMatrices) -> Floats:
         return means.population_mean(self.blueprint, parameters, rows, self.blueprint.eta(parameters, rows))
 
-    def predict(self, quantity: Quantity, estimates: Estimates, rows: Rows) -> Targets:
+    def predict(self, quantity: Quantity, estimates: Estimates, rows: ModelMatrices) -> Targets:
         return predictions.at_rows(self.blueprint, estimates, rows, *self.interval_rule(estimates, None))
 
     def means(self, quantity: Quantity, estimates: Estimates, grid: Grid) -> Means:
@@ -169,4 +169,4 @@ class Space(Predictive, Resamplable):
         return refitting.shortcut(self.blueprint, subsets, whole, self.chunk_size)
 
     def held_out(self, parameters: Floats, rows: Ints) -> Floats:
-        return self.value(self.quantities[0], parameters, self.blueprint.fitted.take(rows))
+        return self.value(self.quantities[0], parameters, self.blueprint.matrices.take(rows))

@@ -16,14 +16,14 @@ _between_columns: WeakKeyDictionary[Blueprint, list[Bools]] = WeakKeyDictionary(
 
 def replication(blueprint: Blueprint, estimates: Estimates, columns: Bools) -> tuple[Floats, Floats]:
     """The df, and the number of independent units, behind a quantity that depends on these columns."""
-    rows = len(blueprint.fitted)
+    rows = len(blueprint.matrices)
     df, units = estimates.residual_df.copy(), np.full(len(estimates), float(rows))
     if not blueprint.groupings:
         return df, units
     if blueprint not in _between_columns:
         _between_columns[blueprint] = [_is_between(blueprint, grouping) for grouping in blueprint.groupings]
     between = _between_columns[blueprint]
-    active = estimates.active[:, blueprint.layout.mean] & ~blueprint.mean.is_penalised
+    active = estimates.active[:, blueprint.slices.mean] & ~blueprint.mean.is_penalised
     for grouping, own in zip(blueprint.groupings, between, strict=True):
         count, counted = grouping.count, own
         for outer, theirs in zip(blueprint.groupings, between, strict=True):
@@ -53,7 +53,7 @@ def _is_between(blueprint: Blueprint, grouping: Grouping) -> Bools:
     sizes = np.bincount(grouping.codes)
     shares = [
         np.sum(np.bincount(grouping.codes, column) ** 2 / sizes) / max(column @ column, 1e-300)
-        for column in blueprint.fitted.mean.T
+        for column in blueprint.matrices.mean.T
     ]
     return np.array(shares) > BETWEEN_SHARE
 

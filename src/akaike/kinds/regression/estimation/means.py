@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Floats
-from akaike.kinds.regression.blueprint import Blueprint, Rows
+from akaike.kinds.regression.blueprint import Blueprint, ModelMatrices
 
 # The trapezoid rule beats Gauss-Hermite when a wide normal meets a steep logistic curve.
 NODES = np.linspace(-7.5, 7.5, 41)
@@ -25,7 +25,7 @@ class RowMeans(NamedTuple):
 
 
 def other_parameters(blueprint: Blueprint) -> slice:
-    return slice(blueprint.layout.zero.start, blueprint.layout.smooth.start)
+    return slice(blueprint.slices.zero.start, blueprint.slices.smooth.start)
 
 
 def is_plain(blueprint: Blueprint) -> bool:
@@ -36,27 +36,27 @@ def is_plain(blueprint: Blueprint) -> bool:
     return not (distribution.zero_part or is_shifted or is_spread)
 
 
-def population_mean(blueprint: Blueprint, parameters: Floats, rows: Rows, eta: Floats) -> Floats:
+def population_mean(blueprint: Blueprint, parameters: Floats, rows: ModelMatrices, eta: Floats) -> Floats:
     """Integrated over the random effects."""
-    distribution, sides = blueprint.distribution, blueprint.sides(parameters, rows)
+    distribution, auxiliary = blueprint.distribution, blueprint.auxiliary(parameters, rows)
     if not blueprint.groupings or distribution.link.name == "identity":
-        return distribution.mean(eta, sides)
+        return distribution.mean(eta, auxiliary)
     variance = random_variance(blueprint, parameters, rows)
     if distribution.link.name == "log" and distribution.zero_part != "hurdle":
-        return distribution.mean(eta + 0.5 * variance, sides)
+        return distribution.mean(eta + 0.5 * variance, auxiliary)
     deviation = np.sqrt(variance)
     nodes = zip(NODES, NODE_WEIGHTS, strict=True)
     return np.asarray(
-        sum(weight * distribution.mean(eta + node * deviation, sides) for node, weight in nodes)
+        sum(weight * distribution.mean(eta + node * deviation, auxiliary) for node, weight in nodes)
     )
 
 
-def random_variance(blueprint: Blueprint, parameters: Floats, rows: Rows) -> Floats:
-    parts = zip(rows.random, blueprint.roots(parameters), strict=True)
+def random_variance(blueprint: Blueprint, parameters: Floats, rows: ModelMatrices) -> Floats:
+    parts = zip(rows.random, blueprint.covariance_factors(parameters), strict=True)
     return np.asarray(sum(np.square(effects @ root).sum(axis=2) for effects, root in parts))
 
 
-def means_of(blueprint: Blueprint, parameters: Floats, rows: Rows) -> RowMeans:
+def means_of(blueprint: Blueprint, parameters: Floats, rows: ModelMatrices) -> RowMeans:
     eta = blueprint.eta(parameters, rows)
     if blueprint.distribution.needs_positive_eta:
         eta[eta <= 0] = np.nan
@@ -66,6 +66,6 @@ def means_of(blueprint: Blueprint, parameters: Floats, rows: Rows) -> RowMeans:
     mean = population_mean(blueprint, parameters, rows, eta)
     step = STEP * blueprint.mean.unit
     slope = (population_mean(blueprint, parameters, rows, eta + step) - mean) / step
-    moves = STEP * np.eye(blueprint.layout.size)[other_parameters(blueprint)]
+    moves = STEP * np.eye(blueprint.slices.size)[other_parameters(blueprint)]
     others = [(population_mean(blueprint, parameters + move, rows, eta) - mean) / STEP for move in moves]
     return RowMeans(eta, mean, slope, np.stack(others, axis=2))

@@ -24,10 +24,10 @@ def k_parts(model: RowwiseFit) -> dict[str, float]:
     blueprint, active = model.blueprint, model.estimates.active[0]
     in_smooth = np.isin(blueprint.mean.term_of, list(blueprint.mean.splines))
     parts = {
-        "fixed effects": float(np.sum(active[blueprint.layout.mean] & ~in_smooth)),
+        "fixed effects": float(np.sum(active[blueprint.slices.mean] & ~in_smooth)),
         "smooths (effective)": 0.0,
-        "zero part": float(active[blueprint.layout.zero].sum()),
-        "random-effect (co)variances": float(active[blueprint.layout.random].sum()),
+        "zero part": float(active[blueprint.slices.zero].sum()),
+        "random-effect (co)variances": float(active[blueprint.slices.random].sum()),
         **dict.fromkeys(blueprint.family.shapes, 1.0),
     }
     parts["smooths (effective)"] = float(model.fit.k[0]) - sum(parts.values())
@@ -37,7 +37,7 @@ def k_parts(model: RowwiseFit) -> dict[str, float]:
 def variance_components(model: RowwiseFit) -> tuple[VarianceComponent, ...]:
     components = []
     for grouping, root in zip(
-        model.blueprint.groupings, model.blueprint.roots(model.parameters), strict=True
+        model.blueprint.groupings, model.blueprint.covariance_factors(model.parameters), strict=True
     ):
         at_boundary, start = vanished(model.blueprint, model.parameters, root)[0], 0
         for design in grouping.designs:
@@ -67,7 +67,7 @@ def fit_measures(model: RowwiseFit) -> dict[str, float]:
     if not blueprint.is_glm:  # no saturated model to take a deviance from
         null = fit_batch(batch_of(blueprint, np.zeros_like(model.included)))
         gain = max(float(model.fit.loglik[0] - null.loglik[0]), 0)
-        return {"likelihood-ratio R²": -float(np.expm1(-2 * gain / len(blueprint.fitted)))}
+        return {"likelihood-ratio R²": -float(np.expm1(-2 * gain / len(blueprint.matrices)))}
     return {"R²" if blueprint.family.is_normal else "deviance explained": _deviance_explained(model)}
 
 
@@ -76,21 +76,21 @@ def _deviance_explained(model: RowwiseFit) -> float:
     blueprint, response = model.blueprint, model.blueprint.response
     null = batch_of(blueprint, np.zeros_like(model.included))
     start, free = cold_starts(null)[0], null.active.copy()
-    start[:, blueprint.layout.shape] = model.parameters[:, blueprint.layout.shape]
-    free[:, blueprint.layout.shape] = False
-    null_eta = blueprint.eta(maximise(DirectLikelihood(null), start, free).parameters, blueprint.fitted)
+    start[:, blueprint.slices.shape] = model.parameters[:, blueprint.slices.shape]
+    free[:, blueprint.slices.shape] = False
+    null_eta = blueprint.eta(maximise(DirectLikelihood(null), start, free).parameters, blueprint.matrices)
     natural = LINKS[blueprint.family.links[0]]
     exact = natural.apply(np.clip(response.observed, natural.lowest + 1e-15, natural.highest - 1e-15))
-    perfect = blueprint.family.kernel(response.y, response.trials, exact[None], model.sides).value.sum()
-    own, plain = (null.slopes(eta, model.sides).value.sum() for eta in (model.eta, null_eta))
+    perfect = blueprint.family.kernel(response.y, response.trials, exact[None], model.auxiliary).value.sum()
+    own, plain = (null.derivatives(eta, model.auxiliary).value.sum() for eta in (model.eta, null_eta))
     return float(np.clip((own - plain) / (perfect - plain), 0, 1))
 
 
 def _mixed_r_squared(model: RowwiseFit) -> dict[str, float]:
     """Nakagawa and Schielzeth (2013), with Johnson's (2014) mean variance for random slopes."""
     blueprint = model.blueprint
-    fixed = float(np.var(blueprint.eta(model.parameters, replace(blueprint.fitted, offset=None))))
-    random = float(random_variance(blueprint, model.parameters, blueprint.fitted).mean())
+    fixed = float(np.var(blueprint.eta(model.parameters, replace(blueprint.matrices, offset=None))))
+    random = float(random_variance(blueprint, model.parameters, blueprint.matrices).mean())
     total = fixed + random + _residual_variance(model, random)
     return {"marginal R²": fixed / total, "conditional R²": (fixed + random) / total}
 
@@ -104,6 +104,6 @@ def _residual_variance(model: RowwiseFit, random: float) -> float:
     eta: Floats = model.fixed_eta.mean(keepdims=True) + 0.5 * is_log * (random + model.fixed_eta.var())
     mean = distribution.link.inverse(eta)
     relative = float(
-        (family.variance(mean, None, model.sides) / distribution.link.slope(eta, mean) ** 2).item()
+        (family.variance(mean, None, model.auxiliary) / distribution.link.slope(eta, mean) ** 2).item()
     )
     return float(np.log1p(relative)) if is_log else relative

@@ -8,9 +8,9 @@ import numpy as np
 from akaike.arrays import Bools, Floats
 from akaike.boundary.estimates import Estimates
 from akaike.boundary.fits import Fits
-from akaike.design.groupings import spread
+from akaike.design.groupings import deviation
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.estimation.estimates import estimates_of
+from akaike.kinds.regression.estimation.covariance import estimates_of
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.solver import batch_of
 from akaike.solvers.linalg import pseudo_inverse
@@ -34,16 +34,16 @@ class RowwiseFit:
 
     @cached_property
     def parameters(self) -> Floats:
-        stored = self.fit.parameters[:, : self.blueprint.layout.size]
+        stored = self.fit.parameters[:, : self.blueprint.slices.size]
         return stored if stored.size else self.estimates.parameters
 
     @cached_property
-    def sides(self) -> list[Floats]:
-        return self.blueprint.sides(self.parameters, self.blueprint.fitted)
+    def auxiliary(self) -> list[Floats]:
+        return self.blueprint.auxiliary(self.parameters, self.blueprint.matrices)
 
     @cached_property
     def fixed_eta(self) -> Floats:
-        return self.blueprint.eta(self.parameters, self.blueprint.fitted)
+        return self.blueprint.eta(self.parameters, self.blueprint.matrices)
 
     @cached_property
     def eta(self) -> Floats:
@@ -58,29 +58,31 @@ class RowwiseFit:
     @cached_property
     def pearson(self) -> Floats:
         response = self.blueprint.response
-        return self.blueprint.distribution.pearson(response.y, response.trials, self.eta, self.sides)
+        return self.blueprint.distribution.pearson(response.y, response.trials, self.eta, self.auxiliary)
 
     @cached_property
     def weights(self) -> Floats:
         blueprint = self.blueprint
         if blueprint.family.is_exponential and not blueprint.distribution.zero_part:
-            return self.batch.row_information(self.eta, self.sides)
+            return self.batch.row_information(self.eta, self.auxiliary)
         # Observed weights would tie each row's leverage to its own residual.
         step = 1e-6 * blueprint.mean.unit
-        return blueprint.distribution.pearson_weights(blueprint.response.trials, self.eta, self.sides, step)
+        return blueprint.distribution.pearson_weights(
+            blueprint.response.trials, self.eta, self.auxiliary, step
+        )
 
     @cached_property
     def leverage(self) -> Floats:
         """The hat matrix's diagonal, counting the random effects and any penalties."""
         design, held = (
             self.blueprint.mean,
-            np.flatnonzero(self.estimates.active[0, self.blueprint.layout.mean]),
+            np.flatnonzero(self.estimates.active[0, self.blueprint.slices.mean]),
         )
-        columns = self.blueprint.fitted.mean[:, held].T
+        columns = self.blueprint.matrices.mean[:, held].T
         unexplained, variance = self._beyond_random_effects(columns)
-        spreads = np.zeros(len(design.terms) + 1)
-        spreads[list(design.splines)] = spread(self.parameters[0, self.blueprint.layout.smooth])
-        penalty = design.is_penalised[held] / np.maximum(spreads[design.term_of[held]] ** 2, 1e-14)
+        deviations = np.zeros(len(design.terms) + 1)
+        deviations[list(design.splines)] = deviation(self.parameters[0, self.blueprint.slices.smooth])
+        penalty = design.is_penalised[held] / np.maximum(deviations[design.term_of[held]] ** 2, 1e-14)
         information = (columns * self.weights) @ unexplained.T + np.diag(penalty)
         variance = variance + ((pseudo_inverse(information[None])[0] @ unexplained) * unexplained).sum(axis=0)
         return np.asarray(np.clip(self.weights * variance, 0, 1))
@@ -90,10 +92,10 @@ class RowwiseFit:
         """Effective, where there are smooths or random effects."""
         blueprint = self.blueprint
         if blueprint.groupings:
-            return float(len(blueprint.fitted) - self.leverage.sum() - len(blueprint.zero))
-        if self.batch.active[0, blueprint.layout.smooth].any():
+            return float(len(blueprint.matrices) - self.leverage.sum() - len(blueprint.zero))
+        if self.batch.active[0, blueprint.slices.smooth].any():
             return float(self.estimates.residual_df[0])
-        return float(len(blueprint.fitted) - self.fit.k[0] + len(blueprint.family.shapes))
+        return float(len(blueprint.matrices) - self.fit.k[0] + len(blueprint.family.shapes))
 
     def _beyond_random_effects(self, columns: Floats) -> tuple[Floats, Floats]:
         """What the random effects cannot mimic of each column, and their own variance in each row."""
@@ -105,5 +107,5 @@ class RowwiseFit:
         likelihood = LaplaceLikelihood(self.batch)
         latent, prior = likelihood.latent, likelihood.prior(self.parameters, self.batch)
         factorisation = Factorisation(prior, self.weights)
-        mimicked = factorisation.solve(prior.standard_slopes(latent.from_rows(columns * self.weights)))
-        return columns - latent.to_rows(prior.real(mimicked)), factorisation.uncertainty()[0]
+        mimicked = factorisation.solve(prior.spherical_gradient(latent.from_rows(columns * self.weights)))
+        return columns - latent.to_rows(prior.to_effects(mimicked)), factorisation.uncertainty()[0]

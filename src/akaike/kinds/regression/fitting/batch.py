@@ -6,7 +6,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.replicates import Sample
-from akaike.families.base import Shape, Slopes
+from akaike.families.base import Derivatives, Shape
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.solvers.newton import TOLERANCE
 
@@ -32,7 +32,7 @@ class Batch:
     @property
     def has_latent(self) -> bool:
         """Whether any of its models has random effects or smooths."""
-        return bool(self.active[:, self.blueprint.layout.random.start :].any())
+        return bool(self.active[:, self.blueprint.slices.random.start :].any())
 
     @property
     def tolerance(self) -> float:
@@ -45,19 +45,19 @@ class Batch:
         """From replicates to models. A single row is left to broadcast."""
         return per_replicate if len(per_replicate) == 1 else per_replicate[self.replicate]
 
-    def slopes(self, eta: Floats, sides: Shape, rows: slice = EVERY) -> Slopes:
+    def derivatives(self, eta: Floats, auxiliary: Shape, rows: slice = EVERY) -> Derivatives:
         trials, weights = self.blueprint.response.trials, self.sample.weights
         y = self.each(self.sample.y[:, rows]).astype(eta.dtype, copy=False)
         trials = None if trials is None else trials[rows].astype(eta.dtype, copy=False)
-        slopes = self.blueprint.distribution.slopes(y, trials, eta, sides)
+        derivatives = self.blueprint.distribution.derivatives(y, trials, eta, auxiliary)
         if weights is None:
-            return slopes
+            return derivatives
         weights = self.each(weights[:, rows]).astype(eta.dtype, copy=False)
-        return Slopes(*(weights * part for part in slopes))
+        return Derivatives(*(weights * part for part in derivatives))
 
-    def row_information(self, eta: Floats, sides: Shape) -> Floats:
+    def row_information(self, eta: Floats, auxiliary: Shape) -> Floats:
         y, trials = self.each(self.sample.y), self.blueprint.response.trials
-        weights = self.blueprint.distribution.information(y, trials, eta, sides)
+        weights = self.blueprint.distribution.information(y, trials, eta, auxiliary)
         return weights if self.sample.weights is None else weights * self.each(self.sample.weights)
 
     def normaliser(self, shape: Shape) -> Floats:

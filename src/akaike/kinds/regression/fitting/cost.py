@@ -10,24 +10,26 @@ NANOSECOND = 1e-9
 
 def fit_seconds(blueprint: Blueprint, share: float) -> float:
     """One warm-started fit within a batch, for a model with this share of the smooths."""
-    rows, columns, layout = len(blueprint.fitted), len(blueprint.mean), blueprint.layout
+    rows, columns, slices = len(blueprint.matrices), len(blueprint.mean), blueprint.slices
     has_zero_part = bool(blueprint.distribution.zero_part)
     kernel = (
         2.0 * blueprint.family.cost + 20 * has_zero_part + 15 * (not blueprint.distribution.has_default_link)
     )
-    sides, gram = len(blueprint.family.shapes) + has_zero_part, 1.5 + 0.025 * columns**2
+    auxiliary, gram = len(blueprint.family.shapes) + has_zero_part, 1.5 + 0.025 * columns**2
     if blueprint.is_least_squares:
         return NANOSECOND * rows * (25 + gram)
     if not blueprint.groupings and not blueprint.mean.splines:
-        return NANOSECOND * 4.5 * (rows * (kernel * (1 + sides + sides**2) + gram) + 12 * layout.size**2)
+        return (
+            NANOSECOND * 4.5 * (rows * (kernel * (1 + auxiliary + auxiliary**2) + gram) + 12 * slices.size**2)
+        )
     sizes = sorted(grouping.count * grouping.matrix.shape[1] for grouping in blueprint.groupings)
     is_hierarchy = all(
         is_nested(a.codes, b.codes) or is_nested(b.codes, a.codes)
         for a, b in combinations(blueprint.groupings, 2)
     )
     border = (0 if is_hierarchy else sum(sizes[:-1])) + share * columns * bool(blueprint.mean.splines)
-    per_row = kernel * (5 + 2 * sides) + 25 * len(sizes) + 2.5 * gram * bool(blueprint.mean.splines)
-    algebra = 250.0 * sum(sizes) * (len(sizes) > 1 or layout.random.stop - layout.random.start > 1)
+    per_row = kernel * (5 + 2 * auxiliary) + 25 * len(sizes) + 2.5 * gram * bool(blueprint.mean.splines)
+    algebra = 250.0 * sum(sizes) * (len(sizes) > 1 or slices.random.stop - slices.random.start > 1)
     algebra += border**2 * (120 + 0.8 * (border + sum(sizes)))
-    outer = layout.size - columns * bool(blueprint.mean.splines)
+    outer = slices.size - columns * bool(blueprint.mean.splines)
     return NANOSECOND * (12 + 2 * outer) * (rows * per_row + algebra)

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from akaike.arrays import Floats, Ints
-from akaike.families.base import Slopes
-from akaike.kinds.regression.blueprint import Rows
-from akaike.kinds.regression.fitting.auxiliary import Stencil, side_columns, start_point
+from akaike.families.base import Derivatives
+from akaike.kinds.regression.blueprint import ModelMatrices
+from akaike.kinds.regression.fitting.auxiliary import Stencil, auxiliary_columns, start_point
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.parallel import pieces
 from akaike.solvers.linalg import CrossProducts, unpacked
@@ -24,7 +24,7 @@ TILE_ROWS = 512
 class Tile(NamedTuple):
     models: slice
     span: slice
-    rows: Rows
+    rows: ModelMatrices
     products: CrossProducts
     eta: Floats
 
@@ -34,8 +34,8 @@ class DirectLikelihood:
 
     def __init__(self, batch: Batch, precision: type[np.floating[Any]] = np.float64) -> None:
         self._batch, self._blueprint, self._precision = batch, batch.blueprint, precision
-        rows = self._blueprint.fitted
-        self._used = np.flatnonzero(batch.active[:, self._blueprint.layout.mean].any(axis=0))
+        rows = self._blueprint.matrices
+        self._used = np.flatnonzero(batch.active[:, self._blueprint.slices.mean].any(axis=0))
         offset = None if rows.offset is None else rows.offset.astype(precision)
         self._rows = replace(rows, mean=rows.mean.take(self._used, axis=1).astype(precision), offset=offset)
 
@@ -44,17 +44,24 @@ class DirectLikelihood:
         point = start_point(batch, parameters, with_information)
         score, gram = np.zeros((len(models), len(used))), self._no_gram(len(models) * with_information)
         for tile in self._tiles(parameters):
-            sides, own = self._blueprint.sides(parameters[tile.models], tile.rows), batch.take(tile.models)
-            slopes = own.slopes(tile.eta, sides, tile.span)
-            point.value[tile.models] += slopes.value @ np.ones(len(tile.rows), self._precision)
-            score[tile.models] += slopes.score @ tile.rows.mean
+            auxiliary, own = (
+                self._blueprint.auxiliary(parameters[tile.models], tile.rows),
+                batch.take(tile.models),
+            )
+            derivatives = own.derivatives(tile.eta, auxiliary, tile.span)
+            point.value[tile.models] += derivatives.value @ np.ones(len(tile.rows), self._precision)
+            score[tile.models] += derivatives.score @ tile.rows.mean
             if with_information:
-                gram[tile.models] += tile.products.packed_gram(slopes.weight)
-            if sides:
+                gram[tile.models] += tile.products.packed_gram(derivatives.weight)
+            if auxiliary:
                 stencil = Stencil(
-                    partial(own.slopes, tile.eta, rows=tile.span), sides, len(self._blueprint.family.shapes)
+                    partial(own.derivatives, tile.eta, rows=tile.span),
+                    auxiliary,
+                    len(self._blueprint.family.shapes),
                 )
-                self._add_sides(Point(*(whole[tile.models] for whole in point)), stencil, slopes, tile.rows)
+                self._add_auxiliary(
+                    Point(*(whole[tile.models] for whole in point)), stencil, derivatives, tile.rows
+                )
         point.gradient[:, used] = score
         if with_information:
             self._place(gram, point.information)
@@ -66,7 +73,12 @@ class DirectLikelihood:
         gram, pearson = self._no_gram(count), np.zeros(count)
         for models, span, rows, products, eta in self._tiles(parameters):
             y, trials = blueprint.response.y[span], blueprint.response.trials
-            seen = y, None if trials is None else trials[span], eta, blueprint.sides(parameters[models], rows)
+            seen = (
+                y,
+                None if trials is None else trials[span],
+                eta,
+                blueprint.auxiliary(parameters[models], rows),
+            )
             gram[models] += products.packed_gram(blueprint.distribution.information(*seen))
             if blueprint.family.is_scaled:
                 pearson[models] += np.square(blueprint.distribution.pearson(*seen)).sum(axis=1)
@@ -94,8 +106,10 @@ class DirectLikelihood:
                     eta += rows.offset
                 yield Tile(models, span, rows, products, eta)
 
-    def _add_sides(self, point: Point, stencil: Stencil[Slopes], centre: Slopes, rows: Rows) -> None:
-        places = side_columns(self._blueprint, rows)
+    def _add_auxiliary(
+        self, point: Point, stencil: Stencil[Derivatives], centre: Derivatives, rows: ModelMatrices
+    ) -> None:
+        places = auxiliary_columns(self._blueprint, rows)
         for j, (place, columns) in enumerate(places):
             point.gradient[:, place] += stencil.slope(j, partial(_summed, columns))
             cross = stencil.slope(j, lambda at: at.score) @ _pairs(rows.mean, columns)
@@ -104,15 +118,15 @@ class DirectLikelihood:
             point.information[:, place, self._used] -= cross.mT
         for j, k in combinations_with_replacement(range(len(places)), 2):
             (first, left), (second, right) = places[j], places[k]
-            bend = stencil.bend(j, k, centre, partial(_summed, _pairs(left, right)))
-            bend = bend.reshape(len(bend), left.shape[1], right.shape[1])
-            point.information[:, first, second] += bend
+            curvature = stencil.curvature(j, k, centre, partial(_summed, _pairs(left, right)))
+            curvature = curvature.reshape(len(curvature), left.shape[1], right.shape[1])
+            point.information[:, first, second] += curvature
             if j != k:
-                point.information[:, second, first] += bend.mT
+                point.information[:, second, first] += curvature.mT
 
 
-def _summed(columns: Floats, slopes: Slopes) -> Floats:
-    return slopes.value @ columns
+def _summed(columns: Floats, derivatives: Derivatives) -> Floats:
+    return derivatives.value @ columns
 
 
 def _pairs(left: Floats, right: Floats) -> Floats:

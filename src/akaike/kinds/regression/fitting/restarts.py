@@ -24,8 +24,8 @@ def _carried_over(source: Blueprint, parameters: Floats, batch: Batch) -> Floats
     """A nested model's fit, in the parameters of a fuller one."""
     target, start = batch.blueprint, np.zeros(batch.active.shape)
     for part in ("mean", "zero"):
-        predictor = parameters[:, getattr(source.layout, part)] @ getattr(source.fitted, part).T
-        place = getattr(target.layout, part)
-        start[:, place] = nearest(getattr(target.fitted, part), predictor, batch.active[:, place])
-    start[:, target.layout.shape.start :] = parameters[:, source.layout.shape.start : source.layout.size]
+        predictor = parameters[:, getattr(source.slices, part)] @ getattr(source.matrices, part).T
+        place = getattr(target.slices, part)
+        start[:, place] = nearest(getattr(target.matrices, part), predictor, batch.active[:, place])
+    start[:, target.slices.shape.start :] = parameters[:, source.slices.shape.start : source.slices.size]
     return start

@@ -9,7 +9,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.fits import Fits, Trouble, best_of
-from akaike.kinds.regression.fitting import shortcut
+from akaike.kinds.regression.fitting import single_precision
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.direct import DirectLikelihood
 from akaike.kinds.regression.fitting.troubles import boundaries, flag, separation
@@ -20,18 +20,18 @@ def fit_from(
     batch: Batch, starts: Sequence[Floats], hint: Floats | None = None, may_run_away: bool = True
 ) -> Fits:
     """The best that each model reaches from its starts. `hint` approximates their information."""
-    blueprint, layout = batch.blueprint, batch.blueprint.layout
+    blueprint, slices = batch.blueprint, batch.blueprint.slices
     owner, stacked = np.tile(np.arange(len(batch)), len(starts)), np.concatenate(starts)
     k, edf = batch.active.sum(axis=1, dtype=float), np.zeros((len(batch), 0))
-    if batch.active[:, layout.smooth].any():
-        optimum, edf, mean_df = _climb_penalised(batch, stacked, owner, hint)
-        k = mean_df + batch.active[:, layout.zero.start : layout.smooth.start].sum(axis=1)
+    if batch.active[:, slices.smooth].any():
+        optimum, edf, mean_df = _maximise_penalised(batch, stacked, owner, hint)
+        k = mean_df + batch.active[:, slices.zero.start : slices.smooth.start].sum(axis=1)
     else:
         tries = batch.take(owner)
-        if shortcut.suits(tries):
-            optimum = shortcut.maximise_quickly(tries, stacked)
+        if single_precision.suits(tries):
+            optimum = single_precision.maximise_quickly(tries, stacked)
         else:
-            optimum = _climb(tries, stacked, tries.active, hint)
+            optimum = _maximise(tries, stacked, tries.active, hint)
         if len(starts) > 1:
             optimum = optimum.take(best_of(owner, optimum.value, optimum.converged))
     trouble = flag(~optimum.converged, Trouble.UNCONVERGED) | boundaries(blueprint, optimum.parameters)
@@ -40,8 +40,8 @@ def fit_from(
     return Fits(optimum.value + batch.constant(), k, trouble, optimum.parameters, optimum.information, edf)
 
 
-def _climb(batch: Batch, start: Floats, free: Bools, hint: Floats | None = None) -> Optimum:
-    if not batch.active[:, batch.blueprint.layout.random].any():
+def _maximise(batch: Batch, start: Floats, free: Bools, hint: Floats | None = None) -> Optimum:
+    if not batch.active[:, batch.blueprint.slices.random].any():
         return maximise(DirectLikelihood(batch), start, free, batch.tolerance)
     from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
     from akaike.kinds.regression.fitting.laplace.quasi_newton import QuasiNewton
@@ -49,19 +49,19 @@ def _climb(batch: Batch, start: Floats, free: Bools, hint: Floats | None = None)
     return QuasiNewton(LaplaceLikelihood(batch), free, hint).maximise(start)
 
 
-def _climb_penalised(
+def _maximise_penalised(
     batch: Batch, starts: Floats, owner: Ints, hint: Floats | None
 ) -> tuple[Optimum, Floats, Floats]:
     """REML fixes the curves; the likelihood is then that of the model with those curves as an offset."""
     from akaike.kinds.regression.fitting.laplace.smoothing import choose_smoothness
 
-    blueprint, layout = batch.blueprint, batch.blueprint.layout
+    blueprint, slices = batch.blueprint, batch.blueprint.slices
     smoothed, edf, mean_df = choose_smoothness(batch, starts, owner, hint)
     free = np.zeros_like(batch.active)
-    free[:, layout.shape] = blueprint.family.is_scaled
+    free[:, slices.shape] = blueprint.family.is_scaled
     if blueprint.groupings:
-        free[:, : layout.smooth.start] = batch.active[:, : layout.smooth.start]
-        free[:, layout.mean] &= ~blueprint.mean.is_penalised
-    final = _climb(batch, smoothed.parameters, free)
+        free[:, : slices.smooth.start] = batch.active[:, : slices.smooth.start]
+        free[:, slices.mean] &= ~blueprint.mean.is_penalised
+    final = _maximise(batch, smoothed.parameters, free)
     converged = final.converged & smoothed.converged
     return Optimum(final.parameters, final.value, smoothed.information, converged), edf, mean_df

@@ -16,7 +16,7 @@ from akaike.kinds.regression.fitting.starts import (
     edge_start,
     off_boundary,
     projected,
-    with_spreads,
+    with_deviations,
 )
 from akaike.kinds.regression.fitting.troubles import flag, without_aliased
 
@@ -51,8 +51,8 @@ def fit_batch(batch: Batch, guide: Fits | None = None) -> Fits:
 def plain_fit(batch: Batch) -> Fits:
     """Without the random effects and the penalised columns."""
     blueprint, active = batch.blueprint, batch.active.copy()
-    active[:, blueprint.layout.mean] &= ~blueprint.mean.is_penalised
-    active[:, blueprint.layout.random.start :] = False
+    active[:, blueprint.slices.mean] &= ~blueprint.mean.is_penalised
+    active[:, blueprint.slices.random.start :] = False
     batch = replace(batch, active=active)
     return (
         fit_least_squares(batch) if blueprint.distribution.is_linear else fit_from(batch, cold_starts(batch))
@@ -61,8 +61,8 @@ def plain_fit(batch: Batch) -> Fits:
 
 def _by_smooths(batch: Batch) -> list[Ints]:
     """Apart, models skip the smooths that they lack. Together, small ones share each step's overhead."""
-    blueprint, held = batch.blueprint, batch.active[:, batch.blueprint.layout.smooth]
-    if len(batch) * len(blueprint.fitted) * len(blueprint.mean) ** 2 < SMALL_WORK * 2 ** held.shape[1]:
+    blueprint, held = batch.blueprint, batch.active[:, batch.blueprint.slices.smooth]
+    if len(batch) * len(blueprint.matrices) * len(blueprint.mean) ** 2 < SMALL_WORK * 2 ** held.shape[1]:
         held = any_of(held)[:, None]
     kinds = held @ (1 << np.arange(held.shape[1]))
     return [np.flatnonzero(kinds == kind) for kind in np.unique(kinds)]
@@ -96,7 +96,7 @@ def _has_many_optima(batch: Batch) -> bool:
 
 
 def _guided_start(batch: Batch, guide: Fits) -> Floats:
-    parameters = guide.parameters[:, : batch.blueprint.layout.size]
+    parameters = guide.parameters[:, : batch.blueprint.slices.size]
     if guide.information.size and np.any((parameters != 0) & ~batch.active):
         return projected(batch, parameters, guide.information)
     return off_boundary(batch.blueprint, np.broadcast_to(parameters, batch.active.shape)) * batch.active
@@ -106,9 +106,9 @@ def _fit_afresh(batch: Batch, starts: list[Floats]) -> Fits:
     blueprint, inherited = batch.blueprint, np.zeros(len(batch), dtype=np.uint8)
     if batch.has_latent:
         plain = plain_fit(batch)
-        starts = starts + with_spreads(batch, plain.parameters)
+        starts = starts + with_deviations(batch, plain.parameters)
         if blueprint.distribution.zero_part == "zero inflation":
-            starts += with_spreads(batch, cold_starts(batch)[1])[:1]
+            starts += with_deviations(batch, cold_starts(batch)[1])[:1]
         # Penalised terms can neither stop a coefficient from running away nor cause it to.
         inherited |= plain.trouble & np.uint8(Trouble.SEPARATED | Trouble.EXACT)
     else:

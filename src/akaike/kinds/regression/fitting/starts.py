@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Bools, Floats
-from akaike.design.groupings import spread_parameter
+from akaike.design.groupings import deviation_parameter
 from akaike.families.base import Mixture
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch
@@ -12,7 +12,7 @@ from akaike.solvers.linalg import solve
 
 # Standard deviations of random effects and of smooths, relative to the noise of one row, and the share of the
 # extra dispersion that is left. Either kind of term can take over the overdispersion, which makes two optima.
-SPREAD_STARTS = ((0.5, 0.3, 1.0), (2.0, 3.0, 0.3))
+DEVIATION_STARTS = ((0.5, 0.3, 1.0), (2.0, 3.0, 0.3))
 STRAIGHT_START = (0.5, 0.03, 1.0)  # leaves all of it to the family
 FEW_EXCESS_ZEROS = 0.1
 EDGE_DIRECTIONS = 400
@@ -32,27 +32,27 @@ def cold_starts(batch: Batch) -> list[Floats]:
 
 
 def _constant_start(batch: Batch, rows: Bools, zero_share: float) -> Floats:
-    blueprint, layout = batch.blueprint, batch.blueprint.layout
-    response, fitted, link = blueprint.response, blueprint.fitted, blueprint.distribution.link
+    blueprint, slices = batch.blueprint, batch.blueprint.slices
+    response, fitted, link = blueprint.response, blueprint.matrices, blueprint.distribution.link
     offset = np.zeros(len(fitted)) if fitted.offset is None else fitted.offset
     typical = np.clip(response.observed[rows].mean(keepdims=True), link.lowest + 1e-300, link.highest)
     level = link.apply(typical) - (np.log(np.exp(offset).mean()) if link.name == "log" else offset.mean())
     if blueprint.distribution.needs_positive_eta:
         level = np.maximum(level, 0.5 * link.apply(typical) - offset.min())
     start = np.zeros(batch.active.shape)
-    start[:, layout.mean] = nearest(
+    start[:, slices.mean] = nearest(
         fitted.mean,
         level * np.ones((1, len(fitted))),
-        batch.active[:, layout.mean] & ~blueprint.mean.is_penalised,
+        batch.active[:, slices.mean] & ~blueprint.mean.is_penalised,
     )
     zero_level = scipy.special.logit(zero_share) - (
         0 if fitted.zero_offset is None else fitted.zero_offset.mean()
     )
-    start[:, layout.zero] = nearest(
-        fitted.zero, np.full((1, len(fitted)), zero_level), batch.active[:, layout.zero]
+    start[:, slices.zero] = nearest(
+        fitted.zero, np.full((1, len(fitted)), zero_level), batch.active[:, slices.zero]
     )
     trials = None if response.trials is None else response.trials[rows]
-    start[:, layout.shape] = blueprint.family.start(
+    start[:, slices.shape] = blueprint.family.start(
         response.y[rows], trials, link.inverse(level + offset)[rows]
     )
     return start
@@ -63,16 +63,16 @@ def edge_start(batch: Batch, parameters: Floats) -> Floats | None:
 
     Where there are few excess zeros, that can be the highest optimum, and no smooth path leads to it.
     """
-    blueprint, rows, fullest = batch.blueprint, batch.blueprint.fitted, parameters[-1:]
-    is_zero, sides = blueprint.response.y == 0, blueprint.sides(fullest, rows)
-    if not blueprint.zero.intercept or np.mean(scipy.special.expit(sides[-1])) > FEW_EXCESS_ZEROS:
+    blueprint, rows, fullest = batch.blueprint, batch.blueprint.matrices, parameters[-1:]
+    is_zero, auxiliary = blueprint.response.y == 0, blueprint.auxiliary(fullest, rows)
+    if not blueprint.zero.intercept or np.mean(scipy.special.expit(auxiliary[-1])) > FEW_EXCESS_ZEROS:
         return None
     directions = np.random.default_rng(0).standard_normal((EDGE_DIRECTIONS, len(blueprint.zero)))
     directions[:, 0] = 0
     inside = np.array([(rows.zero[~is_zero] @ direction).max() for direction in directions])
     beyond = directions @ rows.zero[is_zero].T - inside[:, None]
-    surprise = -blueprint.distribution.slopes(
-        blueprint.response.y, None, blueprint.eta(fullest, rows), sides
+    surprise = -blueprint.distribution.derivatives(
+        blueprint.response.y, None, blueprint.eta(fullest, rows), auxiliary
     ).value
     gaps = np.where(beyond > 1e-6, beyond, np.inf).min(axis=1)
     gains = (beyond > 1e-6) @ np.nan_to_num(surprise[0, is_zero]) + 1e-6 * np.where(
@@ -84,7 +84,7 @@ def edge_start(batch: Batch, parameters: Floats) -> Floats | None:
     step = (
         directions[best] - np.eye(len(blueprint.zero))[0] * (inside[best] + gaps[best] / 2) / rows.zero[0, 0]
     )
-    start[:, blueprint.layout.zero] = step * 12 / gaps[best]
+    start[:, blueprint.slices.zero] = step * 12 / gaps[best]
     return start * batch.active
 
 
@@ -95,45 +95,45 @@ def nearest(columns: Floats, targets: Floats, free: Bools) -> Floats:
 
 def projected(batch: Batch, parameters: Floats, information: Floats) -> Floats:
     """Each sub-model's optimum under the quadratic approximation at a larger model's."""
-    mean, free = batch.blueprint.layout.mean, batch.active[:, batch.blueprint.layout.mean]
+    mean, free = batch.blueprint.slices.mean, batch.active[:, batch.blueprint.slices.mean]
     block = information[:, mean, mean]
     target = (block @ parameters[:, mean, None])[..., 0]
     start = np.broadcast_to(parameters, batch.active.shape).copy()
     start[:, mean] = solve(block, target, free)[0]
     if batch.blueprint.family.is_scaled:  # the scale takes up what the dropped terms explained
         loss = np.maximum(np.vecdot(target, parameters[:, mean] - start[:, mean]), 0)
-        start[:, batch.blueprint.layout.shape.start] += 0.5 * np.log1p(loss / batch.each(batch.sample.sizes))
+        start[:, batch.blueprint.slices.shape.start] += 0.5 * np.log1p(loss / batch.each(batch.sample.sizes))
     return off_boundary(batch.blueprint, start) * batch.active
 
 
 def off_boundary(blueprint: Blueprint, parameters: Floats) -> Floats:
     """A variance of zero is always a flat point, so a search must not begin there."""
-    layout, start = blueprint.layout, parameters.copy()
-    start[:, layout.shape] = blueprint.family.off_boundary(start[:, layout.shape])
-    spreads = start[:, layout.random.start :]
-    spreads[(np.abs(spreads) < 0.05) & _is_deviation(blueprint)] = 0.5
+    slices, start = blueprint.slices, parameters.copy()
+    start[:, slices.shape] = blueprint.family.off_boundary(start[:, slices.shape])
+    deviations = start[:, slices.random.start :]
+    deviations[(np.abs(deviations) < 0.05) & _is_deviation(blueprint)] = 0.5
     return start
 
 
-def with_spreads(batch: Batch, plain: Floats) -> list[Floats]:
+def with_deviations(batch: Batch, plain: Floats) -> list[Floats]:
     """From the fit without random effects and smooths, with each of a few sizes for them."""
-    blueprint, layout, rows = batch.blueprint, batch.blueprint.layout, batch.blueprint.fitted
+    blueprint, slices, rows = batch.blueprint, batch.blueprint.slices, batch.blueprint.matrices
     noise = np.ones(len(batch))
     if blueprint.family.kind == "continuous":
-        weights = batch.row_information(blueprint.eta(plain, rows), blueprint.sides(plain, rows))
+        weights = batch.row_information(blueprint.eta(plain, rows), blueprint.auxiliary(plain, rows))
         noise = 1 / (np.sqrt(weights.mean(axis=1)) * blueprint.mean.unit)
     starts = []
-    is_contested = isinstance(blueprint.family, Mixture) and bool(batch.active[:, layout.smooth].any())
-    for random_share, smooth_share, shape_share in SPREAD_STARTS + (STRAIGHT_START,) * is_contested:
+    is_contested = isinstance(blueprint.family, Mixture) and bool(batch.active[:, slices.smooth].any())
+    for random_share, smooth_share, shape_share in DEVIATION_STARTS + (STRAIGHT_START,) * is_contested:
         start = off_boundary(blueprint, plain)
-        start[:, layout.random.start :] = spread_parameter(random_share * noise)[:, None] * _is_deviation(
+        start[:, slices.random.start :] = deviation_parameter(random_share * noise)[:, None] * _is_deviation(
             blueprint
         )
-        start[:, layout.smooth] = spread_parameter(smooth_share * noise)[:, None]
+        start[:, slices.smooth] = deviation_parameter(smooth_share * noise)[:, None]
         if blueprint.family.is_scaled:
-            start[:, layout.shape] -= 0.3 * bool(blueprint.groupings)
+            start[:, slices.shape] -= 0.3 * bool(blueprint.groupings)
         elif isinstance(blueprint.family, Mixture):
-            start[:, layout.shape] *= shape_share
+            start[:, slices.shape] *= shape_share
         starts.append(start * batch.active)
     return starts
 

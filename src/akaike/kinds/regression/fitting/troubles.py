@@ -14,7 +14,7 @@ from akaike.solvers.linalg import cholesky, weighted_grams
 
 ALIASED_SHARE = 1e-11  # of a column's sum of squares
 UNINFORMATIVE = 1e-5  # a row whose outcome the fit is this sure of says nothing about the coefficients
-NEGLIGIBLE_SPREAD = 1e-3
+NEGLIGIBLE_DEVIATION = 1e-3
 NEGLIGIBLE_THETA = 1e-4
 MOST_CELLS = 1 << 19
 
@@ -40,8 +40,8 @@ def without_aliased(batch: Batch) -> tuple[Batch, Bools]:
 
 
 def parts(blueprint: Blueprint) -> list[tuple[Design, Floats, slice]]:
-    rows, layout = blueprint.fitted, blueprint.layout
-    both = [(blueprint.mean, rows.mean, layout.mean), (blueprint.zero, rows.zero, layout.zero)]
+    rows, slices = blueprint.matrices, blueprint.slices
+    both = [(blueprint.mean, rows.mean, slices.mean), (blueprint.zero, rows.zero, slices.zero)]
     return [part for part in both if len(part[0])]
 
 
@@ -50,16 +50,16 @@ def informative_grams(batch: Batch, parameters: Floats) -> list[Floats]:
 
     Coefficients that only those other rows depend on have run off to infinity.
     """
-    blueprint, rows = batch.blueprint, batch.blueprint.fitted
+    blueprint, rows = batch.blueprint, batch.blueprint.matrices
     tiles = []
     for tile in pieces(len(batch), MOST_CELLS // len(rows)):
-        sides = blueprint.sides(parameters[tile], rows)
-        slopes = batch.take(tile).slopes(blueprint.eta(parameters[tile], rows), sides)
+        auxiliary = blueprint.auxiliary(parameters[tile], rows)
+        derivatives = batch.take(tile).derivatives(blueprint.eta(parameters[tile], rows), auxiliary)
         unit = blueprint.mean.unit
-        is_open = np.abs(slopes.score) * unit + np.abs(slopes.weight) * unit**2 > UNINFORMATIVE
+        is_open = np.abs(derivatives.score) * unit + np.abs(derivatives.weight) * unit**2 > UNINFORMATIVE
         per_part = [is_open] * bool(len(blueprint.mean))
         if len(blueprint.zero):
-            per_part.append(np.broadcast_to(np.abs(sides[-1]) < -np.log(UNINFORMATIVE), is_open.shape))
+            per_part.append(np.broadcast_to(np.abs(auxiliary[-1]) < -np.log(UNINFORMATIVE), is_open.shape))
         tiles.append(
             [
                 weighted_grams(x, mask.astype(float))
@@ -83,11 +83,11 @@ def separation(batch: Batch, parameters: Floats) -> Ints:
 
 
 def boundaries(blueprint: Blueprint, parameters: Floats) -> Ints:
-    shape = list(parameters[:, blueprint.layout.shape].T)
+    shape = list(parameters[:, blueprint.slices.shape].T)
     at_limit = np.broadcast_to(blueprint.family.at_boundary(shape), len(parameters))
     trouble = flag(at_limit, Trouble.SHAPE_AT_LIMIT)
     trouble |= flag(is_log_series(blueprint, parameters), Trouble.RIDGE)
-    for root in blueprint.roots(parameters):
+    for root in blueprint.covariance_factors(parameters):
         trouble |= flag(any_of(vanished(blueprint, parameters, root)), Trouble.VARIANCE_AT_ZERO)
     return trouble
 
@@ -96,16 +96,16 @@ def is_log_series(blueprint: Blueprint, parameters: Floats) -> Bools:
     """Above a hurdle, theta and the mean can go to zero together, which leaves Fisher's log series."""
     if blueprint.distribution.zero_part != "hurdle" or blueprint.family.shapes != ("theta",):
         return np.zeros(len(parameters), dtype=bool)
-    return blueprint.family.natural(list(parameters[:, blueprint.layout.shape].T))[0] < NEGLIGIBLE_THETA
+    return blueprint.family.natural(list(parameters[:, blueprint.slices.shape].T))[0] < NEGLIGIBLE_THETA
 
 
 def vanished(blueprint: Blueprint, parameters: Floats, root: Floats) -> Bools:
     """The random effects that have no variance beyond what they share with earlier ones."""
     scale = np.ones((1, 1))
     if blueprint.family.is_scaled:
-        scale = np.exp(parameters[:, blueprint.layout.shape])
+        scale = np.exp(parameters[:, blueprint.slices.shape])
         scale /= blueprint.mean.unit if blueprint.distribution.is_linear else 1
-    return np.abs(root.diagonal(0, 1, 2)) < NEGLIGIBLE_SPREAD * np.minimum(scale, 1)
+    return np.abs(root.diagonal(0, 1, 2)) < NEGLIGIBLE_DEVIATION * np.minimum(scale, 1)
 
 
 def flag(where: Bools, trouble: Trouble) -> Ints:

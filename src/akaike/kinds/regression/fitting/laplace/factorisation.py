@@ -1,4 +1,15 @@
-"""The Hessian of the latent coefficients: its determinant, its solutions and the parts of its inverse."""
+"""The Hessian of the latent coefficients: its determinant, its solutions and the parts of its inverse.
+
+H, equation (2) of `likelihood.py`, is a bordered block-diagonal matrix: A has a block for each level of the
+leading grouping, E is its edge with the border, and C is the border's corner. By block elimination, with
+F = A⁻¹E and the Schur complement S = C - E'F:
+
+    H = | A   E |      H⁻¹ = | A⁻¹ + F S⁻¹ F'   -F S⁻¹ |      log|H| = log|A| + log|S|
+        | E'  C |            | -S⁻¹ F'           S⁻¹   |
+
+Only the cells of H⁻¹ where H itself has entries are ever formed. The axes of A and E are models, components,
+levels, and a block's rows and columns. C lacks the axis of levels.
+"""
 
 from dataclasses import dataclass
 
@@ -11,24 +22,24 @@ from akaike.solvers.linalg import invert
 
 @dataclass(frozen=True)
 class Prior:
-    """For each model, how standard effects become real ones. A flat effect has almost no precision."""
+    """For each model, the covariance factor Λ, in its two parts. A flat effect has almost no precision."""
 
     latent: Latent
     lead: Floats
     border: Floats
     precision: Floats
 
-    def real(self, effects: Floats) -> Floats:
+    def to_effects(self, effects: Floats) -> Floats:
         lead, border = self.latent.split(effects)
         return self.latent.join(_times(self.lead, lead), _times(self.border, border))
 
-    def standard_slopes(self, slopes: Floats) -> Floats:
-        lead, border = self.latent.split(slopes)
+    def spherical_gradient(self, gradient: Floats) -> Floats:
+        lead, border = self.latent.split(gradient)
         return self.latent.join(_times(self.lead.mT, lead), _times(self.border.mT, border))
 
 
 class Factorisation:
-    """The Hessian of the standard effects, with the leading grouping eliminated."""
+    """The Hessian of the spherical effects, with the leading grouping eliminated."""
 
     def __init__(self, prior: Prior, weights: Floats) -> None:
         self._prior, latent = prior, prior.latent
@@ -50,8 +61,8 @@ class Factorisation:
     def is_definite(self) -> Bools:
         return np.isfinite(self.log_determinant)
 
-    def solve(self, slopes: Floats) -> Floats:
-        lead, border = self._prior.latent.split(slopes)
+    def solve(self, gradient: Floats) -> Floats:
+        lead, border = self._prior.latent.split(gradient)
         if not self._edge.size:
             return self._prior.latent.join(
                 _times(self._blocks_inverse, lead), _times(self._border_inverse, border)
@@ -63,21 +74,25 @@ class Factorisation:
         )
 
     def uncertainty(self) -> tuple[Floats, Floats, Floats]:
-        """The variance of each row's latent part, and half the log-determinant's slopes in the two roots."""
-        root, wide_root, corner = self._prior.lead, self._prior.border, self._border_inverse
+        """Each row's variance (4), and the last term of (9) for the two parts of Λ."""
+        lead_factor, border_factor, corner = self._prior.lead, self._prior.border, self._border_inverse
         lead, edge = self._blocks_inverse, self._edge
-        lead_slope, border_slope = np.zeros(1), _times(self._corner, _times(wide_root, corner))
+        lead_gradient, border_gradient = np.zeros(1), _times(self._corner, _times(border_factor, corner))
         if edge.size:
             inverse_edge = -_times(_flat(self._eliminated), corner).reshape(edge.shape)
             lead = lead - _times(inverse_edge, self._eliminated.mT)
-            widened = _times(_flat(inverse_edge), wide_root.mT).reshape(edge.shape)
-            lead_slope = _times(edge, widened.mT)
-            border_slope += _times(_flat(edge).mT, _flat(_times(root, inverse_edge)))
-            edge = _times(root, widened)
-        lead = _times(root, lead)
-        real = _times(lead, root.mT), edge, _times(_times(wide_root, corner), wide_root.mT)
-        lead_slope = lead_slope + _times(self._lead, lead)
-        return self._prior.latent.row_variances(*real), lead_slope.sum(axis=(1, 2)), border_slope.sum(axis=1)
+            widened = _times(_flat(inverse_edge), border_factor.mT).reshape(edge.shape)
+            lead_gradient = _times(edge, widened.mT)
+            border_gradient += _times(_flat(edge).mT, _flat(_times(lead_factor, inverse_edge)))
+            edge = _times(lead_factor, widened)
+        lead = _times(lead_factor, lead)
+        real = _times(lead, lead_factor.mT), edge, _times(_times(border_factor, corner), border_factor.mT)
+        lead_gradient = lead_gradient + _times(self._lead, lead)
+        return (
+            self._prior.latent.row_variances(*real),
+            lead_gradient.sum(axis=(1, 2)),
+            border_gradient.sum(axis=1),
+        )
 
 
 def _flat(per_level: Floats) -> Floats:

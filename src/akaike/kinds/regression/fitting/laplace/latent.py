@@ -72,30 +72,30 @@ class Latent:
         )
         self._columns_t, self._products_t = self._columns.T.tocsr(), self._products.T.tocsr()
 
-    def roots(self, roots: Sequence[Floats], dense_scale: Floats) -> tuple[Floats, Floats]:
-        """What takes standard normal effects to real ones, for a leading level and for a border."""
+    def covariance_factors(self, factors: Sequence[Floats], dense_scale: Floats) -> tuple[Floats, Floats]:
+        """Λ, which takes spherical effects to real ones, for a leading level and for a border."""
         count = len(dense_scale)
         border = np.zeros((count, self.border, self.border))
-        for grouping, (first, second) in zip(self._order[1:], self._blocks(roots), strict=True):
-            border[:, first, second] = roots[grouping][:, None]
+        for grouping, (first, second) in zip(self._order[1:], self._blocks(factors), strict=True):
+            border[:, first, second] = factors[grouping][:, None]
         diagonal = np.arange(self.border)[self.dense_part]
         border[:, diagonal, diagonal] = dense_scale
-        lead = roots[self._order[0]] if roots else np.zeros((count, 0, 0))
+        lead = factors[self._order[0]] if factors else np.zeros((count, 0, 0))
         return lead[:, None, None], border[:, None]
 
-    def root_slopes(
-        self, roots: Sequence[Floats], lead: Floats, border: Floats
+    def factor_gradients(
+        self, factors: Sequence[Floats], lead: Floats, border: Floats
     ) -> tuple[list[Floats], Floats]:
-        """The reverse of `roots`, for derivatives."""
-        slopes = [lead] * len(roots)
-        for grouping, (first, second) in zip(self._order[1:], self._blocks(roots), strict=True):
+        """The reverse of `covariance_factors`, for derivatives."""
+        slopes = [lead] * len(factors)
+        for grouping, (first, second) in zip(self._order[1:], self._blocks(factors), strict=True):
             slopes[grouping] = border[:, first, second].sum(axis=1)
         return slopes, border.diagonal(0, 1, 2)[:, self.dense_part]
 
-    def _blocks(self, roots: Sequence[Floats]) -> list[tuple[Ints, Ints]]:
+    def _blocks(self, factors: Sequence[Floats]) -> list[tuple[Ints, Ints]]:
         blocks, start = [], 0
         for grouping, levels in zip(self._order[1:], self._border_levels, strict=True):
-            width = roots[grouping].shape[1]
+            width = factors[grouping].shape[1]
             places = start + np.arange(levels * width).reshape(levels, width)
             blocks.append((places[:, :, None], places[:, None, :]))
             start += levels * width

@@ -2,6 +2,24 @@
 
 Integrating the random effects gives a mixed model's likelihood. Integrating every coefficient of the mean as
 well, the unpenalised ones with a flat prior, gives the REML criterion that chooses the smoothness.
+
+The effects are b = Λu, where Λ is a covariance factor and the spherical effects u are standard normal (Bates,
+Mächler, Bolker and Walker 2015, J. Stat. Softw. 67(1)). With η = Xβ + ZΛu, and for each row the log-density
+l, its score s = dl/dη and its weight w = -d²l/dη²:
+
+    h(u) = Σ l - u'u / 2                                        (1)
+    H    = Λ'Z'WZΛ + I, which is minus the Hessian of h         (2)
+    L    = h(û) - log|H| / 2, at the mode û of h                (3)
+
+The gradient of (3) is exact, as in TMB (Kristensen and others 2016, J. Stat. Softw. 70(5)). h is
+flat at û, so the moving mode matters only through log|H|, and one solution, the adjoint, accounts for it:
+
+    v = diag(ZΛ H⁻¹ Λ'Z'), each row's conditional variance      (4)
+    d = -v (dw/dη) / 2, the score of -log|H| / 2                (5)
+    a = H⁻¹ Λ'Z'd, the adjoint, and r = ZΛa                     (6)
+    dL/dβ = X't, with the total score t = s + d - wr            (7)
+    dL/dφ = Σ d(l + rs - vw / 2)/dφ, for an auxiliary φ         (8)
+    dL/dΛ = Z't û' + Z's a' - Z'WZΛ H⁻¹                         (9)
 """
 
 from typing import NamedTuple
@@ -9,9 +27,9 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design.groupings import spread, spread_slope
-from akaike.families.base import Shape, Slopes
-from akaike.kinds.regression.fitting.auxiliary import Stencil, side_columns, start_point
+from akaike.design.groupings import deviation, deviation_derivative
+from akaike.families.base import Derivatives, Shape
+from akaike.kinds.regression.fitting.auxiliary import Stencil, auxiliary_columns, start_point
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation, Prior
 from akaike.kinds.regression.fitting.laplace.latent import Latent
@@ -25,9 +43,9 @@ MOST_MODE_ITERATIONS = 60
 
 
 class Modes(NamedTuple):
-    effects: Floats  # standard normal
+    effects: Floats  # spherical
     eta: Floats
-    slopes: Slopes
+    derivatives: Derivatives
     factorisation: Factorisation
     value: Floats  # NaN where no mode was found
 
@@ -44,14 +62,14 @@ class LaplaceLikelihood:
         self.batch, self.blueprint = batch, batch.blueprint
         design = self.blueprint.mean
         self.columns = np.flatnonzero(batch.active[:, : len(design)].any(axis=0) & integrates_mean)
-        self.latent = Latent(self.blueprint.groupings, self.blueprint.fitted.mean[:, self.columns])
+        self.latent = Latent(self.blueprint.groupings, self.blueprint.matrices.mean[:, self.columns])
         owns = design.term_of[self.columns] == np.array(list(design.splines), dtype=int)[:, None]
         self.penalties: Bools = owns & design.is_penalised[self.columns]  # smooths by integrated columns
-        self._side_columns = side_columns(self.blueprint, self.blueprint.fitted)
+        self._auxiliary_columns = auxiliary_columns(self.blueprint, self.blueprint.matrices)
 
     def evaluate(self, parameters: Floats, models: Ints, eta: Floats) -> Evaluation:
         """`eta` is where to start looking for the modes; NaN means at zero."""
-        size = TILE_CELLS // max(len(self.blueprint.fitted), self.latent.cells // 2)
+        size = TILE_CELLS // max(len(self.blueprint.matrices), self.latent.cells // 2)
         tiles = [
             self._tile(parameters[t], self.batch.take(models[t]), eta[t]) for t in pieces(len(models), size)
         ]
@@ -60,75 +78,90 @@ class LaplaceLikelihood:
     def prior(self, parameters: Floats, batch: Batch, dense_scale: Floats | None = None) -> Prior:
         is_flat = batch.active[:, self.columns] & ~self.penalties.any(axis=0)
         if dense_scale is None:
-            dense_scale = is_flat + spread(parameters[:, self.blueprint.layout.smooth]) @ self.penalties
+            dense_scale = is_flat + deviation(parameters[:, self.blueprint.slices.smooth]) @ self.penalties
         precision = np.ones((len(batch), self.latent.size))
         self.latent.dense_of(precision)[:] = np.where(is_flat, FLAT_PRECISION, 1)
         return Prior(
-            self.latent, *self.latent.roots(self.blueprint.roots(parameters), dense_scale), precision
+            self.latent,
+            *self.latent.covariance_factors(self.blueprint.covariance_factors(parameters), dense_scale),
+            precision,
         )
 
     def _tile(self, parameters: Floats, batch: Batch, eta: Floats) -> Evaluation:
-        blueprint, rows = self.blueprint, self.blueprint.fitted
-        prior, sides = self.prior(parameters, batch), blueprint.sides(parameters, rows)
-        modes = _find_modes(batch, prior, blueprint.eta(parameters, rows), sides, eta)
-        variance, lead_slope, border_slope = modes.factorisation.uncertainty()
-        # The log-determinant moves with the modes; `shift` is the adjoint that accounts for that.
-        tilt = self._tilt(batch, modes.eta, sides, variance)
-        shift = modes.factorisation.solve(prior.standard_slopes(self.latent.from_rows(tilt)))
-        row_shift = self.latent.to_rows(prior.real(shift))
-        pull = modes.slopes.score + tilt - modes.slopes.weight * row_shift
+        blueprint, rows = self.blueprint, self.blueprint.matrices
+        prior, auxiliary = self.prior(parameters, batch), blueprint.auxiliary(parameters, rows)
+        modes = _find_modes(batch, prior, blueprint.eta(parameters, rows), auxiliary, eta)
+        variance, lead_gradient, border_gradient = modes.factorisation.uncertainty()
+        determinant_score = self._determinant_score(batch, modes.eta, auxiliary, variance)
+        adjoint = modes.factorisation.solve(
+            prior.spherical_gradient(self.latent.from_rows(determinant_score))
+        )
+        row_adjoint = self.latent.to_rows(prior.to_effects(adjoint))
+        total_score = modes.derivatives.score + determinant_score - modes.derivatives.weight * row_adjoint
         value, gradient, _ = start_point(batch, parameters, with_information=False)
-        gradient[:, blueprint.layout.mean] = pull @ rows.mean
-        stencil = Stencil(lambda moved: batch.slopes(modes.eta, moved), sides, len(blueprint.family.shapes))
-        for j, (place, columns) in enumerate(self._side_columns):
-            slope = stencil.slope(j, lambda at: at.value + row_shift * at.score - 0.5 * variance * at.weight)
+        gradient[:, blueprint.slices.mean] = total_score @ rows.mean
+        stencil = Stencil(
+            lambda moved: batch.derivatives(modes.eta, moved), auxiliary, len(blueprint.family.shapes)
+        )
+        for j, (place, columns) in enumerate(self._auxiliary_columns):
+            slope = stencil.slope(
+                j, lambda at: at.value + row_adjoint * at.score - 0.5 * variance * at.weight
+            )
             gradient[:, place] += slope @ columns
-        for by_row, effects in ((pull, modes.effects), (modes.slopes.score, shift)):
+        for by_row, effects in ((total_score, modes.effects), (modes.derivatives.score, adjoint)):
             (lead, border), (lead_effects, border_effects) = map(
                 self.latent.split, (self.latent.from_rows(by_row), effects)
             )
-            lead_slope = lead_slope - (lead * lead_effects.mT).sum(axis=(1, 2))
-            border_slope = border_slope - (border * border_effects.mT).sum(axis=1)
-        self._add_spread_slopes(gradient, parameters, -lead_slope, -border_slope)
-        coefficients = parameters[:, self.columns] + self.latent.dense_of(prior.real(modes.effects))
+            lead_gradient = lead_gradient - (lead * lead_effects.mT).sum(axis=(1, 2))
+            border_gradient = border_gradient - (border * border_effects.mT).sum(axis=1)
+        self._add_variance_gradient(gradient, parameters, -lead_gradient, -border_gradient)
+        coefficients = parameters[:, self.columns] + self.latent.dense_of(prior.to_effects(modes.effects))
         value += modes.value - 0.5 * modes.factorisation.log_determinant
         return Evaluation(value, gradient, modes.eta, coefficients)
 
-    def _tilt(self, batch: Batch, eta: Floats, sides: Shape, variance: Floats) -> Floats:
-        """The slope of minus half the log-determinant in each row's linear predictor."""
+    def _determinant_score(self, batch: Batch, eta: Floats, auxiliary: Shape, variance: Floats) -> Floats:
+        """Equation (5)."""
         if self.blueprint.distribution.is_linear:
             return np.zeros_like(eta)
         step = 1e-4 * self.blueprint.mean.unit
-        change = batch.slopes(eta - step, sides).weight - batch.slopes(eta + step, sides).weight
+        change = (
+            batch.derivatives(eta - step, auxiliary).weight - batch.derivatives(eta + step, auxiliary).weight
+        )
         return change * variance * (0.25 / step)
 
-    def _add_spread_slopes(self, gradient: Floats, parameters: Floats, lead: Floats, border: Floats) -> None:
-        layout = self.blueprint.layout
-        per_grouping, per_column = self.latent.root_slopes(self.blueprint.roots(parameters), lead, border)
+    def _add_variance_gradient(
+        self, gradient: Floats, parameters: Floats, lead: Floats, border: Floats
+    ) -> None:
+        slices = self.blueprint.slices
+        per_grouping, per_column = self.latent.factor_gradients(
+            self.blueprint.covariance_factors(parameters), lead, border
+        )
         slopes = [
             slope[:, *np.transpose(grouping.entries)]
             for grouping, slope in zip(self.blueprint.groupings, per_grouping, strict=True)
         ]
-        spreads = slice(layout.random.start, None)
-        gradient[:, spreads] = np.hstack([*slopes, per_column @ self.penalties.T])
-        gradient[:, spreads] *= spread_slope(parameters[:, spreads])
+        deviations = slice(slices.random.start, None)
+        gradient[:, deviations] = np.hstack([*slopes, per_column @ self.penalties.T])
+        gradient[:, deviations] *= deviation_derivative(parameters[:, deviations])
 
 
-def _find_modes(batch: Batch, prior: Prior, base: Floats, sides: Shape, near: Floats) -> Modes:
-    """Newton's method, with the first step linearised about the predictors `near`."""
+def _find_modes(batch: Batch, prior: Prior, base: Floats, auxiliary: Shape, near: Floats) -> Modes:
+    """Maximises (1) by Newton's method, with the first step linearised about the predictors `near`."""
     latent, is_cold = prior.latent, np.isnan(near[:, 0])
     eta = np.where(is_cold[:, None], base, near) if is_cold.any() else near
-    slopes = batch.slopes(eta, sides)
-    factorisation, weight, _ = _factorise(prior, slopes.weight)
-    step = factorisation.solve(prior.standard_slopes(latent.from_rows(slopes.score + weight * (eta - base))))
-    best = np.where(is_cold, slopes.value.sum(axis=1), -np.inf)
+    derivatives = batch.derivatives(eta, auxiliary)
+    factorisation, weight, _ = _factorise(prior, derivatives.weight)
+    step = factorisation.solve(
+        prior.spherical_gradient(latent.from_rows(derivatives.score + weight * (eta - base)))
+    )
+    best = np.where(is_cold, derivatives.value.sum(axis=1), -np.inf)
     previous, gain = np.zeros_like(step), np.full(len(batch), np.inf)
     found, retreats = np.zeros(len(batch), dtype=bool), np.zeros(len(batch))
     for _ in range(MOST_MODE_ITERATIONS):
         effects = previous + step
-        eta = base + latent.to_rows(prior.real(effects))
-        slopes = batch.slopes(eta, sides)
-        value = slopes.value.sum(axis=1) - 0.5 * np.vecdot(prior.precision * effects, effects)
+        eta = base + latent.to_rows(prior.to_effects(effects))
+        derivatives = batch.derivatives(eta, auxiliary)
+        value = derivatives.value.sum(axis=1) - 0.5 * np.vecdot(prior.precision * effects, effects)
         worse = ~(value > best - 100 * rounding(value)) & (retreats < 20)
         if worse.any():
             step[worse] *= RETREAT
@@ -136,8 +169,8 @@ def _find_modes(batch: Batch, prior: Prior, base: Floats, sides: Shape, near: Fl
             continue
         is_exact = np.ones(len(batch), dtype=bool)
         if not batch.blueprint.distribution.is_linear:
-            factorisation, _, is_exact = _factorise(prior, slopes.weight)
-        gradient = prior.standard_slopes(latent.from_rows(slopes.score)) - prior.precision * effects
+            factorisation, _, is_exact = _factorise(prior, derivatives.weight)
+        gradient = prior.spherical_gradient(latent.from_rows(derivatives.score)) - prior.precision * effects
         step = factorisation.solve(gradient)
         last_gain, gain = gain, np.vecdot(gradient, step)
         is_still = (gain < MODE_TOLERANCE) | ((gain < 1e-8) & (gain > 0.1 * last_gain))
@@ -145,7 +178,7 @@ def _find_modes(batch: Batch, prior: Prior, base: Floats, sides: Shape, near: Fl
         if np.all(found | is_still | ~np.isfinite(gain) | (retreats >= 20)):
             break
         previous, best = effects, value
-    return Modes(effects, eta, slopes, factorisation, np.where(found, value, np.nan))
+    return Modes(effects, eta, derivatives, factorisation, np.where(found, value, np.nan))
 
 
 def _factorise(prior: Prior, weight: Floats) -> tuple[Factorisation, Floats, Bools]:

@@ -15,7 +15,8 @@ MOST_CELLS = 1 << 21
 class QuasiNewton:
     """BFGS updates on the way up, and differences of the gradient whenever a fit seems to have arrived.
 
-    So convergence is always judged by the true Hessian.
+    So convergence is always judged by the true Hessian. After a step s that lowers the gradient by y, the
+    information B becomes B + yy' / y's - Bss'B / s'Bs.
     """
 
     def __init__(self, likelihood: LaplaceLikelihood, free: Bools, information: Floats | None = None) -> None:
@@ -26,7 +27,7 @@ class QuasiNewton:
         self._updates = np.full(count, MOST_UPDATES if information is None else 0)
         if information is not None:
             self._last.information[:] = information[:, :size, :size]
-        self.eta = np.full((count, len(likelihood.blueprint.fitted)), np.nan)
+        self.eta = np.full((count, len(likelihood.blueprint.matrices)), np.nan)
         # How the integrated coefficients move with each parameter.
         self.sensitivity = np.zeros((count, size, len(likelihood.columns)))
 
@@ -50,14 +51,14 @@ class QuasiNewton:
         step = parameters - self._parameters[models]
         change = (self._last.gradient[models] - gradient) * self._free[models]
         expected = np.einsum("mij,mj->mi", self._last.information[models], step) * self._free[models]
-        found_bend, expected_bend = np.vecdot(step, change), np.vecdot(step, expected)
-        is_safe = (found_bend > 0.02 * expected_bend) & (expected_bend > 0)
-        for vector, bend in ((change, found_bend), (expected, -expected_bend)):
+        found_curvature, expected_curvature = np.vecdot(step, change), np.vecdot(step, expected)
+        is_safe = (found_curvature > 0.02 * expected_curvature) & (expected_curvature > 0)
+        for vector, curvature in ((change, found_curvature), (expected, -expected_curvature)):
             vector = vector[is_safe]
             self._last.information[models[is_safe]] += (
-                vector[:, :, None] * (vector / bend[is_safe, None])[:, None]
+                vector[:, :, None] * (vector / curvature[is_safe, None])[:, None]
             )
-        self._updates[models] += np.where(is_safe | np.isnan(found_bend), 1, MOST_UPDATES)
+        self._updates[models] += np.where(is_safe | np.isnan(found_curvature), 1, MOST_UPDATES)
 
     def _refresh(self, models: Ints) -> None:
         owner, moved = np.nonzero(self._free[models])

@@ -1,4 +1,10 @@
-"""Penalised fits: smoothness by REML, and the degrees of freedom that they use."""
+"""Penalised fits: smoothness by REML, and the degrees of freedom that they use.
+
+REML is Laplace's approximation over all the coefficients (Wood 2011, J. R. Stat. Soc. B 73: 3). With the
+data's information I = X'WX and the penalty S, V = (I + S)⁻¹ is the covariance, and the df are tr(VI).
+Wood, Pya and Säfken (2016, J. Am. Stat. Assoc. 111: 1548) add two terms to V for uncertain log smoothing
+parameters p: J cov(p) J', where J = dβ/dp, and Σ (dR/dp_j) cov(p)_jk (dR/dp_k)', where RR' = V.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +12,7 @@ import numpy as np
 
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import best_of
-from akaike.design.groupings import spread, spread_slope
+from akaike.design.groupings import deviation, deviation_derivative
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation
 from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
@@ -14,7 +20,7 @@ from akaike.kinds.regression.fitting.laplace.quasi_newton import QuasiNewton
 from akaike.solvers.linalg import masked, pseudo_inverse
 from akaike.solvers.newton import Optimum
 
-SMALLEST_SPREAD = 1e-7
+SMALLEST_DEVIATION = 1e-7
 SMOOTHNESS_PRECISION = 0.1  # mgcv's weak prior on each log smoothing parameter, in the second-order term
 
 
@@ -26,7 +32,7 @@ class Smoothed(NamedTuple):
 
 def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | None) -> Smoothed:
     """Each row of `starts` is for the model `owner`."""
-    blueprint, mean = batch.blueprint, batch.blueprint.layout.mean
+    blueprint, mean = batch.blueprint, batch.blueprint.slices.mean
     tries = batch.take(owner)
     free = tries.active.copy()
     free[:, mean] = False
@@ -66,20 +72,24 @@ def _fletcher_statistic(batch: Batch, parameters: Floats, eta: Floats) -> Floats
     blueprint, y = batch.blueprint, batch.each(batch.sample.y)
     if not blueprint.family.is_scaled or blueprint.distribution.is_linear or blueprint.groupings:
         return None
-    sides, mean = blueprint.sides(parameters, blueprint.fitted), blueprint.distribution.link.inverse(eta)
+    auxiliary, mean = (
+        blueprint.auxiliary(parameters, blueprint.matrices),
+        blueprint.distribution.link.inverse(eta),
+    )
     weights = np.ones((1, y.shape[1])) if batch.sample.weights is None else batch.each(batch.sample.weights)
     power = np.log2(
-        blueprint.family.variance(2 * mean, None, sides) / blueprint.family.variance(mean, None, sides)
+        blueprint.family.variance(2 * mean, None, auxiliary)
+        / blueprint.family.variance(mean, None, auxiliary)
     )
     skew = np.vecdot(power * (y / mean - 1), weights) / weights.sum(axis=1)
-    statistic = np.vecdot(blueprint.distribution.pearson(y, None, eta, sides) ** 2, weights)
+    statistic = np.vecdot(blueprint.distribution.pearson(y, None, eta, auxiliary) ** 2, weights)
     return np.asarray(statistic / (1 + np.maximum(skew, -0.9)))
 
 
 def _data_information(likelihood: LaplaceLikelihood, batch: Batch, parameters: Floats, eta: Floats) -> Floats:
     """X'WX of the integrated columns, less what the random effects take from it."""
     latent, blueprint = likelihood.latent, likelihood.blueprint
-    weights = batch.row_information(eta, blueprint.sides(parameters, blueprint.fitted))
+    weights = batch.row_information(eta, blueprint.auxiliary(parameters, blueprint.matrices))
     prior = likelihood.prior(parameters, batch, np.ones((len(batch), len(likelihood.columns))))
     latent.dense_of(prior.precision)[:] = 0
     border, dense = Factorisation(prior, weights).border_information[:, 0], latent.dense_part
@@ -92,7 +102,9 @@ class _PenalisedFit:
     def __init__(self, likelihood: LaplaceLikelihood, held: Ints, parameters: Floats, data: Floats) -> None:
         self._blueprint, self._parameters, self._data = likelihood.blueprint, parameters, data
         self._columns = likelihood.columns[held]
-        deviations = np.maximum(np.abs(spread(parameters[self._blueprint.layout.smooth])), SMALLEST_SPREAD)
+        deviations = np.maximum(
+            np.abs(deviation(parameters[self._blueprint.slices.smooth])), SMALLEST_DEVIATION
+        )
         self._penalties = likelihood.penalties[:, held] / deviations[:, None] ** 2
         self.penalised = data + np.diag(self._penalties.sum(axis=0) + 1e-10)
         self.influence = np.linalg.solve(self.penalised, data)
@@ -109,16 +121,18 @@ class _PenalisedFit:
 
     def _smoothness_covariance(self, outer: Floats) -> Floats:
         """Of the log smoothing parameters, each of which is the residual scale over a smooth's variance."""
-        layout = self._blueprint.layout
-        smooth = np.arange(layout.size)[layout.smooth]
-        per_log_spread = spread(self._parameters[smooth]) / spread_slope(self._parameters[smooth])
-        change = np.eye(layout.size)
-        change[smooth, smooth] = -0.5 * per_log_spread
+        slices = self._blueprint.slices
+        smooth = np.arange(slices.size)[slices.smooth]
+        per_log_deviation = deviation(self._parameters[smooth]) / deviation_derivative(
+            self._parameters[smooth]
+        )
+        change = np.eye(slices.size)
+        change[smooth, smooth] = -0.5 * per_log_deviation
         if self._blueprint.family.is_scaled:
-            change[smooth, layout.shape.start] = per_log_spread
+            change[smooth, slices.shape.start] = per_log_deviation
         information = change.T @ outer @ change
         information[smooth, smooth] += SMOOTHNESS_PRECISION
-        return np.asarray(pseudo_inverse(information[None])[0][layout.smooth, layout.smooth])
+        return np.asarray(pseudo_inverse(information[None])[0][slices.smooth, slices.smooth])
 
     def _root_slopes(self) -> Floats:
         """How the triangular root of the covariance moves with each log smoothing parameter.

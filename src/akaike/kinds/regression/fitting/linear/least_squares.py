@@ -20,7 +20,7 @@ class Moments(NamedTuple):
 
 
 def moments(blueprint: Blueprint, sample: Sample) -> Moments:
-    columns, offset = blueprint.fitted.mean, blueprint.fitted.offset
+    columns, offset = blueprint.matrices.mean, blueprint.matrices.offset
     y = blueprint.family.working(sample.y) - (0 if offset is None else offset)
     centre = y.mean(axis=1) * blueprint.mean.intercept
     y = y - centre[:, None]
@@ -47,16 +47,16 @@ def fit_least_squares(batch: Batch) -> Fits:
 
 def solve_least_squares(batch: Batch) -> tuple[Fits, Floats]:
     """The fits, and each one's inverse of X'X."""
-    layout = batch.blueprint.layout
+    slices = batch.blueprint.slices
     grams, centre = moments(batch.blueprint, batch.sample)
-    grams, free, rows = batch.each(grams), batch.active[:, layout.mean], batch.each(batch.sample.sizes)
+    grams, free, rows = batch.each(grams), batch.active[:, slices.mean], batch.each(batch.sample.sizes)
     products, total = grams[:, -1, :-1] * free, grams[:, -1, -1]
     inverse, _ = invert(grams[:, :-1, :-1], free)
     coefficients = np.einsum("mij,mj->mi", inverse, products)
     loglik, trouble = profile_loglik(total - np.vecdot(coefficients, products), total, rows)
     parameters = np.zeros(batch.active.shape)
-    parameters[:, layout.mean] = coefficients
+    parameters[:, slices.mean] = coefficients
     parameters[:, 0] += batch.each(centre)
-    parameters[:, layout.shape.start] = -loglik / rows - 0.5
+    parameters[:, slices.shape.start] = -loglik / rows - 0.5
     k = batch.active.sum(axis=1, dtype=float)
     return bare_fits(loglik + batch.constant(), k, trouble, parameters), inverse

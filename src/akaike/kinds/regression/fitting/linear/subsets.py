@@ -27,7 +27,7 @@ def subset_logliks(subsets: Subsets, blueprint: Blueprint, sample: Sample) -> tu
 def parameter_counts(subsets: Subsets, blueprint: Blueprint) -> Ints:
     """Each subset's k, before any aliasing."""
     widths = blueprint.mean.widths
-    return subsets.totals(widths) + np.int16(blueprint.layout.size - widths.sum())
+    return subsets.totals(widths) + np.int16(blueprint.slices.size - widths.sum())
 
 
 def fit_all(subsets: Subsets, blueprint: Blueprint) -> Fits:
@@ -39,7 +39,7 @@ def fit_all(subsets: Subsets, blueprint: Blueprint) -> Fits:
 
 def pooled(subsets: Subsets, blueprint: Blueprint, fits: Fits, weights: Floats) -> Estimates:
     grams, centre = moments(blueprint, observed_sample(blueprint))
-    residual_df = len(blueprint.fitted) + 1 - fits.k
+    residual_df = len(blueprint.matrices) + 1 - fits.k
     doubling = Doubling(subsets, blueprint.mean, grams, alias_floor(blueprint.mean))
     covariance = doubling.pooled_products(weights, residual_df)
     parameters = -covariance[-1]

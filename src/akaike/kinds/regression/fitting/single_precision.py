@@ -24,7 +24,7 @@ def suits(batch: Batch) -> bool:
     is_simple = (
         distribution.has_default_link and not distribution.zero_part and not distribution.family.shapes
     )
-    return is_simple and not batch.has_latent and len(batch) * len(batch.blueprint.fitted) >= FEWEST_CELLS
+    return is_simple and not batch.has_latent and len(batch) * len(batch.blueprint.matrices) >= FEWEST_CELLS
 
 
 def maximise_quickly(batch: Batch, start: Floats) -> Optimum:

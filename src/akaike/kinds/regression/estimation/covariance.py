@@ -24,17 +24,17 @@ def estimates_of(blueprint: Blueprint, included: Bools, fits: Fits, c_hat: float
     """`c_hat` is given under a quasi criterion, and widens every standard error."""
     whole = batch_of(blueprint, included)
     batch = without_aliased(whole)[0] if fits.has(Trouble.ALIASED).any() else whole
-    layout, rows = blueprint.layout, len(blueprint.fitted)
-    is_penalised = batch.active[:, layout.smooth].any(axis=1)
-    mean_df = batch.active[:, layout.mean].sum(axis=1, dtype=float)
+    slices, rows = blueprint.slices, len(blueprint.matrices)
+    is_penalised = batch.active[:, slices.smooth].any(axis=1)
+    mean_df = batch.active[:, slices.mean].sum(axis=1, dtype=float)
     if is_penalised.any():
         mean_df[is_penalised] = fits.edf[is_penalised].sum(axis=1)
-    residual_df = np.maximum(rows - mean_df - batch.active[:, layout.zero].sum(axis=1), 1)
+    residual_df = np.maximum(rows - mean_df - batch.active[:, slices.zero].sum(axis=1), 1)
     runaway = None
     if blueprint.is_least_squares:
         parameters, covariance = _least_squares(batch, residual_df)
     else:
-        parameters = fits.parameters[:, : layout.size]
+        parameters = fits.parameters[:, : slices.size]
         if (loose := np.flatnonzero(fits.has(RUNAWAY))).size:
             runaway = _projectors(batch, loose, _informative(batch.take(loose), parameters[loose]))
         covariance = _covariance(batch, fits, _information(batch, fits, residual_df), runaway)
@@ -48,28 +48,30 @@ def estimates_of(blueprint: Blueprint, included: Bools, fits: Fits, c_hat: float
 
 
 def _least_squares(batch: Batch, residual_df: Floats) -> tuple[Floats, Floats]:
-    layout = batch.blueprint.layout
+    slices = batch.blueprint.slices
     fits, inverse = solve_least_squares(batch)
-    variance = np.exp(2 * fits.parameters[:, layout.shape.start]) * len(batch.blueprint.fitted) / residual_df
-    covariance = np.zeros((len(batch), layout.size, layout.size))
-    scale = variance[:, None] * batch.active[:, layout.mean]
-    np.multiply(inverse, scale[:, None], out=covariance[:, layout.mean, layout.mean])
-    covariance[:, layout.shape.start, layout.shape.start] = 0.5 / residual_df
+    variance = (
+        np.exp(2 * fits.parameters[:, slices.shape.start]) * len(batch.blueprint.matrices) / residual_df
+    )
+    covariance = np.zeros((len(batch), slices.size, slices.size))
+    scale = variance[:, None] * batch.active[:, slices.mean]
+    np.multiply(inverse, scale[:, None], out=covariance[:, slices.mean, slices.mean])
+    covariance[:, slices.shape.start, slices.shape.start] = 0.5 / residual_df
     return fits.parameters, covariance
 
 
 def _information(batch: Batch, fits: Fits, residual_df: Floats) -> Floats:
     """What the fitter found, except that R's `glm` takes the expected information and Pearson's scale."""
-    blueprint, layout = batch.blueprint, batch.blueprint.layout
-    is_glm = ~any_of(batch.active[:, layout.smooth]) & blueprint.is_glm
-    found = fits.information[:, : layout.size, : layout.size]
+    blueprint, slices = batch.blueprint, batch.blueprint.slices
+    is_glm = ~any_of(batch.active[:, slices.smooth]) & blueprint.is_glm
+    found = fits.information[:, : slices.size, : slices.size]
     if not is_glm.any():
         return found
-    expected, pearson = DirectLikelihood(batch.take(is_glm)).fisher(fits.parameters[is_glm, : layout.size])
+    expected, pearson = DirectLikelihood(batch.take(is_glm)).fisher(fits.parameters[is_glm, : slices.size])
     if blueprint.family.is_scaled:
         expected *= (residual_df[is_glm] / pearson)[:, None, None]
     # Right for a scale. No mean depends on any other shape of these families, so any value would serve.
-    expected[:, layout.shape, layout.shape] = 2 * residual_df[is_glm, None, None]
+    expected[:, slices.shape, slices.shape] = 2 * residual_df[is_glm, None, None]
     if is_glm.all():
         return expected
     information = found.copy()
@@ -87,8 +89,8 @@ def _informative(batch: Batch, parameters: Floats) -> list[Floats]:
 
 def _covariance(batch: Batch, fits: Fits, information: Floats, runaway: Floats | None) -> Floats:
     free = batch.active.copy()
-    free[:, batch.blueprint.layout.smooth] = False
-    free[fits.has(Trouble.RIDGE), batch.blueprint.layout.shape] = False  # it trades off with the intercept
+    free[:, batch.blueprint.slices.smooth] = False
+    free[fits.has(Trouble.RIDGE), batch.blueprint.slices.shape] = False  # it trades off with the intercept
     information = masked(information, free)
     if runaway is None:
         return np.asarray(pseudo_inverse(information) * free[:, None])
@@ -98,7 +100,7 @@ def _covariance(batch: Batch, fits: Fits, information: Floats, runaway: Floats |
 
 def _projectors(batch: Batch, models: Ints, grams: list[Floats]) -> Floats:
     """Onto the null space of each part's cross products, for these models; zero for the others."""
-    size = batch.blueprint.layout.size
+    size = batch.blueprint.slices.size
     projectors = np.zeros((len(batch), size, size))
     for (design, _, place), gram in zip(parts(batch.blueprint), grams, strict=True):
         columns = batch.active[models, place] & ~design.is_penalised
