@@ -19,7 +19,7 @@ import yaml
 from workloads import COMPARISONS, ENUMERATION, RUNS, SPECIES, Workload
 
 from akaike.config.load import load_config
-from akaike.workflow.plan import Plan
+from akaike.workflow.planning.plan import Plan
 
 HERE = Path(__file__).parent.resolve()
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

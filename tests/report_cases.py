@@ -78,7 +78,7 @@ def null_wins():
 def overdispersed():
     data, random = plots(120)
     y = random.poisson(np.exp(2.5 + 0.5 * data.a) * random.gamma(1.5, 1 / 1.5, 120))
-    return findings_of(data.assign(y=y), all_subsets=SUBSETS, family="poisson")
+    return findings_of(data.assign(y=y), all_subsets=SUBSETS, family="poisson", criterion="QAICc")
 
 
 def mixed():

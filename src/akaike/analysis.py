@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from akaike.averaging.records import Averages, Band, Coefficient, Effect
     from akaike.checks.records import Checks
     from akaike.config.settings import Settings
+    from akaike.fitting.records import Shard
+    from akaike.fitting.settling import Settlement
     from akaike.frame.records import Frame
     from akaike.frame.table import Table
     from akaike.ranking.records import Ranking
@@ -37,7 +39,7 @@ class Analysis:
         frame: Frame,
         threads: int = 1,
         progress: Progress | None = None,
-        shards: Sequence[Fits] = (),
+        shards: Sequence[Shard] = (),
         ranking: Ranking | None = None,
     ) -> None:
         self.settings, self.frame, self.threads, self.progress = settings, frame, threads, progress
@@ -48,6 +50,7 @@ class Analysis:
     @cached_property
     @numerics()
     def candidates(self) -> Candidates:
+        """As written."""
         return Candidates(self.frame.specs, self.frame.constraints, self.frame.table)
 
     def validate(self) -> None:
@@ -56,32 +59,58 @@ class Analysis:
 
         check_criterion(self.settings.criterion, self.candidates)
 
+    @cached_property
     @numerics()
-    def fit_shard(self, shard: int, shards: int) -> Fits:
+    def settlement(self) -> Settlement:
+        from akaike.fitting.settling import settle
+
+        if "ranking" in vars(self):
+            return self.ranking.settlement
+        if self._shards:
+            return self._shards[0].settlement
+        return settle(self.candidates, self.settings.criterion, self.settings.seed)
+
+    @cached_property
+    @numerics()
+    def settled(self) -> Candidates:
+        """The candidates that are fitted: those written, unless the defaults changed their family."""
+        return self.candidates.respecified(self.settlement.specs)
+
+    @numerics()
+    def fit_shard(self, shard: int, shards: int) -> Shard:
+        from akaike.fitting.records import Shard
         from akaike.fitting.sets import fit_candidates
 
-        return fit_candidates(self.candidates, shard, shards, self.threads)
+        return Shard(self.settlement, fit_candidates(self.settled, shard, shards, self.threads))
+
+    @cached_property
+    def _first_fits(self) -> Fits:
+        return join_shards([shard.fits for shard in self._shards or [self.fit_shard(0, 1)]])
 
     @cached_property
     @numerics()
     def fits(self) -> Fits:
         from akaike.fitting.restarts import with_restarts
 
-        return with_restarts(self.candidates, join_shards(self._shards or [self.fit_shard(0, 1)]))
+        if "ranking" in vars(self):
+            return self.ranking.restarts.applied_to(self._first_fits)
+        return with_restarts(self.settled, self._first_fits)
 
     @cached_property
     @numerics()
     def ranking(self) -> Ranking:
+        from akaike.fitting.records import Restarts
         from akaike.ranking.rank import rank
 
-        return rank(self.candidates, self.fits, self.settings.criterion, self.settings.seed)
+        restarts = Restarts.between(self._first_fits, self.fits)
+        return rank(self.settled, self.fits, self.settings, self.settlement, restarts)
 
     @cached_property
     @numerics()
     def checks(self) -> Checks:
         from akaike.checks.run import run_checks
 
-        return run_checks(self.candidates, self.fits, self.ranking, self.settings)
+        return run_checks(self.settled, self.fits, self.ranking, self.settings)
 
     @cached_property
     @numerics()
@@ -89,7 +118,7 @@ class Analysis:
         from akaike.resampling.run import resample
 
         return resample(
-            self.candidates,
+            self.settled,
             self.fits,
             self.ranking,
             self.settings,
@@ -103,24 +132,24 @@ class Analysis:
     def coefficients(self) -> tuple[Coefficient, ...]:
         from akaike.averaging.coefficients import averaged_coefficients
 
-        if lack(self.candidates.spaces, Estimable):
+        if lack(self.settled.spaces, Estimable):
             return ()
-        return averaged_coefficients(self.candidates, self.ranking, self._ensemble)
+        return averaged_coefficients(self.settled, self.ranking, self._ensemble)
 
     @cached_property
     @numerics()
     def effects(self) -> tuple[Effect, ...]:
         from akaike.averaging.effects import averaged_effects
 
-        if lack(self.candidates.spaces, Predictive):
+        if lack(self.settled.spaces, Predictive):
             return ()
-        return averaged_effects(self.candidates, self._ensemble, self._global_ensemble, self.threads)
+        return averaged_effects(self.settled, self._ensemble, self._global_ensemble, self.threads)
 
     @numerics()
     def predict(self, table: Table) -> Band:
         from akaike.averaging.predictions import predict
 
-        if reason := lack(self.candidates.spaces, Predictive):
+        if reason := lack(self.settled.spaces, Predictive):
             raise AkaikeError(f"Nothing can be predicted, since {reason}. Remove `predict`.")
         return predict(self._ensemble, table, self.threads)[0]
 
@@ -130,7 +159,7 @@ class Analysis:
         from akaike.averaging.curves import averaged_curves
         from akaike.averaging.records import Averages
 
-        candidates, new = self.candidates, self.frame.new
+        candidates, new = self.settled, self.frame.new
         predicts = not lack(candidates.spaces, Predictive)
         return Averages(
             response=candidates.response.name,
@@ -151,11 +180,11 @@ class Analysis:
     def _ensemble(self) -> Ensemble:
         from akaike.averaging.ensemble import gather
 
-        return gather(self.candidates, self.fits, self.ranking, self.threads)
+        return gather(self.settled, self.fits, self.ranking, self.threads)
 
     @cached_property
     def _global_ensemble(self) -> Ensemble:
         from akaike.averaging.ensemble import alone
         from akaike.ranking.rank import global_model
 
-        return alone(global_model(self.candidates, self.ranking), self.ranking)
+        return alone(global_model(self.settled, self.ranking), self.ranking)

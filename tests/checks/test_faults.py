@@ -48,8 +48,6 @@ def test_the_model_that_made_the_data_fails_no_check(formula, keywords):
         ("convergence", "fail", "exactly", "copy ~ x", "gaussian"),
         ("sample size", "fail", "3 cases of the rarer outcome", "rare ~ x + (1 | site)", "binomial"),
         ("influential rows", "fail", f"row {PLOTS.x.argmax() + 1}", "slipped ~ x", "gaussian"),
-        ("dispersion", "note", "QAICc allows for that", "cbind(hatched, trials - hatched) ~ x", "binomial"),
-        ("dispersion", "fail", "family: negbin", "clumped_grouped ~ x", "poisson"),
         ("dispersion", "note", "vary less", "even ~ x", "poisson"),
         ("groups", "note", "3 levels of soil", "height ~ x + (1 | soil)", "gaussian"),
         ("boundary fits", "note", "still counts in k", "even ~ x", "negbin"),
@@ -87,3 +85,16 @@ def test_few_rows_are_noted(rows, criterion, words):
         PLOTS[:rows], all_subsets="height ~ x + z + depth + effort + grazed", keep=["x"], criterion=criterion
     )
     assert words in keyed(result.checks).message["sample size"]
+
+
+@pytest.mark.parametrize(
+    ("status", "words", "formula", "family"),
+    [
+        ("note", "QAICc allows for that", "cbind(hatched, trials - hatched) ~ x", "binomial"),
+        ("fail", "family: negbin", "clumped_grouped ~ x", "poisson"),
+    ],
+)
+def test_quasi_likelihood_covers_only_mild_overdispersion(status, words, formula, family):
+    check = keyed(compare(all_subsets=formula, family=family, criterion="QAICc").checks).loc["dispersion"]
+    assert check.status == status
+    assert words in check.message

@@ -59,7 +59,7 @@ def test_a_subset_fits_as_the_same_model_named(response, always, keywords):
 )
 def test_shards_join_to_the_whole(keywords, shards):
     analysis = analyse(WIDE, **keywords)
-    joined = join_shards([analysis.fit_shard(shard, shards) for shard in range(shards)])
+    joined = join_shards([analysis.fit_shard(shard, shards).fits for shard in range(shards)])
     np.testing.assert_equal(vars(joined), vars(analysis.fits))
 
 

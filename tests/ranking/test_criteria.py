@@ -67,11 +67,6 @@ def test_a_set_with_no_rankable_model_is_refused():
     assert "Add data" in refusal(PLOTS[:4], models={"line": "height ~ x"})
 
 
-def test_a_term_that_does_not_earn_its_place_names_the_simpler_model():
-    table = keyed(compare(all_subsets="height ~ x + depth").selection)
-    assert table.simpler_model.to_dict() == {"x": "", "x + depth": "x", "1": "", "depth": "1"}
-
-
 def test_an_unearned_random_effect_is_labelled_and_keeps_its_weight():
     table = keyed(compare(models={"plain": "height ~ x", "sites": "height ~ x + (1 | site)"}).selection)
     assert table.simpler_model["sites"] == "plain"

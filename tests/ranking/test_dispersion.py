@@ -1,28 +1,48 @@
-"""c-hat, the global model that gives it, and when it changes the criterion."""
+"""c-hat, the global model that gives it, and when it changes the family."""
 
+import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from simulated_plots import PLOTS, analyse, refusal
+from simulated_plots import PLOTS, analyse, compare, refusal
 from statsmodels.genmod.families import Poisson
 
 OVERDISPERSED = {"all_subsets": "clumped ~ x + z", "family": "poisson"}
 
 
 @pytest.mark.parametrize(
-    ("keywords", "criterion"),
+    ("keywords", "families"),
     [
-        (OVERDISPERSED, "QAICc"),
-        (OVERDISPERSED | {"criterion": "AIC"}, "AIC"),
-        (OVERDISPERSED | {"family": "negbin"}, "AICc"),
-        (OVERDISPERSED | {"hurdle": "~ 1"}, "AICc"),
-        ({"all_subsets": "count ~ x + soil + offset(log(effort))", "family": "poisson"}, "AICc"),
-        ({"all_subsets": "cbind(hatched, trials - hatched) ~ x", "family": "binomial"}, "QAICc"),
-        ({"all_subsets": "present ~ x", "family": "binomial"}, "AICc"),
-        ({"models": {f: {"formula": "clumped ~ x", "family": f} for f in ("poisson", "negbin")}}, "AICc"),
+        (OVERDISPERSED, {"negbin"}),
+        ({"models": {"a": "clumped ~ x", "b": "clumped ~ z"}, "family": "poisson"}, {"negbin"}),
+        (OVERDISPERSED | {"criterion": "AICc"}, {"poisson"}),
+        (OVERDISPERSED | {"hurdle": "~ 1"}, {"hurdle poisson"}),
+        ({"all_subsets": "count ~ x + soil + offset(log(effort))", "family": "poisson"}, {"poisson"}),
+        ({"all_subsets": "cbind(hatched, trials - hatched) ~ x", "family": "binomial"}, {"betabinomial"}),
+        ({"all_subsets": "present ~ x", "family": "binomial"}, {"binomial"}),
+        (
+            {"models": {f: {"formula": "clumped ~ x", "family": f} for f in ("poisson", "negbin1")}},
+            {"poisson", "negbin1"},
+        ),
     ],
 )
-def test_auto_turns_quasi_only_for_overdispersed_one_part_counts(keywords, criterion):
-    assert analyse(**keywords).ranking.criterion == criterion
+def test_auto_widens_the_family_only_of_overdispersed_one_part_counts(keywords, families):
+    selection = compare(**keywords).selection
+    assert set(selection.family) == families
+    assert set(selection.criterion) == {"AICc"}
+
+
+def test_auto_takes_the_family_whose_variance_made_the_data():
+    rng, mean = np.random.default_rng(0), np.exp(2 + 1.2 * PLOTS.x)
+    data = PLOTS.assign(y=rng.poisson(rng.gamma(mean / 4, 4)))
+    chosen, declared = (compare(data, all_subsets="y ~ x + z", family=f) for f in ("poisson", "negbin1"))
+    pd.testing.assert_frame_equal(chosen.selection, declared.selection)
+    pd.testing.assert_frame_equal(chosen.effects, declared.effects)
+
+
+def test_a_given_c_hat_replaces_the_estimate():
+    row = compare(**OVERDISPERSED, criterion="QAIC", c_hat=2.5).selection.iloc[0]
+    assert row.score == pytest.approx(-2 * row.loglik / 2.5 + 2 * row.k)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +55,7 @@ def test_auto_turns_quasi_only_for_overdispersed_one_part_counts(keywords, crite
 )
 def test_c_hat_comes_from_the_global_model_even_if_it_is_no_candidate(keywords):
     whole = smf.glm("clumped ~ x + z + soil", PLOTS, family=Poisson()).fit(tol=1e-12)
-    assert analyse(family="poisson", **keywords).ranking.c_hat == pytest.approx(
+    assert analyse(family="poisson", criterion="QAICc", **keywords).ranking.c_hat == pytest.approx(
         whole.pearson_chi2 / whole.df_resid
     )
 
@@ -51,7 +71,7 @@ def test_c_hat_is_at_least_one():
 def test_dispersion_is_conditional_on_random_effects():
     formula = "count_grouped ~ x + soil + offset(log(effort))"
     ratios = [
-        analyse(all_subsets=formula + random, family="poisson").ranking.dispersion.ratio
+        analyse(all_subsets=formula + random, family="poisson", criterion="AICc").ranking.dispersion.ratio
         for random in ("", " + (x | site) + (1 | year)")
     ]
     assert ratios[0] > 2

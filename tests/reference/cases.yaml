@@ -40,6 +40,7 @@ poisson-identity:
   link: identity
   criterion: AICc
 poisson-overdispersed:
+  criterion: QAICc
   all_subsets: clumped ~ x + z + soil
   family: poisson
 negbin:
@@ -103,6 +104,7 @@ smooth-negbin:
   all_subsets: clumped_curved ~ x + s(depth)
   family: negbin
 smooth-binomial:
+  criterion: QAICc
   all_subsets: cbind(hatched_curved, trials - hatched_curved) ~ x + s(depth)
   family: binomial
 mixed-gaussian:

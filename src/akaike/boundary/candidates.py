@@ -1,18 +1,20 @@
 """The set of models to compare: named ones, or all subsets of a global formula."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from akaike.arrays import Bools, Ints
+from akaike.arrays import Bools, Ints, any_of
 from akaike.boundary.fits import Fits
 from akaike.boundary.guard import check_comparable
 from akaike.boundary.model import FittedModel
 from akaike.boundary.space import ModelSpace, space_class
 from akaike.design.subsets import Subsets
 from akaike.errors import AkaikeError
+from akaike.formula.hierarchy import curves, is_smooth
 from akaike.formula.spec import Constraints, ModelSpec
 from akaike.formula.structure import Term
 from akaike.frame.table import Table
@@ -32,7 +34,8 @@ class Candidates:
             try:
                 kind = space_class(spec)
                 if constraints is not None:
-                    self.subsets = Subsets(spec.terms, constraints, kind.most_subsets(spec))
+                    kept = replace(constraints, keep=(*kind.kept_terms(spec), *constraints.keep))
+                    self.subsets = Subsets(spec.terms, kept, kind.most_subsets(spec))
                 spaces += kind.lay_out(spec, table, self.subsets)
             except AkaikeError as error:
                 where = "" if constraints else f"Model '{spec.name}': "
@@ -111,6 +114,40 @@ class Candidates:
         """Each named model that repeats the specification of an earlier one, and that one."""
         keys = [space.structure for space in self.spaces]
         return {index: keys.index(key) for index, key in enumerate(keys) if keys.index(key) < index}
+
+    def repeats(self, fits: Fits, indices: Ints | None = None) -> dict[int, int]:
+        """The positions among `fits` that must not count twice, and the candidate that each repeats.
+
+        They are the duplicates, and the smooths that collapsed to a line which is also a candidate.
+        """
+        if not self.duplicates and not any(map(is_smooth, self.terms)):
+            return {}
+        indices = np.arange(len(self)) if indices is None else indices
+        found = {at: self.duplicates[i] for at, i in enumerate(indices.tolist()) if i in self.duplicates}
+        for places, space, included in self.batches(indices):
+            collapsed = space.collapsed(included, fits.take(places))
+            if collapsed is None:
+                continue
+            for model in np.flatnonzero(any_of(collapsed) & fits.is_sound[places]):
+                held, straight = (list(compress(space.terms, mask[model])) for mask in (included, collapsed))
+                if (line := self._straightened(space, held, straight)) >= 0:
+                    found.setdefault(int(places[model]), line)
+        return found
+
+    def _straightened(self, space: ModelSpace, held: list[Term], collapsed: list[Term]) -> int:
+        lines = {smooth: [term for term in self.terms if curves(smooth, term)] for smooth in collapsed}
+        smooths = [smooth for smooth in collapsed if lines[smooth]]
+        for some in [smooths, *([smooth] for smooth in smooths)] if smooths else ():
+            if (index := self.find(space, [lines[t][0] if t in some else t for t in held])) >= 0:
+                return index
+        return -1
+
+    def find(self, like: ModelSpace, terms: Collection[Term]) -> int:
+        """The candidate with these terms, and otherwise the structure of `like`; or -1."""
+        if self.subsets:
+            return self.subsets.find(set(terms))
+        wanted = like.structure._replace(fixed=like.structure.fixed - set(like.terms) | set(terms))
+        return next((index for index, space in enumerate(self.spaces) if space.structure == wanted), -1)
 
     def is_nested(self, simpler: int, fuller: int, or_random: bool = False) -> bool:
         """Whether one named model is another with fixed terms, or if allowed random ones, left out."""

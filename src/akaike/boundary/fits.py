@@ -45,7 +45,7 @@ class Fits:
 
     def has_failed(self, rows: int) -> Bools:
         """A model with a parameter for every row has no maximum to miss."""
-        return ~self.is_sound & (self.k < rows)
+        return ~self.is_sound & (self.k < (rows or np.inf))
 
     def take(self, models: Ints | Bools | slice) -> "Fits":
         return Fits(*(getattr(self, field.name)[models] for field in fields(self)))

@@ -115,10 +115,19 @@ class Simulable(FittedModel, Capability, ABC):
         """New responses on the same design, as replicates by rows, with new random effects."""
 
 
-class Diagnosable(FittedModel, Capability, ABC):
-    """Each row has a residual. Arrays over rows have a first axis of length 1."""
+class HasResiduals(FittedModel, Capability, ABC):
+    """Enough for the search for dependence among the rows."""
 
     absence = "these models have no residuals"
+
+    @property
+    @abstractmethod
+    def pearson(self) -> Floats:
+        """One by rows: independent and of variance 1, if the model is right."""
+
+
+class Diagnosable(HasResiduals):
+    """Each row has a distribution of its own. Arrays over rows have a first axis of length 1."""
 
     @property
     @abstractmethod
@@ -133,10 +142,6 @@ class Diagnosable(FittedModel, Capability, ABC):
     @abstractmethod
     def fixed_eta(self) -> Floats:
         """Anything that rises with what the predictors alone expect."""
-
-    @property
-    @abstractmethod
-    def pearson(self) -> Floats: ...
 
     @property
     @abstractmethod

@@ -49,6 +49,7 @@ class ModelSpace(ABC):
     wider_families: tuple[str, ...] = ()  # what `auto` tries if overdispersed; with none it takes QAICc
     has_open_settings = False  # whether `FittedModel.settled_options` may have any
     has_one_optimum = False  # then no fit is restarted from a nested one
+    can_drop_terms = True  # whether its specification still means something with other terms
     is_divisible = True  # whether shards can share out its subsets
 
     @classmethod
@@ -59,6 +60,11 @@ class ModelSpace(ABC):
     @classmethod
     def most_subsets(cls, spec: ModelSpec) -> int:
         return MOST_SUBSETS
+
+    @classmethod
+    def kept_terms(cls, spec: ModelSpec) -> tuple[Term, ...]:
+        """Those that every subset must hold."""
+        return ()
 
     @abstractmethod
     def fit(self, included: Bools, guide: Fits | None = None) -> Fits:
@@ -154,6 +160,10 @@ class ModelSpace(ABC):
 
     def fit_model(self, included: Bools) -> FittedModel:
         return self.model(included, self.fit(included))
+
+    def null_model(self) -> FittedModel:
+        """Without predictors. It may belong to another space."""
+        return self.fit_model(self.mask(()))
 
 
 def space_class(spec: ModelSpec) -> type[ModelSpace]:

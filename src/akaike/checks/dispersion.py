@@ -8,7 +8,7 @@ import numpy as np
 from akaike.boundary.model import Diagnosable, FittedModel
 from akaike.checks.records import Check, ModelDispersion
 from akaike.checks.subject import Subject, advised, p_text
-from akaike.ranking.rank import OVERDISPERSED_P
+from akaike.fitting.settling import OVERDISPERSED_P
 
 MOST_SUBSETS, MOST_NAMED = 5, 40
 LARGEST_CORRECTABLE = 4

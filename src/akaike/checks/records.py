@@ -23,6 +23,8 @@ class KindSection:
     kind: str
     title: str  # "" where it adds only sentences, and no section
     facts: Any  # the kind's own frozen record
+    # Where the weights cannot be trusted, the kind's own verdict, which its macro `headline` words.
+    outcome: Literal["", "clear", "open"] = ""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def summarise(subject: Subject, row: int) -> ModelSummary:
     k_parts = model.k_parts() | ({"c-hat": 1.0} if ranking.is_quasi else {})
     return ModelSummary(
         name=spec.name,
-        formula=str(spec.formula),
+        formula=str(spec),
         family=spec.family,
         link=model.link,
         parts=tuple(spec.parts),

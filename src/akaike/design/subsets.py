@@ -1,7 +1,7 @@
 """Every allowed subset of a global formula's terms."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,21 @@ class Subsets:
 
     def holding(self, term: int) -> Bools:
         return _has(self._packed, term)
+
+    def find(self, held: Collection[Term]) -> int:
+        """The candidate with just these terms, or -1."""
+        is_in = [term in held for term in self.terms]
+        if sum(is_in) < len(set(held)) or not all(is_in[: self.kept]):
+            return -1
+        index, first = 0, 1
+        for is_added, parents, born in zip(is_in[self.kept :], self.parents, self.births, strict=True):
+            if is_added:
+                place = index if parents is None else int(np.searchsorted(parents, np.int32(index)))
+                if parents is not None and (place == born or parents[place] != index):
+                    return -1
+                index = first + place
+            first += born
+        return index
 
     def totals(self, per_term: Ints) -> Ints:
         """For each candidate, the sum of a small whole number over its terms."""

@@ -1,6 +1,7 @@
 """The most complete model, which gives c-hat, the noise baseline and a second opinion on intervals."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from akaike.boundary.fits import Fits
 from akaike.boundary.model import FittedModel
 from akaike.boundary.space import ModelSpace, lay_out_one
 from akaike.errors import AkaikeError
+from akaike.fitting.sets import fit_candidates
 from akaike.formula.hierarchy import are_alternatives, is_smooth
 from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Formula, RandomTerm, Term
@@ -25,7 +27,7 @@ def choose_global(candidates: Candidates, fits: Fits, scores: Floats) -> tuple[M
         else:
             space, included = place(candidates, spec)
             model = space.fit_model(included)
-        if model.fit.is_sound[0] and (candidates.n or np.inf) - model.fit.k[0] > 1:
+        if _has_room(candidates, model):
             return spec, model
     except AkaikeError:  # the union is past a limit that each candidate is within
         pass
@@ -33,6 +35,23 @@ def choose_global(candidates: Candidates, fits: Fits, scores: Floats) -> tuple[M
     largest = np.flatnonzero(sizes == sizes.max())
     index = int(largest[np.argmin(scores[largest])])
     return candidates.spec(index), candidates.model(fits, index)
+
+
+def global_before_fitting(candidates: Candidates) -> FittedModel | None:
+    """The same choice at the cost of few fits. None if no model can be fitted."""
+    if subsets := candidates.subsets:
+        space, included = place(candidates, union(candidates, 0))
+        sizes = subsets.totals(np.ones(len(subsets.terms), dtype=int))
+        largest = (subsets.included(np.flatnonzero(sizes == size)[-1:]) for size in np.unique(sizes)[::-1])
+        models = map(space.fit_model, chain([included], largest))
+        return next((model for model in models if _has_room(candidates, model)), None)
+    fits = fit_candidates(candidates)
+    scores = np.where(fits.is_sound, fits.k - fits.loglik, np.inf)
+    return choose_global(candidates, fits, scores)[1] if np.isfinite(scores.min()) else None
+
+
+def _has_room(candidates: Candidates, model: FittedModel) -> bool:
+    return bool(model.fit.is_sound[0] and (candidates.n or np.inf) - model.fit.k[0] > 1)
 
 
 def place(candidates: Candidates, spec: ModelSpec) -> tuple[ModelSpace, Bools]:

@@ -1,6 +1,7 @@
 """Which terms need, or rule out, which others."""
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from akaike.formula.structure import Expression, Term
@@ -52,3 +53,16 @@ def are_alternatives(one: Term, other: Term) -> bool:
         is_smooth(smooth) and _subject(smooth) in (powers(rival), _subject(rival))
         for smooth, rival in ((one, other), (other, one))
     )
+
+
+def without_term(held: Collection[Term], dropped: Term, known: Iterable[Term]) -> list[Term]:
+    """Without a term and those that need it. A smooth falls back on its line, if that is a `known` term."""
+    gone = [t for t in held if t == dropped or needs(t, dropped) or (is_smooth(t) and curves(t, dropped))]
+    lines = [t for t in known if is_smooth(dropped) and dropped in held and curves(dropped, t)]
+    return [*(term for term in held if term not in gone), *lines]
+
+
+def with_term(held: Collection[Term], wanted: Term) -> list[Term]:
+    """With a term in the place of its alternatives, where there are any."""
+    rivals = [term for term in held if term != wanted and are_alternatives(term, wanted)]
+    return [*(term for term in held if term not in rivals), wanted] if rivals else list(held)

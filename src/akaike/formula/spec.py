@@ -15,6 +15,7 @@ class Use(Flag):
     RESPONSE = auto()  # numbers if it can be, or else a factor
     NUMBERS = auto()
     LEVELS = auto()
+    TEXT = auto()  # labels, exactly as typed
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Variable:
     expression: Expression
     role: str  # response, predictor, offset, group, or a kind's own word, such as weights
     use: Use  # of the column, if the expression is a bare name
+    is_optional: bool = False  # a missing cell costs no row
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class ModelSpec:
     varied: tuple[str, ...] = ()  # the parts whose terms count among `terms`
     options: dict[str, Any] = field(default_factory=dict)  # the config's other keys for it, as typed
     details: Any = None  # the kind's own frozen record, which the cache can store
+    wording: str = ""  # how it is shown, where `formula` does not say it all
+
+    def __str__(self) -> str:
+        return self.wording or str(self.formula)
 
     @property
     def formulas(self) -> tuple[Formula, ...]:
@@ -48,12 +54,14 @@ class ModelSpec:
 
     def holding(self, held: Collection[Term]) -> "ModelSpec":
         """The sub-model with only these of its `terms`."""
+        return self.with_terms([term for term in self.terms if term in held])
 
-        def cut(formula: Formula, part: str) -> Formula:
-            return replace(formula, terms=tuple(t for t in formula.terms if t.of_part(part) in held))
+    def with_terms(self, terms: Collection[Term]) -> "ModelSpec":
+        def rewritten(formula: Formula, part: str) -> Formula:
+            return replace(formula, terms=tuple(term.of_part("") for term in terms if term.part == part))
 
-        parts = {part: cut(f, part) if part in self.varied else f for part, f in self.parts.items()}
-        return replace(self, formula=cut(self.formula, ""), parts=parts)
+        parts = {part: rewritten(f, part) if part in self.varied else f for part, f in self.parts.items()}
+        return replace(self, formula=rewritten(self.formula, ""), parts=parts)
 
 
 @dataclass(frozen=True)

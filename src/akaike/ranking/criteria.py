@@ -43,7 +43,7 @@ class Criterion:
         for piece in pieces(len(fits), 1 << 16):
             part = fits.take(piece)
             scores[piece] = self.score(part.loglik, part.k, candidates.n, part.is_sound)
-        scores[list(candidates.duplicates)] = np.inf
+        scores[list(candidates.repeats(fits))] = np.inf
         return scores
 
 
@@ -66,6 +66,10 @@ def quasi_obstacle(candidates: Candidates) -> str:
 
 
 def check_criterion(name: str, candidates: Candidates) -> None:
+    if not candidates.n and name not in ("auto", "AIC", "QAIC"):
+        raise AkaikeError(
+            f"`criterion: {name}` needs the sample size. Give a column `n`, or use `criterion: AIC`."
+        )
     if Criterion(name).is_quasi and (obstacle := quasi_obstacle(candidates)):
         raise AkaikeError(
             f"`criterion: {name}` corrects Poisson counts, or binomial counts out of several trials, for "

@@ -6,37 +6,54 @@ from akaike.arrays import Floats
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits, Trouble
 from akaike.boundary.model import Dispersion, FittedModel
+from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.fitting.global_model import choose_global, place
+from akaike.fitting.records import Restarts
+from akaike.fitting.settling import OVERDISPERSED_P, Settlement
 from akaike.ranking.criteria import Criterion, akaike_weights, check_criterion, quasi_obstacle
-from akaike.ranking.nested import likelihood_ratios
+from akaike.ranking.lead import leads
+from akaike.ranking.likelihood_ratios import Tester
 from akaike.ranking.records import Alternative, Ranking, Selection, TermWeight
 from akaike.ranking.selection import select
 
-OVERDISPERSED_P = 0.05
 CONFIDENCE = 0.95
 C_HATS = (1.0, 1.5, 2.0, 3.0, 4.0)
 
 
-def rank(candidates: Candidates, fits: Fits, wanted: str, seed: int) -> Ranking:
+def rank(
+    candidates: Candidates, fits: Fits, settings: Settings, settlement: Settlement, restarts: Restarts
+) -> Ranking:
+    wanted = settings.criterion
     check_criterion(wanted, candidates)
-    criterion = Criterion("AICc" if wanted == "auto" else wanted.removeprefix("Q"))
+    criterion = Criterion(
+        ("AICc" if candidates.n else "AIC") if wanted == "auto" else wanted.removeprefix("Q")
+    )
     scores = _scores(candidates, fits, criterion)
     global_spec, whole = choose_global(candidates, fits, scores)
-    dispersion = None if quasi_obstacle(candidates) else whole.dispersion(seed)
-    if dispersion and (wanted.startswith("Q") or (wanted == "auto" and dispersion.p_value < OVERDISPERSED_P)):
-        criterion = Criterion(f"Q{criterion.name}", float(np.fmax(dispersion.ratio, 1)))
+    # Where there is a wider family, `auto` has already tried it.
+    may_go_quasi = wanted == "auto" and not any(space.wider_families for space in candidates.spaces)
+    is_needed = may_go_quasi or (wanted.startswith("Q") and not settings.c_hat) or settings.resamples != 0
+    dispersion = None if quasi_obstacle(candidates) else whole.dispersion(settings.seed, is_needed)
+    if wanted.startswith("Q") or (may_go_quasi and dispersion and dispersion.p_value < OVERDISPERSED_P):
+        if not (c_hat := settings.c_hat or (dispersion and float(np.fmax(dispersion.ratio, 1)))):
+            raise AkaikeError(
+                f"`criterion: {wanted}` needs a c-hat, and these models give none. Set `c_hat`."
+            )
+        criterion = Criterion(f"Q{criterion.name}", c_hat)
         scores = _scores(candidates, fits, criterion)
+
     weights = akaike_weights(scores)
-    selection = select(candidates, fits, criterion, scores, weights)
-    importance = _importance(candidates, weights, scores)
+    tester = Tester(candidates, fits, criterion, None if settings.c_hat else dispersion)
+    selection = select(tester, scores, weights)
+    importance = _importance(tester, whole, selection, weights, scores)
     ranked, confidence_set = int(np.isfinite(scores).sum()), _confidence_set(selection, weights)
     del scores, weights  # each may be 128 MB
     other_criteria, other_c_hats = (
         tuple(filter(None, (_alternative(candidates, fits, other, selection) for other in others)))
         for others in _other_criteria(criterion, dispersion)
     )
-    names = [space.spec.name for space in candidates.spaces]
+    repeats = np.array(list(candidates.repeats(fits).items()), dtype=np.intp).reshape(-1, 2)
     return Ranking(
         criterion=criterion.name,
         automatic=wanted == "auto",
@@ -45,16 +62,19 @@ def rank(candidates: Candidates, fits: Fits, wanted: str, seed: int) -> Ranking:
         unit=candidates.unit,
         candidates=len(candidates),
         ranked=ranked,
-        unconverged=int(np.count_nonzero(fits.has(Trouble.UNCONVERGED) & (fits.k < candidates.n))),
+        unconverged=int(np.count_nonzero(fits.has(Trouble.UNCONVERGED) & fits.has_failed(candidates.n))),
         c_hat=criterion.c_hat,
         dispersion=dispersion,
         confidence_set=confidence_set,
+        settlement=settlement,
+        restarts=restarts,
         global_spec=global_spec,
         global_fit=whole.fit,
-        duplicates=tuple((names[copy], names[first]) for copy, first in candidates.duplicates.items()),
+        duplicates=tuple(zip(*map(candidates.names, repeats.T), strict=True)),
         selection=selection,
         importance=importance,
-        tests=likelihood_ratios(candidates, fits, selection.index[:ranked], criterion, dispersion),
+        tests=tester.between_named(selection.index[:ranked]),
+        leads=leads(tester, selection, ranked),
         other_criteria=other_criteria,
         other_c_hats=other_c_hats,
     )
@@ -90,8 +110,10 @@ def _scores(candidates: Candidates, fits: Fits, criterion: Criterion) -> Floats:
     raise AkaikeError(f"No model can be ranked: {cause}")
 
 
-def _importance(candidates: Candidates, weights: Floats, scores: Floats) -> tuple[TermWeight, ...]:
-    is_ranked = np.isfinite(scores)
+def _importance(
+    tester: Tester, whole: FittedModel, selection: Selection, weights: Floats, scores: Floats
+) -> tuple[TermWeight, ...]:
+    candidates, is_ranked = tester.candidates, np.isfinite(scores)
     if subsets := candidates.subsets:
         summed, counts = subsets.sums(weights), subsets.sums(is_ranked)
     else:
@@ -99,11 +121,13 @@ def _importance(candidates: Candidates, weights: Floats, scores: Floats) -> tupl
             -1, len(weights)
         )
         summed, counts = held @ weights, held @ is_ranked.astype(float)
-    ranked = is_ranked.sum()
-    terms = [
-        TermWeight(str(term), min(float(weight), 1.0), int(count), bool(count == ranked))
-        for term, weight, count in zip(candidates.terms, summed, counts, strict=True)
-    ]
+    ranked, terms = int(is_ranked.sum()), []
+    for term, weight, count in zip(candidates.terms, summed, counts, strict=True):
+        test = tester.of_term(term, whole, selection.index[:ranked])
+        outcome = (test.p_value, test.test) if test else (np.nan, "")
+        terms.append(
+            TermWeight(str(term), min(float(weight), 1.0), int(count), bool(count == ranked), *outcome)
+        )
     return tuple(sorted(terms, key=lambda term: -round(term.summed_weight, 12)))
 
 
@@ -130,6 +154,8 @@ def _other_criteria(
 def _alternative(
     candidates: Candidates, fits: Fits, other: Criterion, selection: Selection
 ) -> Alternative | None:
+    if not candidates.n and not other.name.endswith("AIC"):
+        return None
     scores = other.scores(candidates, fits)
     best, chosen = int(np.argmin(scores)), int(selection.index[0])
     if not np.isfinite(scores[best]):

@@ -1,10 +1,13 @@
 """What ranking hands on."""
 
+import math
 from dataclasses import dataclass
 
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Fits
 from akaike.boundary.model import Dispersion
+from akaike.fitting.records import Restarts
+from akaike.fitting.settling import Settlement
 from akaike.formula.spec import ModelSpec
 
 
@@ -34,6 +37,18 @@ class TermWeight:
     summed_weight: float
     models: int  # ranked models that hold it
     kept: bool  # it is in every candidate
+    p_value: float = math.nan  # of dropping it from the global model; NaN where that has no meaning
+    test: str = ""  # "F" or "chi-square"
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The best named model against another, once that one is given the winner's structure."""
+
+    row: int  # of the other model
+    differences: tuple[str, ...]  # such as "family", "random effects" and "correlation"
+    delta: float  # what is left of the lead; NaN if the other could not be refitted
+    p_value: float  # of the winner's further terms together, where the other is then nested in it
 
 
 @dataclass(frozen=True)
@@ -72,18 +87,21 @@ class Ranking:
     c_hat: float  # what the likelihoods were divided by: 1 unless the criterion is QAIC or QAICc
     dispersion: Dispersion | None  # only where a quasi criterion could apply
     confidence_set: int  # how many models the 95% set holds
+    settlement: Settlement
+    restarts: Restarts
     global_spec: ModelSpec
     global_fit: Fits
-    duplicates: tuple[tuple[str, str], ...]  # a named model left out, and the one that it repeats
+    duplicates: tuple[tuple[str, str], ...]  # a model left out, and the one that it repeats
     selection: Selection
     importance: tuple[TermWeight, ...]  # heaviest first
     tests: tuple[LikelihoodRatio, ...]
+    leads: tuple[Lead, ...]
     other_criteria: tuple[Alternative, ...]
     other_c_hats: tuple[Alternative, ...]  # empty where c-hat has no meaning
 
     @property
     def global_model(self) -> str:
-        return str(self.global_spec.formula)
+        return str(self.global_spec)
 
     @property
     def is_quasi(self) -> bool:

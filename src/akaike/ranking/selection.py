@@ -7,8 +7,9 @@ from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits, Trouble
 from akaike.parallel import pieces
 from akaike.ranking.criteria import Criterion
-from akaike.ranking.nested import simpler_rows
+from akaike.ranking.likelihood_ratios import Tester
 from akaike.ranking.records import Selection
+from akaike.ranking.uninformative import simpler_rows
 
 MOST_LISTED = 65_536
 BAND_ENDS = (2, 4, 7, 10)
@@ -35,15 +36,14 @@ def best_first(scores: Floats, most: int) -> Ints:
     return leading[np.argsort(scores[leading], kind="stable")[:most]]
 
 
-def select(
-    candidates: Candidates, fits: Fits, criterion: Criterion, scores: Floats, weights: Floats
-) -> Selection:
+def select(tester: Tester, scores: Floats, weights: Floats) -> Selection:
+    candidates, fits, criterion = tester.candidates, tester.fits, tester.criterion
     index = best_first(scores, MOST_LISTED)
     is_ranked = np.isfinite(scores[index])
     score, weight = (np.where(is_ranked, values[index], np.nan) for values in (scores, weights))
     delta = score - score[0]
     simpler = np.full(len(index), -1)
-    simpler[is_ranked] = simpler_rows(candidates, index[is_ranked])
+    simpler[is_ranked] = simpler_rows(tester, index[is_ranked])
     terms = candidates.term_labels(index)
     return Selection(
         index=index,
@@ -58,7 +58,7 @@ def select(
         cumulative_weight=np.minimum(np.cumsum(weight), 1),
         evidence_ratio=np.exp(delta / 2),
         support=BANDS[np.where(is_ranked, np.searchsorted(BAND_ENDS, delta), -1)].tolist(),
-        status=_statuses(candidates, fits.take(index), index, is_ranked, criterion),
+        status=_statuses(candidates, fits, index, is_ranked, criterion),
         simpler=simpler,
     )
 
@@ -66,13 +66,15 @@ def select(
 def _statuses(
     candidates: Candidates, fits: Fits, index: Ints, is_ranked: Bools, criterion: Criterion
 ) -> list[str]:
-    statuses, troubles, has_failed = ["ok"] * len(index), fits.trouble, fits.has_failed(candidates.n)
+    statuses, repeats = ["ok"] * len(index), candidates.repeats(fits)
+    troubles, has_failed = fits.trouble[index], fits.has_failed(candidates.n)[index]
     for row in np.flatnonzero((troubles != 0) | ~is_ranked):
         space = candidates.spaces[0 if candidates.subsets else index[row]]
         trouble = Trouble(int(troubles[row]))
         words = [space.trouble_words.get(one, TROUBLES[one]) for one in trouble]
-        if index[row] in candidates.duplicates:
-            words = [f"repeats the model '{candidates.spaces[candidates.duplicates[index[row]]].spec.name}'"]
+        if index[row] in repeats:
+            cause = "" if index[row] in candidates.duplicates else "a smooth is a straight line, so it "
+            words = [f"{cause}repeats the model '{candidates.names(np.array([repeats[index[row]]]))[0]}'"]
         elif has_failed[row]:
             words = [TROUBLES[Trouble.EXACT if Trouble.EXACT in trouble else Trouble.UNCONVERGED]]
         elif not is_ranked[row]:

@@ -1,5 +1,6 @@
 """What a term's summed weight would be if the term did nothing."""
 
+from dataclasses import replace
 from typing import cast
 from zlib import crc32
 
@@ -8,7 +9,7 @@ import numpy as np
 from akaike.arrays import Bools, Floats
 from akaike.boundary.model import FittedModel, Simulable
 from akaike.boundary.replicates import Replicates, Sample
-from akaike.formula.hierarchy import curves, is_smooth, needs
+from akaike.formula.hierarchy import curves, is_smooth, without_term
 from akaike.formula.structure import Term
 from akaike.ranking.criteria import akaike_weights
 from akaike.resampling.records import Effort, NoiseBaseline
@@ -26,35 +27,39 @@ def open_terms(selection: Reselection) -> list[int]:
 
 def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseline, ...]:
     candidates, tested = selection.candidates, open_terms(selection)
-    nulls = [_without(selection.whole, candidates.terms[t]) for t in tested]
+    terms, nulls = candidates.terms, [_without(selection.whole, candidates.terms[t]) for t in tested]
+    # A line and its smooth share one predictor's weight, so that neither alone need stand out.
+    smooths = [
+        [s for s, term in enumerate(terms) if is_smooth(term) and curves(term, terms[t])] for t in tested
+    ]
 
     def summed_weights(job: int, part: slice) -> Floats:
         # Seeded by name, so that the order of the terms makes no difference.
-        rng = selection.rng(1, crc32(str(candidates.terms[tested[job]]).encode()), part.start)
+        rng = selection.rng(1, crc32(str(terms[tested[job]]).encode()), part.start)
         y = cast(Simulable, nulls[job]).simulate(rng, part.stop - part.start, selection.ranking.c_hat)
-        scores, holds = (
-            selection.scores(Replicates(Sample(y), origin=nulls[job].fit.parameters), effort),
-            candidates.holding(tested[job]),
-        )
-        summed = np.asarray(holds.astype(float) @ akaike_weights(scores))
+        scores = selection.scores(Replicates(Sample(y), origin=nulls[job].fit.parameters), effort)
+        holds, weights = candidates.holding(tested[job]), akaike_weights(scores)
+        summed = np.asarray(holds.astype(float) @ weights)
         if effort.method == "quadratic":
             tail = np.flatnonzero(summed > np.nanquantile(summed, 1 - CORRECTED_SHARE))
             summed[tail] = _corrected(selection, y[tail], scores[:, tail], holds)
-        return summed
+        return np.stack([summed, sum((candidates.holding(s) @ weights for s in smooths[job]), summed)])
 
     observed = {term.term: term.summed_weight for term in selection.ranking.importance}
-    baselines = []
-    for t, parts in zip(
-        tested,
-        selection.in_pieces("noise baseline", summed_weights, len(tested), effort),
-        strict=True,
-    ):
-        name, noise = str(candidates.terms[t]), np.concatenate(parts)
-        if (noise := noise[np.isfinite(noise)]).size:
+    baselines, pooled = {}, {}
+    results = selection.in_pieces("noise baseline", summed_weights, len(tested), effort)
+    for t, own, parts in zip(tested, smooths, results, strict=True):
+        name, noise = str(terms[t]), np.hstack(parts)
+        if (noise := np.minimum(noise[:, np.isfinite(noise[0])], 1)).size:
             # Weibull's quantile is the one that a further draw exceeds exactly one time in twenty.
-            median, upper = np.quantile(np.minimum(noise, 1), [0.5, 0.95], method="weibull").tolist()
-            baselines.append(NoiseBaseline(name, median, upper, observed[name] > upper + TIE))
-    return tuple(baselines)
+            (median, _), (upper, both) = np.quantile(noise, [0.5, 0.95], axis=1, method="weibull").tolist()
+            baselines[name] = NoiseBaseline(name, median, upper, observed[name] > upper + TIE)
+            if own and sum(observed[str(terms[s])] for s in (t, *own)) > both + TIE:
+                pooled[name] = [str(terms[s]) for s in (t, *own)]
+    for line, family in pooled.items():
+        if not any(name in baselines and baselines[name].supported for name in family):
+            baselines[line] = replace(baselines[line], supported=True, with_its_smooth=True)
+    return tuple(baselines.values())
 
 
 def _corrected(selection: Reselection, y: Floats, scores: Floats, holds: Bools) -> Floats:
@@ -75,13 +80,4 @@ def _corrected(selection: Reselection, y: Floats, scores: Floats, holds: Bools) 
 
 
 def _without(whole: FittedModel, dropped: Term) -> FittedModel:
-    """The global model without a term and those that need it. A smooth falls back on its line."""
-    held = set(whole.terms)
-    kept = {
-        term
-        for term in held
-        if not (term == dropped or needs(term, dropped) or (is_smooth(term) and curves(term, dropped)))
-    }
-    if is_smooth(dropped) and dropped in held:
-        kept |= {term for term in whole.space.terms if curves(dropped, term)}
-    return whole.space.fit_model(whole.space.mask(kept))
+    return whole.space.fit_model(whole.space.mask(without_term(whole.terms, dropped, whole.space.terms)))

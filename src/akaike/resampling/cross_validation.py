@@ -58,15 +58,15 @@ def _predictions(selection: Reselection, effort: Effort, held_out: Bools) -> lis
     index = np.concatenate([models for models, _ in chosen])
     fold = np.repeat(np.arange(len(chosen)), [len(models) for models, _ in chosen])
     fits = selection.refit(index, fold, replicates)
-    null = whole.space.fit_model(whole.space.mask(()))
-    rivals = selection.refit_each(whole, replicates), selection.refit_each(null, replicates)
+    null = whole.space.null_model()
+    rivals = [(model.space, selection.refit_each(model, replicates)) for model in (whole, null)]
     results = []
     for f, ((models, weights), is_out) in enumerate(zip(chosen, held_out, strict=True)):
         rows, parameters = np.flatnonzero(is_out), fits.parameters[fold == f]
         each = np.concatenate(
             [_means(b, parameters[at], rows) for at, b, _ in selection.candidates.batches(models)]
         )
-        others = [_means(whole.space, fit.parameters[f : f + 1], rows)[0] for fit in rivals]
+        others = [_means(space, fit.parameters[f : f + 1], rows)[0] for space, fit in rivals]
         results.append(np.array([np.tensordot(weights, each, 1), each[0], *others]))
     return results
 

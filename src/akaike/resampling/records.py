@@ -22,6 +22,7 @@ class NoiseBaseline:
     median: float
     upper: float  # the 95th percentile
     supported: bool
+    with_its_smooth: bool = False  # a line that passes only when the weight of its smooth is added
 
 
 @dataclass(frozen=True)

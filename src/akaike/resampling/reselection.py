@@ -79,13 +79,13 @@ class Reselection:
             return loglik
         count = len(replicates.sample)
         index, replicate = np.divmod(np.arange(len(self.candidates) * count), count)
-        scores = self.exact_scores(index, replicate, replicates).reshape(-1, count)
-        scores[list(self.candidates.duplicates)] = np.inf
-        return scores
+        return self.exact_scores(index, replicate, replicates).reshape(-1, count)
 
     def exact_scores(self, index: Ints, replicate: Ints, replicates: Replicates) -> Floats:
         fits, sizes = self.refit(index, replicate, replicates), self.space.sizes(replicates.sample)[replicate]
-        return criterion_of(self.ranking).score(fits.loglik, fits.k, sizes, fits.is_sound)
+        scores = criterion_of(self.ranking).score(fits.loglik, fits.k, sizes, fits.is_sound)
+        scores[list(self.candidates.repeats(fits, index))] = np.inf
+        return scores
 
     def refit(self, index: Ints, replicate: Ints, replicates: Replicates) -> Fits:
         """Each of these candidates on its replicate."""
@@ -97,7 +97,7 @@ class Reselection:
         return parts[0] if len(parts) == 1 else join_shards(parts).take(np.argsort(np.concatenate(places)))
 
     def refit_each(self, model: FittedModel, replicates: Replicates) -> Fits:
-        """One model of the global model's space, on every replicate."""
+        """One model, on every replicate."""
         everyone = np.arange(len(replicates.sample))
         included, guides = model.included[everyone * 0], model.fit.take(everyone * 0)
-        return self.space.refit(included, everyone, replicates, guides)
+        return cast(Resamplable, model.space).refit(included, everyone, replicates, guides)

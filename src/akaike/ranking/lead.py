@@ -1,0 +1,66 @@
+"""Why the best model leads: by its terms, or by its family, random effects or correlation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from akaike.boundary.model import FittedModel
+from akaike.boundary.space import lay_out_one
+from akaike.errors import AkaikeError
+from akaike.formula.spec import ModelSpec
+from akaike.ranking.likelihood_ratios import Tester
+from akaike.ranking.records import Lead, Selection
+
+MOST_RIVALS = 12
+
+
+def leads(tester: Tester, selection: Selection, ranked: int) -> tuple[Lead, ...]:
+    """Over each of the leading named models. Subsets all have one structure, and a baseline judges them."""
+    candidates = tester.candidates
+    if candidates.subsets:
+        return ()
+    best, *rivals = (
+        candidates.model(tester.fits, int(i)) for i in selection.index[:ranked][: MOST_RIVALS + 1]
+    )
+    found = []
+    for row, rival in enumerate(rivals, 1):
+        differences = _differences(best.space.spec, rival.space.spec)
+        alike = _in_structure_of(best, rival) if differences else rival
+        delta, p_value = np.nan, np.nan
+        if alike is not None:
+            score = tester.criterion.score(alike.fit.loglik, alike.fit.k, candidates.n)[0]
+            delta = float(score - selection.score[0])
+            is_nested = alike.space.structure.context == best.space.structure.context
+            if is_nested and set(alike.terms) < set(best.terms):
+                p_value = tester.test(alike, best, ("", "")).p_value
+        found.append(Lead(row, differences, delta, p_value))
+    return tuple(found)
+
+
+def _differences(best: ModelSpec, rival: ModelSpec) -> tuple[str, ...]:
+    differences = {
+        "family": (best.family, best.link) != (rival.family, rival.link),
+        "random effects": set(best.formula.random) != set(rival.formula.random),
+        **{part: part not in best.parts or part not in rival.parts for part in best.parts | rival.parts},
+        "correlation": best.options.get("correlation") != rival.options.get("correlation"),
+    }
+    return tuple(name for name, differs in differences.items() if differs)
+
+
+def _in_structure_of(best: FittedModel, rival: FittedModel) -> FittedModel | None:
+    """The rival's terms, and all else from the winner. A curve's terms cannot be moved to another model."""
+    own, other = best.space.spec, rival.space.spec
+    if best.space.can_drop_terms and rival.space.can_drop_terms:
+        formula = replace(other.formula, random=own.formula.random)
+        parts = {part: other.parts.get(part, same) for part, same in own.parts.items()}
+        spec = replace(own, formula=formula, parts=parts)
+    elif _differences(own, other) == ("family",):
+        spec = replace(other, family=own.family)
+    else:
+        return None
+    try:
+        space = lay_out_one(spec, best.space.table)
+    except AkaikeError:
+        return None
+    model = space.fit_model(space.every_term)
+    return model if model.fit.is_sound[0] else None
