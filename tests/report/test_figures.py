@@ -12,10 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from report_cases import CASES
 
-from akaike.drawing.labels import shorten_apart, text_width, wrap, wrap_apart
+from akaike.drawing.labels import text_width, upright_apart, wrap, wrap_apart
 from akaike.drawing.layouts import small_panel
 from akaike.drawing.scales import HALVES, log_scale
 from akaike.drawing.style import file_content, house_style
+from akaike.index.figure import support_grid
+from akaike.index.records import Outcome
 from akaike.report.gallery import Gallery
 from akaike.report.write import figures_of
 
@@ -27,15 +29,28 @@ def text_boxes(figure):
         return [(text.get_text(), text.get_window_extent().padded(-0.5)) for text in texts]
 
 
+def spoilt_texts(figure):
+    """Those that are clipped, and pairs that overlap."""
+    boxes = text_boxes(figure)
+    clipped = [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4]
+    return clipped + [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)]
+
+
 @pytest.mark.parametrize("case", ["overdispersed", "thousands", "awkward", "extremes"])
-@pytest.mark.parametrize("millimetres", [None, 85])
+@pytest.mark.parametrize("millimetres", [None, 50, 85])
 def test_no_text_is_clipped_or_overlaps(case, millimetres):
     for name, figure in figures_of(replace(CASES[case](), figures={"width": millimetres})).items():
-        boxes = text_boxes(figure)
-        assert not [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4], name
-        assert not [(a, b) for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)], (
-            name
-        )
+        assert not spoilt_texts(figure), name
+
+
+@pytest.mark.parametrize("columns", [1, 6, 24])
+@pytest.mark.parametrize("millimetres", [None, 85])
+def test_no_text_is_spoilt_in_the_grid_of_many_analyses(columns, millimetres):
+    names = [f"Mean depth of water in week {week} of the growing season (cm)" for week in range(columns)]
+    outcomes = [Outcome(name, name, ".", support=dict.fromkeys(names, 0.5)) for name in names[:3]]
+    gallery = Gallery(width=millimetres)
+    gallery.order("grid", support_grid, outcomes=outcomes, names=names, headings=names)
+    assert not spoilt_texts(gallery["grid"])
 
 
 def test_a_figure_is_got_by_name_and_keeps_its_edits():
@@ -86,7 +101,7 @@ def test_a_label_breaks_between_words_and_loses_only_its_middle():
 
 def test_labels_that_differ_only_in_the_middle_stay_distinct():
     names = [f"The mean depth of the water in {month} over all of the plots" for month in ("May", "June")]
-    assert len(set(wrap_apart(names, 60, lines=1))) == len(set(shorten_apart(names, 60))) == 2
+    assert len(set(wrap_apart(names, 60, lines=1))) == len(set(upright_apart(names, 60, 10))) == 2
 
 
 def test_figures_show_coordinates_only_as_distances():

@@ -111,7 +111,7 @@ def test_the_renderer_reads_no_local_file(tmp_path):
     assert "styled" not in pages(tmp_path)[0]
 
 
-def test_without_pango_the_html_is_written_and_no_old_file_passes_for_new(tmp_path, monkeypatch):
+def test_without_pango_the_html_is_written_and_no_other_file_is_touched(tmp_path, monkeypatch):
     real_import = builtins.__import__
 
     def without_pango(name, *arguments, **keywords):
@@ -121,12 +121,12 @@ def test_without_pango_the_html_is_written_and_no_old_file_passes_for_new(tmp_pa
 
     monkeypatch.setattr(builtins, "__import__", without_pango)
     (tmp_path / "figures").mkdir()
-    (tmp_path / "figures" / "rootogram.svg").touch()
-    (tmp_path / "report.pdf").touch()
+    (tmp_path / "figures" / "my-map.svg").write_text("mine")
     (notice,) = write_report(CASES["grassland"](), tmp_path)
     assert re.search("run: .*pango", notice)
     assert {"report.html", "figures/ranking.svg", "tables/ranking.tex"} <= contents(tmp_path).keys()
-    assert not {"report.pdf", "figures/rootogram.svg"} & contents(tmp_path).keys()
+    assert "report.pdf" not in contents(tmp_path)
+    assert contents(tmp_path)["figures/my-map.svg"] == b"mine"
 
 
 def test_reports_are_identical_whatever_the_process_and_the_reports_before(tmp_path, monkeypatch):

@@ -46,12 +46,12 @@ def wrap_apart(names: Sequence[str], room: float, lines: int = 4) -> list[str]:
     return wrapped
 
 
-def shorten_apart(names: Sequence[str], room: float) -> list[str]:
-    """One line each. Names that differ still do: they take more room if they must."""
-    different = len(set(map(one_line, names)))
-    while len(set(short := [wrap(name, room, 1) for name in names])) < different:
+def upright_apart(names: Sequence[str], room: float, breadth: float) -> list[str]:
+    """For names that stand upright, `breadth` apart. Names that differ still do: they grow if they must."""
+    different, lines = len(set(map(one_line, names))), max(1, int(breadth // LINE_HEIGHT))
+    while len(set(wrapped := [wrap(name, room, lines) for name in names])) < different:
         room *= 1.2
-    return short
+    return wrapped
 
 
 def _broken(text: str, room: float) -> list[str]:

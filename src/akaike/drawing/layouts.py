@@ -6,6 +6,7 @@ resizes a figure can still call `set_layout_engine("constrained")`.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -13,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from akaike.drawing.labels import shorten_apart, text_height, text_width, words, wrap, wrap_apart
+from akaike.drawing.labels import text_height, text_width, upright_apart, words, wrap, wrap_apart
 from akaike.drawing.scales import NUMBER_FORMAT, Scale
 from akaike.drawing.sizes import LINE_HEIGHT, POINTS_PER_INCH
 from akaike.drawing.style import figure_width
@@ -23,6 +24,7 @@ TICK = 5  # a tick and the gap to its label
 GAP = 4  # between labels
 RIGHT_MARGIN = 12
 ROW_HEIGHT = 15
+SHORTEST_AXIS = 20
 KEY_HANDLE = 36  # a key's line, with the gaps on both sides of its name
 PAGE_SHARES = {1: 0.62, 2: 1 / 2, 3: 1 / 3}  # by the number of panels across the page
 
@@ -60,7 +62,8 @@ class Rows:
         self, *columns: tuple[Scale, str], margin: float = RIGHT_MARGIN, head: float = EDGE
     ) -> tuple[Figure, list[Axes]]:
         """A panel for each scale and its label, with `margin` on its right and `head` above it."""
-        length = (self.width - self.left) / len(columns) - margin
+        length = max(SHORTEST_AXIS, (self.width - self.left) / len(columns) - margin)
+        self.width = self.left + len(columns) * (length + margin)  # wider than asked only if labels need it
         feet = [_Foot(scale, label, length, min(margin / 2, RIGHT_MARGIN) + 2) for scale, label in columns]
         below = max(foot.height for foot in feet)
         figure = _figure(self.width, ROW_HEIGHT * self.depth, self.left, margin, below, head)
@@ -112,13 +115,14 @@ class _Foot:
 
     def _with_fitted_levels(self, scale: Scale, room: float) -> Scale:
         """Wrapped between their words if that is enough, and otherwise turned upright."""
-        if max(text_width(word.strip()) for name in scale.names for word in words(name)) <= room - GAP:
-            return replace(scale, names=wrap_apart(scale.names, room - GAP))
+        longest_word = max(text_width(word.strip()) for name in scale.names for word in words(name))
+        level = wrap_apart(scale.names, max(room - GAP - 1, longest_word))
+        widths = [text_width(name) for name in level]
+        are_apart = all((left + right) / 2 + GAP < room for left, right in pairwise(widths))
+        if are_apart and max(widths[0], widths[-1]) <= room + GAP:
+            return replace(scale, names=level)
         self.is_upright = True
-        lines = int(room // LINE_HEIGHT)
-        wrapped = wrap_apart(scale.names, 70, max(1, lines))
-        fits = max(map(text_height, wrapped)) <= room
-        return replace(scale, names=wrapped if fits else shorten_apart(scale.names, 70))
+        return replace(scale, names=upright_apart(scale.names, 70, room))
 
     def draw(self, axes: Axes) -> None:
         if self.scale.kind == "log":

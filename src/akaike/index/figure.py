@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from akaike.drawing.labels import text_height, text_width, words, wrap_apart
+from akaike.drawing.labels import text_height, text_width, upright_apart, words, wrap_apart
 from akaike.drawing.layouts import EDGE, GAP, Rows
 from akaike.drawing.marks import strokes
 from akaike.drawing.scales import Scale
@@ -20,12 +20,10 @@ def support_grid(outcomes: Sequence[Outcome], names: Sequence[str], headings: Se
     """A bar in each cell. It is grey where a noise baseline shows that a useless term could do as well."""
     rows = Rows([row.name for row in outcomes], share=0.3)
     columns = max(1, len(names))
+    rows.width = max(rows.width, rows.left + columns * LINE_HEIGHT + EDGE)  # an upright heading's breadth
     room = (rows.width - rows.left - EDGE) / columns
     is_upright = any(text_width(word) > room - GAP for heading in headings for word in words(heading))
-    if is_upright:
-        headings = wrap_apart(headings, 130, max(1, int(room // LINE_HEIGHT)))
-    else:
-        headings = wrap_apart(headings, room - GAP)
+    headings = upright_apart(headings, 130, room) if is_upright else wrap_apart(headings, room - GAP)
     head = max(map(text_width if is_upright else text_height, headings), default=0) + EDGE + GAP
     figure, (axes,) = rows.panels((Scale(0, columns, ()), ""), margin=EDGE, head=head)
     axes.spines["bottom"].set_visible(False)

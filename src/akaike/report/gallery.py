@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SCHEME = "figure:"
-FORMATS = ("svg", "pdf", "png")
 SVG = "image/svg+xml"
 
 

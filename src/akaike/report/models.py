@@ -11,7 +11,8 @@ from akaike.rounding import MINUS
 
 NULL_TERMS = "1"
 NULL_NAME = "intercept only"
-LONGEST_REPEATED = 120  # characters; a longer sum of terms is written by how it differs from the best
+LONGEST_ON_A_LINE = 66  # characters
+LONGEST_REPEATED = 120  # a longer sum of terms is written by how it differs from the best
 LEADING = 25
 
 
@@ -101,7 +102,7 @@ class Models:
 
     @property
     def has_long_names(self) -> bool:
-        return any(len(row.name) > LONGEST_REPEATED for row in self.leading(LEADING))
+        return any(len(row.name) > LONGEST_ON_A_LINE for row in self.leading(LEADING))
 
     @property
     def letters(self) -> dict[str, str]:

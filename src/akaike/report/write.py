@@ -7,7 +7,7 @@ from typing import Any
 from akaike.drawing.sizes import MOST_POINTS
 from akaike.report import pdf
 from akaike.report.findings import Findings
-from akaike.report.gallery import FORMATS, Gallery
+from akaike.report.gallery import Gallery
 from akaike.report.highlights import clear_effects, clear_turns
 from akaike.report.models import Models
 from akaike.report.pango import missing_pango_notice
@@ -22,11 +22,6 @@ TABLES_OF_ROWS = ("predictions.csv", "rows.csv")
 def write_report(findings: Findings, folder: Path) -> tuple[str, ...]:
     """Write `report.html`, `report.pdf`, `figures/` and the ranking in `tables/`; return any notices."""
     files = _compose(findings)
-    for stale in [
-        folder / "report.pdf",
-        *(path for kind in FORMATS for path in folder.glob(f"figures/*.{kind}")),
-    ]:
-        stale.unlink(missing_ok=True)
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
