@@ -7,6 +7,7 @@ import pandas as pd
 
 from akaike import tables
 from akaike.analysis import Analysis
+from akaike.averaging.stage import Averaging
 from akaike.config.load import settings_from_keywords
 from akaike.ingest.frames import frame_from_dataframe, new_rows
 from akaike.parallel import available_cores
@@ -45,11 +46,11 @@ class Comparison:
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
-        return pd.DataFrame(tables.coefficients_table(self._analysis.coefficients))
+        return pd.DataFrame(tables.coefficients_table(self._averaging.coefficients))
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        return pd.DataFrame(tables.effects_table(self._analysis.effects))
+        return pd.DataFrame(tables.effects_table(self._averaging.effects))
 
     @cached_property
     def checks(self) -> pd.DataFrame:
@@ -71,15 +72,20 @@ class Comparison:
     def predictions(self) -> pd.DataFrame:
         """For the `predict` rows, or else for the rows that were fitted, under their own index."""
         frame = self._analysis.frame
-        band = self._analysis.predict(frame.table if frame.new is None else frame.new)
+        band = self._averaging.predict(frame.table if frame.new is None else frame.new)
         return pd.DataFrame(tables.predictions_table(band), index=self._predicted_index)
 
     def predict(self, new_frame: pd.DataFrame | None = None) -> pd.DataFrame:
         if new_frame is None:
             return self.predictions
-        band = self._analysis.predict(new_rows(new_frame, self._analysis.frame, self._analysis.settings))
+        band = self._averaging.predict(new_rows(new_frame, self._analysis.frame, self._analysis.settings))
         return pd.DataFrame(tables.predictions_table(band), index=new_frame.index)
 
     @property
     def _resampling(self) -> Resampling | None:
         return None if self._analysis.settings.resamples == 0 else self._analysis.resampling
+
+    @cached_property
+    def _averaging(self) -> Averaging:
+        a = self._analysis
+        return Averaging(a.settled, a.fits, a.ranking, a.settings, a.frame, a.threads)
