@@ -55,6 +55,18 @@ class Coefficients(NamedTuple):
     is_aliased: Bools
     design: Design | None = None  # with `place`, where they are linear in the parameters
     place: slice = EVERY
+    meaning: str = ""  # such as a curve's name: they are averaged only over models in which it is the same
+    runaway_reason: str = SEPARATED
+
+
+class GroupEffect(NamedTuple):
+    """One level's departure from the population, on the link scale, given the data."""
+
+    group: str
+    level: str
+    effect: str  # "intercept", or the slope's name
+    estimate: float
+    sd: float
 
 
 class Estimable(ModelSpace, Capability):
@@ -76,6 +88,10 @@ class Estimable(ModelSpace, Capability):
         """The df of t, and a factor for the standard error, of something that moves with these columns."""
         df = estimates.residual_df
         return df if estimates.uses_t else np.full_like(df, np.inf), np.ones_like(df)
+
+    def random_effects(self, included: Bools, fit: Fits) -> Iterator[GroupEffect]:
+        """Of one model."""
+        yield from ()
 
     def explained(self, included: Bools, fits: Fits) -> Floats:
         """Each model's main measure of fit, such as R², or NaN. Override it where a batch is quicker."""
@@ -100,10 +116,12 @@ def from_information(included: Bools, active: Bools, fits: Fits, n: int, c_hat: 
     return Estimates(included, active, parameters, covariance * (c_hat or 1), df, c_hat is not None)
 
 
-def design_coefficients(estimates: Estimates, design: Design, place: slice, part: str = "") -> Coefficients:
-    """The unpenalised coefficients of a linear predictor whose parameters lie at `place`."""
+def design_coefficients(
+    estimates: Estimates, design: Design, place: slice, part: str = "", mapping: Floats | None = None
+) -> Coefficients:
+    """The unpenalised coefficients of a linear predictor whose parameters lie at `place`, perhaps mapped."""
     plain = np.flatnonzero(~np.isin(design.term_of, list(design.splines)))
-    transform = design.transform[plain]
+    transform = design.transform[plain] if mapping is None else mapping[plain] @ design.transform
     return Coefficients(
         part,
         [design.names[j] for j in plain],

@@ -16,8 +16,10 @@ from akaike.boundary.predictors import Grid
 from akaike.families.links import Link
 from akaike.formula.structure import Term
 from akaike.frame.table import Table
+from akaike.parallel import pieces
 
 STEP = 1e-5
+TILE_CELLS = 1 << 21
 ODDS_RATIO = "odds ratio"
 
 
@@ -86,6 +88,10 @@ class Predictive(Estimable):
     def value(self, quantity: Quantity, parameters: Floats, rows: Any) -> Floats:
         """Models by rows."""
 
+    def jacobian(self, quantity: Quantity, parameters: Floats, rows: Any) -> Floats:
+        """Models by rows by parameters."""
+        return differences(lambda moved: self.value(quantity, moved, rows), parameters)
+
     def rows_of_mean(self, quantity: Quantity) -> Ints | None:
         """The fitted rows that a mean runs over, such as one for each site. None is all."""
         return None
@@ -106,7 +112,7 @@ class Predictive(Estimable):
 
     def predict(self, quantity: Quantity, estimates: Estimates, rows: Any) -> Targets:
         value = self.value(quantity, estimates.parameters, rows)
-        jacobian = differences(lambda moved: self.value(quantity, moved, rows), estimates.parameters)
+        jacobian = self.jacobian(quantity, estimates.parameters, rows)
         variance = np.maximum(np.vecdot(jacobian @ estimates.covariance, jacobian), 0)
         centre, link_variance = on_link_scale(quantity.link, value, variance)
         df, widening = self.interval_rule(estimates, None)
@@ -116,16 +122,15 @@ class Predictive(Estimable):
 
     def means(self, quantity: Quantity, estimates: Estimates, grid: Grid) -> Means:
         over = self.rows_of_mean(quantity)
-        values, gradients = [], []
-        for table in grid.tables(self.table if over is None else self.table.take(over)):
-
-            def mean(parameters: Floats, rows: Rows = self.rows(table)) -> Floats:  # noqa: B008
-                return np.asarray(self.value(quantity, parameters, rows).mean(axis=1))
-
-            values.append(mean(estimates.parameters))
-            gradients.append(differences(mean, estimates.parameters))
-        gradient = np.stack(gradients, axis=1)
-        return Means(np.stack(values, axis=1), gradient, gradient)
+        count, size = estimates.parameters.shape
+        value, gradient = np.zeros((count, len(grid.settings))), np.zeros((count, len(grid.settings), size))
+        for setting, table in enumerate(grid.tables(self.table if over is None else self.table.take(over))):
+            rows = self.rows(table)
+            for tile in pieces(count, TILE_CELLS // max(len(table) * size, 1)):
+                parameters = estimates.parameters[tile]
+                value[tile, setting] = self.value(quantity, parameters, rows).mean(axis=1)
+                gradient[tile, setting] = self.jacobian(quantity, parameters, rows).mean(axis=1)
+        return Means(value, gradient, gradient)
 
 
 def differences(function: Callable[[Floats], Floats], parameters: Floats) -> Floats:
