@@ -5,9 +5,11 @@ dependencies:
   - python =3.12
   - charset-normalizer >=3.4,<4
   - jinja2 =3.1
+  - joblib =1.6
   - matplotlib-base =3.11
   - numpy =2.4
   - pandas =3.0
+  - psutil >=6
   - pyarrow =25
   - pypdf =6
   - pyyaml =6.0

@@ -18,7 +18,7 @@ onstart:
 
 
 onsuccess:
-    wiring.on_end()
+    wiring.on_end(succeeded=True)
 
 
 onerror:

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -21,6 +22,7 @@ PLOTS = {
     "models": {"null": "y ~ 1", "wet": "y ~ wet", "both": "y ~ wet + soil"},
     "resamples": 0,
 }
+QUICK = PLOTS | {"pdf": False}
 
 
 def plots(rows=40, seed=1, soils=("clay", "sand")):
@@ -46,8 +48,27 @@ class Project:
     def write(self, name, lines):
         (self.folder / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
-    def configure(self, **datasets):
-        self.write("config.yaml", [yaml.safe_dump({"datasets": datasets}, sort_keys=False)])
+    def put(self, name, text):
+        """A file in the results folder."""
+        path = self.results / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def copy(self, folder):
+        copy = Project(folder)
+        shutil.copytree(self.folder, folder, dirs_exist_ok=True)
+        return copy
+
+    def with_start_up(self, code):
+        """An environment in which every Python runs this code first."""
+        (self.folder / "site").mkdir()
+        self.write("site/sitecustomize.py", [code])
+        paths = [str(self.folder / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
+        return self.environment | {"PYTHONPATH": os.pathsep.join(paths)}
+
+    def configure(self, file="config.yaml", /, **datasets):
+        self.write(file, [yaml.safe_dump({"datasets": datasets}, sort_keys=False)])
 
     def call(self, *command, expect=0, **options):
         options = {"env": self.environment, "cwd": self.folder, "timeout": 900, **options}
@@ -56,9 +77,9 @@ class Project:
         assert done.returncode == expect, said
         return said
 
-    def run(self, *flags, **options):
+    def run(self, *flags, config="config.yaml", **options):
         (self.folder / "logs/snakemake.log").unlink(missing_ok=True)
-        said = self.call(*AKAIKE, "run", "config.yaml", *flags, **options)
+        said = self.call(*AKAIKE, "run", config, *flags, **options)
         assert "Traceback" not in said
         return said
 

@@ -1,14 +1,19 @@
 import os
 import sys
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from workflow_project import EVERY_STAGE, PLOTS, Project, plots
 
 from akaike.config.load import load_config
+from akaike.locations import WORKFLOW
 from akaike.outputs.config_text import config_text
 from akaike.workflow import software
+from akaike.workflow.planning import resources
 from akaike.workflow.planning.plan import Plan
+from akaike.workflow.size import Size
+from akaike.workflow.stages import STAGES
 
 AFTER_RANKING = {"checks", "averaging", "resampling", "report"}
 
@@ -29,9 +34,15 @@ def changed_stages(project, change):
         ({"title": "Plots"}, {"report"}),
         ({"labels": {"y": "Yield"}}, {"report"}),
         ({"resamples": 50}, {"resampling", "report"}),
-        ({"seed": 2}, {"checks", "resampling", "report"}),
+        ({"pdf": False}, {"report"}),
+        ({"figures": {"formats": ["png"]}}, {"report"}),
+        ({"table_rows": 3}, {"report"}),
+        ({"confidence": 0.9}, {"averaging", "report"}),
+        ({"average_over": {"delta": 2}}, {"averaging", "report"}),
+        ({"standardise": "sd"}, {"averaging", "report"}),
+        ({"seed": 2}, {"ranking", *AFTER_RANKING}),
         ({"predict": "new.csv"}, {"averaging", "report"}),
-        ({"criterion": "BIC"}, {"ranking", *AFTER_RANKING}),
+        ({"criterion": "BIC"}, {"fit", "ranking", *AFTER_RANKING}),
         ({"family": "gamma"}, EVERY_STAGE),
         ({"levels": {"soil": ["sand", "clay"]}}, EVERY_STAGE),
         ({"models": {"null": "y ~ wet", "wet": "y ~ 1", "both": "y ~ wet + soil"}}, EVERY_STAGE),
@@ -63,20 +74,38 @@ def test_library_code_is_in_the_keys(tmp_path, monkeypatch, file, stages):
     assert changed_stages(Project(tmp_path), lambda: source.write_text("x = 2")) == stages
 
 
-def test_only_a_very_large_set_is_sharded(tmp_path):
-    def size(terms):
-        formula = "wren ~ " + " + ".join(f"x{term}" for term in range(terms))
-        project = Project(tmp_path, plots={"data": "plots.csv", "family": "poisson", "all_subsets": formula})
-        project.write("plots.csv", plots(5000))
-        return planned(project).size
+def test_a_joined_table_counts_by_content(tmp_path):
+    project = Project(tmp_path, plots=PLOTS | {"join": "soils.csv"})
+    assert "There is no file soils.csv" in planned(project).sources.problems[0]
+    project.write("soils.csv", ["soil,ph", "clay,7", "sand,5"])
+    assert list(planned(project).sources.hashes) == ["plots.csv", "soils.csv"]
+    assert changed_stages(project, lambda: project.write("soils.csv", ["soil,ph", "clay,6"])) == EVERY_STAGE
 
-    small, large = size(3), size(22)
-    assert (small.shards, small.threads("fit")) == (1, 1)
-    assert large.shards > 1 and large.threads("fit") > 1
-    assert large.memory_mb("ranking") > small.memory_mb("ranking")
+
+def test_a_named_criterion_or_c_hat_refits_nothing(tmp_path):
+    project = Project(tmp_path, plots=PLOTS | {"criterion": "AIC"})
+    for keys in ({"criterion": "QAIC"}, {"criterion": "QAIC", "c_hat": 2}):
+        change = partial(project.configure, plots=PLOTS | keys)
+        assert changed_stages(project, change) == {"ranking", *AFTER_RANKING}
+
+
+def test_every_stage_has_its_rule_and_script_and_reaches_the_report():
+    rules = "".join(path.read_text() for path in (WORKFLOW / "rules").glob("*.smk"))
+    for name in STAGES:
+        assert f'wiring.command("{name}")' in rules and (WORKFLOW / f"scripts/{name}.py").exists()
+    assert {need for stage in STAGES.values() for need in stage.needs} == STAGES.keys() - {"report"}
+
+
+def test_only_a_very_large_set_is_sharded():
+    small = Size(1, 5000, 4, 8, fit_seconds=0.01, is_divisible=True)
+    large = Size(1, 5000, 21, 2**20, fit_seconds=5000, is_divisible=True)
+    assert (small.shards, resources.threads(small, "fit")) == (1, 1)
+    assert large.shards > 1 and resources.threads(large, "fit") > 1
+    assert replace(large, is_divisible=False).shards == 1
+    assert resources.memory_mb(large, "ranking") > resources.memory_mb(small, "ranking")
     species = replace(small, analyses=50)
-    assert species.memory_mb("report", threads=16) > 2 * species.memory_mb("report", threads=2)
-    assert large.minutes("fit") > small.minutes("fit")
+    assert resources.memory_mb(species, "report", 16) > 2 * resources.memory_mb(species, "report", 2)
+    assert resources.minutes(large, "fit") > resources.minutes(small, "fit")
 
 
 @pytest.mark.parametrize(

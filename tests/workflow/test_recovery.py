@@ -1,13 +1,13 @@
 import os
 import random
 import resource
-import shutil
 import signal
 import time
 from contextlib import suppress
 
 import pytest
-from workflow_project import AKAIKE, SNAKEMAKE, Project, plots
+from pypdf import PdfReader
+from workflow_project import AKAIKE, PLOTS, SNAKEMAKE, Project, plots
 
 from akaike.locations import WORKFLOW
 from akaike.workflow.results.locking import lock
@@ -22,23 +22,70 @@ def second_week(tmp_path_factory):
     waiting = Project(tmp_path_factory.mktemp("waiting"))
     waiting.run()
     waiting.write("plots.csv", plots(50))
-    finished = copy_of(waiting, tmp_path_factory.mktemp("finished"))
+    finished = waiting.copy(tmp_path_factory.mktemp("finished"))
     start = time.monotonic()
     finished.run()
     assert len(finished.history()) == 2
     return waiting, finished.files(*RESULTS), time.monotonic() - start
 
 
-def copy_of(project, folder):
-    copy = Project(folder)
-    shutil.copytree(project.folder, folder, dirs_exist_ok=True)
-    return copy
+# Holds a job at its start, until the test lets it go.
+PAUSED = """
+import os, pathlib, sys, time
+if any(word.endswith(os.environ["PAUSE_AT"]) for word in sys.orig_argv[2:3]):
+    pathlib.Path("paused").touch()
+    while pathlib.Path("paused").exists():
+        time.sleep(0.05)
+"""
+
+
+def paused_at(project, script):
+    project.environment = project.with_start_up(PAUSED) | {"PAUSE_AT": script}
+    process = project.start(start_new_session=True)
+    while not (project.folder / "paused").exists():
+        assert process.poll() is None
+        time.sleep(0.05)
+    project.environment["PAUSE_AT"] = "nowhere"
+    return process
+
+
+@pytest.mark.parametrize(
+    ("request_", "state"),
+    [(signal.SIGTERM, "unfinished"), (signal.SIGHUP, "unfinished"), (signal.SIGKILL, "running")],
+)
+def test_a_run_that_is_stopped_leaves_nothing_looking_current(second_week, tmp_path, request_, state):
+    project = second_week[0].copy(tmp_path)
+    process = paused_at(project, "ingest.py")
+    os.killpg(process.pid, request_)
+    assert process.wait() != 0
+    assert project.status()["plots"]["state"] == state
+    assert "not up to date" in (project.results / "index.html").read_text()
+    assert "Out of date" in (project.results / "plots/report.html").read_text()
+    assert not (project.results / "plots/tables").exists()
+    pdf = project.results / "plots/report.pdf"
+    assert not pdf.exists() or "OUT OF DATE" in PdfReader(pdf).pages[0].extract_text()
+
+
+@pytest.mark.parametrize(
+    ("script", "changed"), [("fit.py", "plots.csv"), ("index.py", "plots.csv"), ("fit.py", "config.yaml")]
+)
+def test_what_is_replaced_during_a_run_does_not_end_as_ok(second_week, tmp_path, script, changed):
+    project = second_week[0].copy(tmp_path)
+    process = paused_at(project, script)
+    if changed == "plots.csv":
+        project.write(changed, plots(55))
+    else:
+        project.configure(plots=PLOTS | {"criterion": "BIC"})
+    (tmp_path / "paused").unlink()
+    assert process.wait() == 1
+    assert project.status()["plots"]["problems"][0].startswith(f"{changed} changed during the run")
+    assert "Out of date" in (project.results / "plots/report.html").read_text()
 
 
 @pytest.mark.parametrize("attempt", range(KILLS))
 def test_a_killed_run_is_finished_by_the_next(second_week, tmp_path, attempt):
     waiting, wanted, seconds = second_week
-    project = copy_of(waiting, tmp_path)
+    project = waiting.copy(tmp_path)
     process = project.start(start_new_session=True)
     time.sleep(seconds * (attempt + random.Random(attempt).random()) / KILLS)
     with suppress(ProcessLookupError):
@@ -52,7 +99,7 @@ def test_a_killed_run_is_finished_by_the_next(second_week, tmp_path, attempt):
 @pytest.mark.parametrize("room", [3_000, 40_000])
 def test_a_run_that_cannot_write_is_finished_by_the_next(second_week, tmp_path, room):
     waiting, wanted, _ = second_week
-    project = copy_of(waiting, tmp_path)
+    project = waiting.copy(tmp_path)
     project.run(expect=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
     assert not (project.results / "status.json").exists() or project.status()["plots"]["state"] != "ok"
     assert (project.results / "plots/report-out-of-date.html").exists()
@@ -77,7 +124,7 @@ def test_a_second_run_at_the_same_time_is_refused(tmp_path, command):
 
 def test_a_damaged_history_is_left_for_the_user(second_week, tmp_path):
     waiting, wanted, _ = second_week
-    project = copy_of(waiting, tmp_path)
+    project = waiting.copy(tmp_path)
     history = project.results / "plots/history.json"
     whole = history.read_text()
     history.write_text(whole[:100])

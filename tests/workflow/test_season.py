@@ -93,7 +93,7 @@ def test_a_season(tmp_path):
 
     project.configure(plots=changed | {"criterion": "BIC"}, other=other)
     project.run()
-    assert project.stages_run() == EVERY_STAGE - {"ingest", "fit"}
+    assert project.stages_run() == EVERY_STAGE - {"ingest"}
     assert facts(project, "criterion")["criterion", "criterion"]["after"] == "BIC"
 
     history = project.history()

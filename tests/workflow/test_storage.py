@@ -116,3 +116,16 @@ def test_names_never_choose_a_path_or_share_a_folder(names):
 def test_plain_names_are_their_own_folders():
     names = ["grassland-30", "Parus major", "Mésange", "2024", "v1.2"]
     assert list(folder_names(names, Path("nowhere")).values()) == names
+
+
+def test_a_name_keeps_its_folder_as_namesakes_come_and_go(tmp_path):
+    folders = {}
+    for names in (["ponds"], ["ponds", "Ponds"], ["Ponds"], ["PONDS", "Ponds", "ponds"]):
+        for name, folder in folder_names(names, tmp_path).items():
+            assert folders.setdefault(name, folder) == folder
+            (tmp_path / folder).mkdir(exist_ok=True)
+    assert len({folder.casefold() for folder in folders.values()}) == 3
+
+
+def test_no_folder_is_named_as_a_device_of_windows(tmp_path):
+    assert folder_names(["con"], tmp_path)["con"].startswith("con-")

@@ -26,14 +26,16 @@ class Progress:
         self._is_terminal = sys.stdout.isatty()
         self._started = self._logged = time.monotonic()
         self._has_ended = threading.Event()
+        self._clock = threading.Thread(target=self._keep_time, daemon=True)
 
     def __enter__(self) -> Self:
         self._show(is_news=True)
-        threading.Thread(target=self._keep_time, daemon=True).start()
+        self._clock.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._has_ended.set()
+        self._clock.join()
         _write("\r\033[K" if self._is_terminal else "\n")
 
     def read(self, line: str) -> None:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from akaike.config.load import load_config
-from akaike.errors import AkaikeError
+from akaike.errors import AkaikeError, listed
 from akaike.index.records import DatasetStatus
 from akaike.workflow.jobs.job import recorded_problems
 from akaike.workflow.planning.plan import DatasetPlan, Plan
@@ -41,7 +41,8 @@ def start(plan: Plan) -> None:
         if dataset.current:
             statuses.append(published_status(dataset.name, dataset.folder, dataset.current))
         else:
-            outdated.mark_before_work(dataset.folder)
+            if copies := outdated.mark_before_work(dataset.folder):
+                print(f"Results that were edited or damaged will be made again. Copies: {listed(copies)}.")
             statuses.append(DatasetStatus(dataset.name, dataset.folder, "running"))
     write_listings(plan.results, plan.config, statuses)
 

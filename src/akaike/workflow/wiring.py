@@ -143,12 +143,14 @@ class Wiring:
             self._held.enter_context(lock(self.plan.results))
             lifecycle.start(self.plan)
 
-    def on_end(self) -> None:
-        """Snakemake's last step, after success or failure."""
+    def on_end(self, succeeded: bool = False) -> None:
+        """Snakemake's last step. Every job may have succeeded on data that has since been replaced."""
         if not self._launcher:
             with self._held:
                 statuses = lifecycle.conclude(self.plan)
             print(f"\n{summary(statuses, self.plan.results, Path('.snakemake/log'))}\n", flush=True)
+            if succeeded and any(status.state == "failed" for status in statuses):
+                raise WorkflowError("Not every dataset is up to date.")
 
     def _dataset(self, folder: str) -> DatasetPlan:
         if folder not in self.plan.datasets:

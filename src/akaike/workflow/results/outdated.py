@@ -18,11 +18,13 @@ def places(folder: Path) -> list[Path]:
     return [folder, *sorted(folder.glob("analyses/*/"))]
 
 
-def mark_before_work(folder: Path) -> None:
-    """No later moment is certain to come. The PDF is only renamed, since a stamp takes time."""
-    for place in places(folder):
-        if not (place / MARKED).exists():
-            _mark(place, _UNDER_WAY)
+def mark_before_work(folder: Path) -> list[Path]:
+    """No later moment is certain to come. Returns the copies of files that had been edited.
+
+    The PDF is only renamed, since a stamp takes time.
+    """
+    unmarked = [place for place in places(folder) if not (place / MARKED).exists()]
+    return [copy for place in unmarked for copy in _mark(place, _UNDER_WAY)]
 
 
 def mark_failed(folder: Path, reason: str) -> None:
@@ -40,10 +42,10 @@ def mark(place: Path, reason: str) -> None:
             moved.replace(pdf)
 
 
-def _mark(place: Path, reason: str) -> None:
+def _mark(place: Path, reason: str) -> list[Path]:
     if not (ours := published_files(place)):
-        return
-    keep_edits(place)
+        return []
+    copies = keep_edits(place)
     with suppress(OSError):
         (place / MARKED).touch()
     for name in ours:
@@ -54,6 +56,7 @@ def _mark(place: Path, reason: str) -> None:
         write_file(page, _with_banner(page.read_bytes(), reason))
     except OSError:
         _set_aside(place, page.name)  # on a full disk, a rename still works
+    return copies
 
 
 def _set_aside(place: Path, name: str) -> None:

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from akaike.errors import AkaikeError, listed
-from akaike.storage.files import file_hash, link_or_copy, read_json, write_json
+from akaike.storage.files import file_hash, link_or_copy, read_json, write_file, write_json
 from akaike.workflow.results import provenance
 
 MANIFEST = ".published.json"  # the files that akaike put in a folder, and the SHA-256 of each
 MARKED = ".out-of-date"  # there from when those files are marked until they are replaced
 EDITED = "edited"
-_REPORTS = ("report.html", "report.pdf")
+_MARKS = {"report.html": b'<div id="out-of-date"', "report.pdf": b"/Stamp"}  # of an out-of-date report
 _PARTIAL = re.compile(r"\..+\.\d+\.partial")
 _SIGNATURES = {
     "index.html": re.compile(rb'<meta name="generator" content="akaike">'),
@@ -50,7 +50,7 @@ def aside(name: str) -> str:
     first, *rest = PurePosixPath(name).parts
     if rest:
         return "/".join([f"{first}-out-of-date", *rest])
-    return name.replace(".", "-out-of-date.") if name in _REPORTS else name
+    return name.replace(".", "-out-of-date.") if name in _MARKS else name
 
 
 def require_listings_free(results: Path) -> None:
@@ -94,26 +94,24 @@ def _differs(path: Path, sha256: str | None) -> bool:
     return path.is_file() and file_hash(path) != sha256
 
 
-def keep_edits(place: Path) -> None:
+def keep_edits(place: Path) -> list[Path]:
     """Copies to `edited/` each published file that has changed since, as it may hold the user's work."""
-    is_marked = (place / MARKED).exists()
+    copies = []
     for name, sha256 in published_files(place).items():
-        if sha256 is None or (is_marked and name in _REPORTS):
-            continue
         moved = place / aside(name)
         path = moved if moved.exists() else place / name
-        if _differs(path, sha256) and path.stat().st_size:
-            _keep(path, place / EDITED / name)
+        if sha256 and _differs(path, sha256):
+            content = path.read_bytes()
+            if content and not (name in _MARKS and _MARKS[name] in content):
+                copies.append(_keep(content, place / EDITED / name))
+    return copies
 
 
-def _keep(path: Path, wanted: Path) -> None:
-    for number in itertools.count(1):
-        copy = wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted
-        if not copy.exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(path.read_bytes())
-        if not _differs(copy, file_hash(path)):
-            return
+def _keep(content: bytes, wanted: Path) -> Path:
+    numbered = (wanted.with_stem(f"{wanted.stem}-{number}") for number in itertools.count(2))
+    copy = next(p for p in itertools.chain([wanted], numbered) if not p.exists() or p.read_bytes() == content)
+    write_file(copy, content)
+    return copy
 
 
 def replace_files(place: Path, draft: Path, files: dict[str, str]) -> None:
@@ -124,8 +122,8 @@ def replace_files(place: Path, draft: Path, files: dict[str, str]) -> None:
     for path in [*place.glob(".*"), *place.glob("*/.*")]:
         if _PARTIAL.fullmatch(path.name):
             path.unlink()
-    for folder in place.glob("*-out-of-date/"):
-        _give_back(folder, place / folder.name.removesuffix("-out-of-date"), files)
+    for name in ("tables", "figures"):
+        _give_back(place / f"{name}-out-of-date", place / name, files)
     write_json(place / MANIFEST, files)
     (place / MARKED).unlink(missing_ok=True)
     for name in files:
@@ -134,7 +132,7 @@ def replace_files(place: Path, draft: Path, files: dict[str, str]) -> None:
 
 def _give_back(moved: Path, usual: Path, files: dict[str, str]) -> None:
     """Release 0.1.0 moved the user's files aside with its own. They return only to a name that is free."""
-    for path in moved.iterdir():
+    for path in moved.glob("*"):
         if not (usual / path.name).exists() and f"{usual.name}/{path.name}" not in files:
             usual.mkdir(exist_ok=True)
             path.rename(usual / path.name)
