@@ -59,9 +59,8 @@ def test_ingest_sizes_the_later_jobs(tmp_path):
 
 def test_a_log_shows_progress_and_ends_with_the_verdict(tmp_path):
     lines = Project(tmp_path, plots=QUICK).run().splitlines()
-    shown = [
-        match[1] for line in lines if (match := re.fullmatch(r"\[\d+:\d\d \d+/\d+\] plots, (\w+)", line))
-    ]
+    pattern = r"\[\d+:\d\d \d+/\d+\] plots, (\w+)"
+    shown = [match[1] for line in lines if (match := re.fullmatch(pattern, line))]
     assert shown[:3] == ["ingest", "fit", "ranking"] and "report" in shown
     assert lines[-1].endswith("report.html") and "\r" not in "".join(lines)
 

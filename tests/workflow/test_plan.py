@@ -74,8 +74,9 @@ def test_library_code_is_in_the_keys(tmp_path, monkeypatch, file, stages):
     assert changed_stages(Project(tmp_path), lambda: source.write_text("x = 2")) == stages
 
 
-def test_a_joined_table_counts_by_content(tmp_path):
-    project = Project(tmp_path, plots=PLOTS | {"join": "soils.csv"})
+def test_a_tree_or_a_joined_table_counts_by_content(tmp_path, monkeypatch):
+    monkeypatch.setattr("akaike.workflow.sources.further_names", lambda settings: ["soils.csv"])
+    project = Project(tmp_path)
     assert "There is no file soils.csv" in planned(project).sources.problems[0]
     project.write("soils.csv", ["soil,ph", "clay,7", "sand,5"])
     assert list(planned(project).sources.hashes) == ["plots.csv", "soils.csv"]

@@ -19,6 +19,7 @@ sys.addaudithook(refuse)
 for name in ("fork", "forkpty", "killpg", "setsid", "sched_getaffinity", "symlink"):
     vars(os).pop(name, None)
 del signal.SIGHUP
+os.environ["USERNAME"] = "as on Windows"
 """
 COMPARE = """
 import akaike, akaike.parallel, pandas, sys

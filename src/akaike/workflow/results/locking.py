@@ -1,7 +1,6 @@
 """The lock that keeps two runs out of one results folder."""
 
 import errno
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
 from akaike.errors import AkaikeError
 
-_NO_LOCKS = (errno.ENOLCK, errno.EOPNOTSUPP)  # as network disks say it; filelock sees to ENOSYS
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)  # as network disks variously say it
 
 
 class FolderBusyError(AkaikeError):
@@ -22,11 +21,11 @@ def lock(results: Path) -> Iterator[None]:
     """The system releases it if the process dies. On a disk without locks, a file stands in for it."""
     results.mkdir(parents=True, exist_ok=True)
     try:
-        held = _acquired(FileLock(results / ".lock", thread_local=False))
+        held = _acquired(FileLock(results / ".lock", fallback_to_soft=False))
     except OSError as error:
         if error.errno not in _NO_LOCKS:
             raise
-        held = _acquired(SoftFileLock(results / ".running", thread_local=False))
+        held = _acquired(SoftFileLock(results / ".running"))
     try:
         yield
     finally:
@@ -35,8 +34,7 @@ def lock(results: Path) -> Iterator[None]:
 
 def _acquired(wanted: BaseFileLock) -> BaseFileLock:
     try:
-        with warnings.catch_warnings(action="ignore"):  # of falling back on a file
-            wanted.acquire(blocking=False)
+        wanted.acquire(blocking=False)
     except Timeout:
         path = Path(wanted.lock_file).resolve()
         stale = f" If there is no such run, delete {path}." if isinstance(wanted, SoftFileLock) else ""

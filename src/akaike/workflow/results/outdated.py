@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from akaike.storage.files import write_file
-from akaike.workflow.results.ownership import MARKED, aside, keep_edits, published_files
+from akaike.storage.files import write_file, write_json
+from akaike.workflow.results.ownership import MANIFEST, MARKED, aside, keep_edits, published_files
 
 _BODY = re.compile(rb'(<body[^>]*>)(<div id="out-of-date".*?</div>\n)?', re.DOTALL)
 _STAMP = "OUT OF DATE. A later run did not finish: report.html says why."
@@ -47,6 +47,7 @@ def _mark(place: Path, reason: str) -> list[Path]:
         return []
     copies = keep_edits(place)
     with suppress(OSError):
+        write_json(place / MANIFEST, ours)  # in case only the provenance knew them, which is about to go
         (place / MARKED).touch()
     for name in ours:
         if name != "report.html" and aside(name) != name:
