@@ -50,7 +50,7 @@ def test_ingest_refuses_what_cannot_be_ranked(tmp_path, terms, keys):
 
 
 def test_ingest_sizes_the_later_jobs(tmp_path):
-    project = wide_project(tmp_path, 20)
+    project = wide_project(tmp_path, 20, family="tweedie")
     project.run("--until", "ingest", expect=1)
     size = read_size(next(project.results.glob("plots/cache/size.*")))
     assert (size.rows, size.candidates) == (900, 2**20) and size.shards > 1

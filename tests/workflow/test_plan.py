@@ -33,14 +33,15 @@ def changed_stages(project, change):
     [
         ({"title": "Plots"}, {"report"}),
         ({"labels": {"y": "Yield"}}, {"report"}),
-        ({"resamples": 50}, {"resampling", "report"}),
+        ({"resamples": 50}, {"ranking", *AFTER_RANKING}),
         ({"pdf": False}, {"report"}),
         ({"figures": {"formats": ["png"]}}, {"report"}),
         ({"table_rows": 3}, {"report"}),
         ({"confidence": 0.9}, {"averaging", "report"}),
         ({"average_over": {"delta": 2}}, {"averaging", "report"}),
         ({"standardise": "sd"}, {"averaging", "report"}),
-        ({"seed": 2}, {"ranking", *AFTER_RANKING}),
+        ({"repairs": False}, {"checks", "report"}),
+        ({"seed": 2}, {"fit", "ranking", *AFTER_RANKING}),
         ({"predict": "new.csv"}, {"averaging", "report"}),
         ({"criterion": "BIC"}, {"fit", "ranking", *AFTER_RANKING}),
         ({"family": "gamma"}, EVERY_STAGE),
@@ -81,6 +82,12 @@ def test_a_tree_or_a_joined_table_counts_by_content(tmp_path, monkeypatch):
     project.write("soils.csv", ["soil,ph", "clay,7", "sand,5"])
     assert list(planned(project).sources.hashes) == ["plots.csv", "soils.csv"]
     assert changed_stages(project, lambda: project.write("soils.csv", ["soil,ph", "clay,6"])) == EVERY_STAGE
+
+
+def test_more_resamples_rerun_only_the_resampling(tmp_path):
+    project = Project(tmp_path, plots=PLOTS | {"resamples": 20})
+    change = partial(project.configure, plots=PLOTS | {"resamples": 50})
+    assert changed_stages(project, change) == {"resampling", "report"}
 
 
 def test_a_named_criterion_or_c_hat_refits_nothing(tmp_path):

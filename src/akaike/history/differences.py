@@ -11,7 +11,7 @@ from akaike.frame.table import Table
 from akaike.history.records import Change, named
 from akaike.history.rows import compare_rows
 from akaike.history.snapshot import Snapshot
-from akaike.report.rounding import datum, number, weight
+from akaike.rounding import datum, number, weight
 
 LEADING_MODELS = 5
 _LEAST_WEIGHT_SHIFT = 0.01
@@ -133,9 +133,7 @@ def _leading_in_either(old: Snapshot, new: Snapshot) -> list[str]:
 
 
 def _model(name: str, run: Snapshot) -> str:
-    if not run.all_subsets:
-        return named(name)
-    return "intercept only" if name == "1" else " + ".join(map(named, name.split(" + ")))
+    return "intercept only" if run.all_subsets and name == "1" else named(name)
 
 
 def _ranks(old: Snapshot, new: Snapshot) -> Iterator[Change]:

@@ -70,7 +70,7 @@ def take_snapshot(
         },
         "all_subsets": ranking.is_all_subsets,
         "candidates": int(ranking.candidates),
-        "members": _members(frame, ranking.is_all_subsets),
+        "members": _members(ranking.settlement.specs, ranking.is_all_subsets),
         "criterion": ranking.criterion,
         "weights": {selection.model[row]: float(selection.weight[row]) for row in leading},
         "summed_weights": {
@@ -83,10 +83,10 @@ def take_snapshot(
     return Snapshot(results, causes.data, causes.config, causes.software, **facts)
 
 
-def _members(frame: Frame, all_subsets: bool) -> dict[str, str]:
+def _members(specs: tuple[ModelSpec, ...], all_subsets: bool) -> dict[str, str]:
     if all_subsets:
-        return {str(term): "" for term in frame.specs[0].terms}
-    return {spec.name: _specification(spec) for spec in frame.specs}
+        return {str(term): "" for term in specs[0].terms}
+    return {spec.name: _specification(spec) for spec in specs}
 
 
 def _specification(spec: ModelSpec) -> str:

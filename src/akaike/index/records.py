@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+BANNER = b'<div id="out-of-date"'
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -50,9 +52,14 @@ class DatasetStatus:
 
     def report(self, outcome: Outcome | None = None) -> Path | None:
         """Out of date unless the state, or the outcome, is good."""
-        return report_in(self.folder / outcome.folder if outcome else self.folder)
+        place = self.folder / outcome.folder if outcome else self.folder
+        is_current = self.outcomes and not (outcome and outcome.problems)
+        return place / "report.html" if is_current else earlier_report(place)
 
 
-def report_in(place: Path) -> Path | None:
-    pages = (place / name for name in ("report.html", "report-out-of-date.html"))
-    return next(filter(Path.exists, pages), None)
+def earlier_report(place: Path) -> Path | None:
+    """A page without the banner is the user's own."""
+    page, moved = place / "report.html", place / "report-out-of-date.html"
+    if page.is_file() and BANNER in page.read_bytes():
+        return page
+    return moved if moved.exists() else None

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from akaike.index.records import Outcome
 from akaike.report.findings import Findings
+from akaike.report.models import Models
 from akaike.report.verdict import headline
 
 _MOST_SUPPORT_COLUMNS = 40
@@ -21,9 +22,7 @@ def outcome_of(findings: Findings, blank: Outcome) -> Outcome:
         blank,
         verdict=headline(ranking, findings.checks),
         best=best,
-        best_name=" + ".join(map(findings.label, best.split(" + ")))
-        if ranking.is_all_subsets
-        else findings.label(best),
+        best_name=Models(ranking, findings.label).full(best),
         weight=float(selection.weight[0]),
         criterion=ranking.criterion,
         is_all_subsets=ranking.is_all_subsets,

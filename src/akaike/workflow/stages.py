@@ -13,7 +13,7 @@ from akaike.workflow.size import Size
 @dataclass(frozen=True)
 class Stage:
     needs: tuple[str, ...]
-    settings: tuple[str, ...]  # those that it is the first to read
+    settings: tuple[str, ...]  # those that it reads and the stages that it needs do not
     seconds: Callable[[Size], float]  # on one core, without start-up
     record: str = ""  # the property of `Analysis` that it fills, for the stages that need it
 
@@ -30,7 +30,10 @@ STAGES = {
         "ranking",
     ),
     "checks": Stage(
-        ("ingest", "fit", "ranking"), (), lambda size: size.analyses * (0.05 + size.rows * 2e-5), "checks"
+        ("ingest", "fit", "ranking"),
+        ("repairs",),
+        lambda size: size.analyses * (0.05 + size.rows * 2e-5),
+        "checks",
     ),
     "averaging": Stage(
         ("ingest", "new_rows", "fit", "ranking"),

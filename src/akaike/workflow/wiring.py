@@ -162,7 +162,7 @@ class Wiring:
         key = dataset.keys[stage]
         match stage:
             case "fit":
-                if not self._shards:  # Snakemake then asks again, once ingest has sized the job
+                if not dataset.size_file.exists():  # Snakemake then asks again, after ingest
                     self._checkpoints.ingest.get(dataset=folder, key=dataset.keys["ingest"])
                 shards = self._shards or dataset.size.shards
                 return [f"{cache}/fit.{key}.{at}of{shards}.npz" for at in range(1, shards + 1)]

@@ -36,7 +36,8 @@ def stage_keys(settings: Settings, sources: Sources) -> dict[str, str]:
             software.computing_key(),
         ],
         "new_rows": sources.predict,
-        "fit": settings.criterion == "auto",  # which may change the family
+        "fit": settings.criterion == "auto" and [settings.seed],  # `auto` may change the family
+        "ranking": settings.resamples == 0,  # some kinds of model find c-hat by simulation
         "report": [os.environ.get("SOURCE_DATE_EPOCH"), software.drawing_key()],
     }
     keys: dict[str, str] = {}

@@ -16,11 +16,9 @@ def tidy_cache(plan: Plan) -> None:
         if dataset.has_work:
             # The key may be that of results which have since been damaged, or marked as out of date.
             (cache / f"report.{dataset.keys['report']}.json").unlink(missing_ok=True)
-        if read_size(dataset.size_file) is None:
-            dataset.size_file.unlink(missing_ok=True)
         for stage, key in dataset.keys.items():
             for path in cache.glob(f"{stage}.{key}*.npz"):
-                if not _is_intact(path):
+                if not _is_intact(path) or (stage == "ingest" and read_size(dataset.size_file) is None):
                     path.unlink()
 
 

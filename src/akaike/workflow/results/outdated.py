@@ -5,10 +5,11 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from akaike.index.records import BANNER
 from akaike.storage.files import write_file, write_json
 from akaike.workflow.results.ownership import MANIFEST, MARKED, aside, keep_edits, published_files
 
-_BODY = re.compile(rb'(<body[^>]*>)(<div id="out-of-date".*?</div>\n)?', re.DOTALL)
+_BODY = re.compile(rb"(<body[^>]*>)(%b.*?</div>\n)?" % BANNER, re.DOTALL)
 _STAMP = "OUT OF DATE. A later run did not finish: report.html says why."
 _UNDER_WAY = "That run is still at work, or it was stopped. Run again to carry on."
 

@@ -7,13 +7,14 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from akaike.errors import AkaikeError, listed
+from akaike.index.records import BANNER
 from akaike.storage.files import file_hash, link_or_copy, read_json, write_file, write_json
 from akaike.workflow.results import provenance
 
 MANIFEST = ".published.json"  # the files that akaike put in a folder, and the SHA-256 of each
 MARKED = ".out-of-date"  # there from when those files are marked until they are replaced
 EDITED = "edited"
-_MARKS = {"report.html": b'<div id="out-of-date"', "report.pdf": b"/Stamp"}  # of an out-of-date report
+_MARKS = {"report.html": BANNER, "report.pdf": b"/Stamp"}  # of an out-of-date report
 _PARTIAL = re.compile(r"\..+\.\d+\.partial")
 _SIGNATURES = {
     "index.html": re.compile(rb'<meta name="generator" content="akaike">'),

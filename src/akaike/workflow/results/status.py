@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from akaike.index.records import DatasetStatus, Outcome, report_in
+from akaike.index.records import DatasetStatus, Outcome, earlier_report
 from akaike.storage.files import read_json, write_json
 from akaike.workflow.results.provenance import Provenance
 
@@ -18,7 +18,7 @@ def published_status(name: str, folder: Path, made: Provenance) -> DatasetStatus
     broken = [
         f"{outcome.label} had results, which are now out of date: {outcome.problems[0]}"
         for outcome in made.outcomes
-        if outcome.problems and report_in(folder / outcome.folder)
+        if outcome.problems and earlier_report(folder / outcome.folder)
     ]
     return DatasetStatus(name, folder, "failed" if broken else "ok", broken, made.outcomes, made.notices)
 

@@ -1,3 +1,0 @@
-from akaike.index.records import Outcome
-
-__all__ = ["Outcome"]
