@@ -10,22 +10,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from akaike.boundary.candidates import Candidates
-from akaike.boundary.estimates import Estimable
 from akaike.boundary.fits import Fits, join_shards
-from akaike.boundary.needs import lack
-from akaike.boundary.quantities import Predictive
-from akaike.errors import AkaikeError
 from akaike.parallel import numerics
 
 if TYPE_CHECKING:
-    from akaike.averaging.ensemble import Ensemble
-    from akaike.averaging.records import Averages, Band, Coefficient, Effect
+    from akaike.averaging.records import Averages
+    from akaike.averaging.stage import Averaging
     from akaike.checks.records import Checks
     from akaike.config.settings import Settings
     from akaike.fitting.records import Shard
     from akaike.fitting.settling import Settlement
     from akaike.frame.records import Frame
-    from akaike.frame.table import Table
     from akaike.ranking.records import Ranking
     from akaike.resampling.records import Resampling
 
@@ -128,63 +123,11 @@ class Analysis:
         )
 
     @cached_property
-    @numerics()
-    def coefficients(self) -> tuple[Coefficient, ...]:
-        from akaike.averaging.coefficients import averaged_coefficients
+    def averaging(self) -> Averaging:
+        from akaike.averaging.stage import Averaging
 
-        if lack(self.settled.spaces, Estimable):
-            return ()
-        return averaged_coefficients(self.settled, self.ranking, self._ensemble)
+        return Averaging(self.settled, self.fits, self.ranking, self.settings, self.frame, self.threads)
 
     @cached_property
-    @numerics()
-    def effects(self) -> tuple[Effect, ...]:
-        from akaike.averaging.effects import averaged_effects
-
-        if lack(self.settled.spaces, Predictive):
-            return ()
-        return averaged_effects(self.settled, self._ensemble, self._global_ensemble, self.threads)
-
-    @numerics()
-    def predict(self, table: Table) -> Band:
-        from akaike.averaging.predictions import predict
-
-        if reason := lack(self.settled.spaces, Predictive):
-            raise AkaikeError(f"Nothing can be predicted, since {reason}. Remove `predict`.")
-        return predict(self._ensemble, table, self.threads)[0]
-
-    @cached_property
-    @numerics()
     def averages(self) -> Averages:
-        from akaike.averaging.curves import averaged_curves
-        from akaike.averaging.records import Averages
-
-        candidates, new = self.settled, self.frame.new
-        predicts = not lack(candidates.spaces, Predictive)
-        return Averages(
-            response=candidates.response.name,
-            is_proportion=candidates.response.is_proportion,
-            success=candidates.response.success,
-            coefficients=self.coefficients,
-            effects=self.effects,
-            predictions=self.predict(self.frame.table if new is None else new) if predicts or new else None,
-            predicts_new_rows=new is not None,
-            curves=averaged_curves(
-                candidates, self.ranking, self._ensemble, self._global_ensemble, self.threads
-            )
-            if predicts
-            else (),
-        )
-
-    @cached_property
-    def _ensemble(self) -> Ensemble:
-        from akaike.averaging.ensemble import gather
-
-        return gather(self.settled, self.fits, self.ranking, self.threads)
-
-    @cached_property
-    def _global_ensemble(self) -> Ensemble:
-        from akaike.averaging.ensemble import alone
-        from akaike.ranking.rank import global_model
-
-        return alone(global_model(self.settled, self.ranking), self.ranking)
+        return self.averaging.averages

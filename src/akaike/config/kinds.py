@@ -28,6 +28,9 @@ class Vocabulary(Protocol):
     def headers(self) -> Sequence[str]:
         """The data's columns, or none if they cannot be read."""
 
+    @property
+    def is_all_subsets(self) -> bool: ...
+
     def resolve(self, name: str) -> str:
         """The dataset's one name for a column. An unknown one is reported later, with all the others."""
 

@@ -47,6 +47,10 @@ class SpecReader:
     def headers(self) -> Sequence[str]:
         return self.names.sheet.header.names if self.names else ()
 
+    @property
+    def is_all_subsets(self) -> bool:
+        return self.settings.is_all_subsets
+
     def file_text(self, path: str) -> str:
         content = read_bytes(located(path, self.settings), path, MAX_DATA_BYTES)
         return as_utf8(content, path)[0].decode("utf-8-sig")
