@@ -141,6 +141,7 @@ def test_a_kind_of_model_adds_its_section_and_its_sentences(html_of, monkeypatch
     html = html_of(replace(findings, checks=replace(findings.checks, sections=sections)))
     assert "<h2>Effects <h2>Growth <h2>Robustness" in " ".join(re.findall("<h2>[^<]*", html))
     assert text_of(html, "trees-1") == "Growth <3 rings in biomass"
+    assert "Growth slowed." in text_of(html, "verdict")
     reuse = text_of(html, "reuse")
     assert all(words in reuse for words in ("rings (Birch 1990).", "Growth slowed.", "Birch, B. (1990)"))
 

@@ -48,10 +48,6 @@ class ModelSummary:
     parameters: tuple[Parameter, ...]
     variance_components: tuple[VarianceComponent, ...]
 
-    @property
-    def zero_part(self) -> str:
-        return next((part for part in self.parts if part in ("hurdle", "zero inflation")), "")
-
 
 @dataclass(frozen=True)
 class ModelDispersion:

@@ -8,7 +8,6 @@ from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
 from akaike.formula.spec import ModelSpec
 from akaike.frame.records import DataSummary
-from akaike.frame.table import Table
 from akaike.history.records import Changes
 from akaike.labels import labelled
 from akaike.ranking.records import Ranking
@@ -30,7 +29,6 @@ class Findings:
     versions: dict[str, str]
     created: datetime
     downloads: dict[str, bytes]  # the CSV files in `tables/`, by file name
-    new_rows: Table | None = None  # the rows that were predicted, to show beside their predictions
     specs: tuple[ModelSpec, ...] = ()  # to show each named model's formula
     coordinates: tuple[str, ...] = ()  # columns that figures show only as distances
     pdf: bool = True

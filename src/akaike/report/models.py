@@ -104,10 +104,6 @@ class Models:
     def has_long_names(self) -> bool:
         return any(len(row.name) > LONGEST_ON_A_LINE for row in self.leading(LEADING))
 
-    @property
-    def letters(self) -> dict[str, str]:
-        return {}
-
     def full(self, name: str) -> str:
         """A subset by its terms, and any other model as the user named it."""
         return (self._sum(self._split(name)) or NULL_NAME) if self._ranking.is_all_subsets else name

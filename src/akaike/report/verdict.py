@@ -1,5 +1,6 @@
 """What the numbers allow the report to claim. The sentences are in `templates/report/`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,8 +37,8 @@ class Verdict:
     other_c_hats: tuple[Alternative, ...]  # the same, within a factor of two of the c-hat in use
 
 
-def judge(ranking: Ranking, checks: Checks) -> Verdict:
-    models = Models(ranking)
+def judge(ranking: Ranking, checks: Checks, label: Callable[[str], str] = str) -> Verdict:
+    models = Models(ranking, label)
     selection = ranking.selection
     rivals = np.flatnonzero(selection.simpler[1 : models.listed] < 0) + 1
     rival = models[int(rivals[0])] if len(rivals) else None
@@ -60,10 +61,12 @@ def judge(ranking: Ranking, checks: Checks) -> Verdict:
     )
 
 
-def headline(ranking: Ranking, checks: Checks) -> str:
+def headline(ranking: Ranking, checks: Checks, label: Callable[[str], str] = str) -> str:
     """The verdict as one sentence of plain text."""
     template = environment().get_template("report/headline.html")
-    return Markup(template.render(ranking=ranking, verdict=judge(ranking, checks), alone=True)).striptags()
+    return Markup(
+        template.render(ranking=ranking, verdict=judge(ranking, checks, label), alone=True)
+    ).striptags()
 
 
 def _strength(evidence_ratio: float) -> Strength:

@@ -1,6 +1,5 @@
 """Write one analysis's report, figures and pasteable tables."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,10 +49,9 @@ def _compose(findings: Findings) -> dict[str, bytes]:
 
 
 def _context(findings: Findings) -> dict[str, Any]:
-    models, verdict = Models(findings.ranking, findings.label), judge(findings.ranking, findings.checks)
     return vars(findings) | {
-        "models": models,
-        "verdict": replace(verdict, best=models[0], rival=verdict.rival and models[verdict.rival.position]),
+        "models": Models(findings.ranking, findings.label),
+        "verdict": judge(findings.ranking, findings.checks, findings.label),
         "clear_effects": clear_effects(findings.averages),
         "clear_turns": clear_turns(findings.averages),
         "spec_of": {spec.name: spec for spec in findings.specs},
