@@ -17,14 +17,18 @@ if TYPE_CHECKING:
     from akaike.averaging.records import Averages
     from akaike.averaging.stage import Averaging
     from akaike.checks.records import Checks
+    from akaike.conclusion import Repairs
     from akaike.config.settings import Settings
     from akaike.fitting.records import Shard
     from akaike.fitting.settling import Settlement
     from akaike.frame.records import Frame
     from akaike.ranking.records import Ranking
+    from akaike.repairs.records import Search
+    from akaike.repairs.trials import Trials
     from akaike.resampling.records import Resampling
 
 Progress = Callable[[str, int, int], None]  # what is running, how much is done, and of how much
+REPEATED = ("baseline", "stability")  # the resampling analyses that a repaired verdict quotes
 
 
 class Analysis:
@@ -39,6 +43,7 @@ class Analysis:
     ) -> None:
         self.settings, self.frame, self.threads, self.progress = settings, frame, threads, progress
         self._shards = shards
+        self.wanted: tuple[str, ...] | None = None  # the resampling analyses to run, if not all
         if ranking is not None:
             self.ranking = ranking
 
@@ -101,11 +106,63 @@ class Analysis:
         return rank(self.settled, self.fits, self.settings, self.settlement, restarts)
 
     @cached_property
+    def _trials(self) -> Trials:
+        from akaike.repairs.trials import Trials
+
+        return Trials(self.settings, self.frame, self.ranking)
+
+    @cached_property
+    @numerics()
+    def search(self) -> Search:
+        """For repairs. Under `repairs: false` it still informs the checks."""
+        from akaike.ranking.rank import global_model
+        from akaike.repairs.search import search_repairs
+
+        if "checks" in vars(self):
+            return self.checks.search
+        return search_repairs(self._trials, global_model(self.settled, self.ranking))
+
+    @cached_property
     @numerics()
     def checks(self) -> Checks:
         from akaike.checks.run import run_checks
 
-        return run_checks(self.settled, self.fits, self.ranking, self.settings)
+        return run_checks(self.settled, self.fits, self._trials, self.search)
+
+    @cached_property
+    @numerics()
+    def repaired(self) -> Analysis | None:
+        """The same analysis under the adopted repairs, if there are any."""
+        if not self.settings.repairs or not self.search.adopted:
+            return None
+        from akaike.repairs.records import Search
+        from akaike.repairs.repeat import repaired_inputs
+
+        settings, frame = repaired_inputs(self.settings, self.frame, self.ranking, self.search)
+        again = Analysis(settings, frame, self.threads, self.progress)
+        again.search = Search(self.search.searched, unrepaired=self.search.unrepaired)
+        again.wanted = REPEATED
+        return again
+
+    @cached_property
+    def repairs(self) -> Repairs:
+        from akaike.conclusion import Repaired, Repairs
+
+        again = self.repaired
+        if again is None:
+            return Repairs(self.search)
+        return Repairs(self.search, Repaired(again.ranking, again.checks, again.averages, again.resampling))
+
+    @cached_property
+    def supported(self) -> dict[str, bool]:
+        """For each term as written that can be judged: whether the verdict supports it, after any repair."""
+        from akaike.conclusion import support_after_repairs
+
+        again = self.repairs.repaired if "repairs" in vars(self) else self.repaired
+        last = again or self
+        return support_after_repairs(
+            self.ranking, last.ranking, last.resampling if self.settings.resamples != 0 else None
+        )
 
     @cached_property
     @numerics()
@@ -120,6 +177,7 @@ class Analysis:
             self.frame.strata,
             self.threads,
             self.progress,
+            self.wanted,
         )
 
     @cached_property

@@ -1,72 +1,69 @@
-"""Config lines that add the candidate worth trying."""
+"""Config lines for a remedy that has been fitted and found better."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from akaike.boundary.candidates import Candidates
-from akaike.errors import listed
+from akaike.config.settings import ModelSettings
+from akaike.errors import AkaikeError, listed
 from akaike.formula.hierarchy import are_alternatives
-from akaike.formula.spec import ModelSpec
-from akaike.formula.structure import Formula, Term
+from akaike.repairs.config_lines import dataset_lines, model_line
+from akaike.repairs.remedies import Remedy
+from akaike.repairs.trials import Trials
 
-CONSTANT_ZERO_PART = Formula(None)
+WORTHWHILE_GAIN = 2
+
+Advice = tuple[str, str]  # the words that introduce a line, and the line
 
 
 @dataclass(frozen=True)
 class Adviser:
-    """Each method gives the words that introduce a line, and the line."""
+    trials: Trials
+    model: ModelSettings  # what the advice is about: a named model, or the global one of all subsets
 
-    candidates: Candidates
-    spec: ModelSpec  # the model that the advice is about
-    has_quasi_criterion: bool  # set by the user, so that it would refuse other families
-
-    def family(self, family: str) -> tuple[str, str]:
-        if self.candidates.subsets:
-            return self.setting_family(family)
-        return self._named(family, replace(self.spec, family=family, link=None), self._quasi)
-
-    def setting_family(self, family: str) -> tuple[str, str]:
-        return _lead("Try this setting", self._quasi + ["link"] * bool(self.spec.link)), f"family: {family}"
-
-    def wider_family(self) -> tuple[str, str]:
-        return self.family("betabinomial" if self.candidates.response.trials is not None else "negbin")
-
-    def zero_part(self, hurdle: bool) -> tuple[str, str]:
-        key, other = ("hurdle", "zero_inflation") if hurdle else ("zero_inflation", "hurdle")
-        if self.candidates.subsets:
-            return _lead(
-                "Try this setting", self._quasi + [other] * (other.replace("_", " ") in self.spec.parts)
-            ), f"{key}: ~ 1"
-        return self._named(
-            key, replace(self.spec, parts={key.replace("_", " "): CONSTANT_ZERO_PART}), self._quasi
+    def best_of(self, remedies: Sequence[Remedy]) -> Advice | None:
+        gains = [(self.gain(remedy), remedy) for remedy in remedies]
+        gain, remedy = max(
+            (one for one in gains if one[0] > WORTHWHILE_GAIN), key=lambda one: one[0], default=(0, None)
         )
+        if remedy is None:
+            return None
+        reason = f"With {remedy}, the fit is better by {gain:.1f} {self._criterion(remedy)}."
+        if self.trials.ranking.is_all_subsets:
+            return self.for_all(remedy, reason)
+        model = replace(self.trials.remedied(self.model, [remedy]), name=self._new_name(remedy))
+        lead = f"{reason} {self._lead('Add this line under', remedy, ' ' + repr('models'))}"
+        return lead, model_line(self.trials.rewriter, model)
 
-    def terms(self, name: str, add: list[Term], drop: list[Term]) -> tuple[str, str]:
-        subsets = self.candidates.subsets
-        spec = self.candidates.specs[0] if subsets else self.spec
-        terms = tuple(dict.fromkeys([*(term for term in spec.formula.terms if term not in drop), *add]))
-        spec = replace(spec, formula=replace(spec.formula, terms=terms))
-        if not subsets:
-            return self._named(name, spec, [])
-        is_blocked = any(are_alternatives(new, kept) for new in add for kept in subsets.terms[: subsets.kept])
-        return _lead("Try this setting", ["keep"] * is_blocked), f"all_subsets: {_quoted(spec.formula)}"
+    def gain(self, remedy: Remedy) -> float:
+        return self.trials.gain(self.model, self.trials.fit(self.model, [remedy]))
 
-    @property
-    def _quasi(self) -> list[str]:
-        return ["criterion"] * self.has_quasi_criterion
+    def for_all(self, remedy: Remedy, reason: str) -> Advice | None:
+        """For every candidate at once. Nothing need have been fitted, if the guard forbids the comparison."""
+        try:
+            models = [self.trials.remedied(model, [remedy], is_global=False) for model in self.trials.models]
+            return f"{reason} {self._lead('Try this setting', remedy)}", dataset_lines(
+                self.trials.rewriter, models
+            )
+        except AkaikeError:
+            return None
 
-    def _named(self, suffix: str, spec: ModelSpec, removed: list[str]) -> tuple[str, str]:
-        options = {"formula": _quoted(spec.formula), "family": spec.family, "link": spec.link}
-        options |= {part.replace(" ", "_"): _quoted(formula) for part, formula in spec.parts.items()}
-        mapping = ", ".join(f"{key}: {value}" for key, value in options.items() if value)
-        name = f"{spec.name}_{suffix}"
-        line = f"{name if name.isidentifier() else _quoted(name)}: {{{mapping}}}"
-        return _lead("Add this line under 'models'", removed), line
+    def _criterion(self, remedy: Remedy) -> str:
+        name = self.trials.ranking.criterion
+        return name if remedy.edits_formula else name.removeprefix("Q")
 
+    def _new_name(self, remedy: Remedy) -> str:
+        name = f"{self.model.name}_{remedy.family or next(iter(remedy.keys), 'more')}"
+        while any(model.name == name for model in self.trials.models):
+            name += "_2"
+        return name
 
-def _lead(words: str, removed: list[str]) -> str:
-    return f"{words}, and remove {listed(map(repr, removed))}:" if removed else f"{words}:"
-
-
-def _quoted(text: object) -> str:
-    return json.dumps(str(text), ensure_ascii=False)
+    def _lead(self, words: str, remedy: Remedy, place: str = "") -> str:
+        settings, constraints = self.trials.settings, self.trials.frame.constraints
+        in_the_way = {
+            "criterion": settings.criterion.startswith("Q") and not remedy.edits_formula,
+            "c_hat": settings.c_hat and not remedy.edits_formula,
+            "keep": constraints
+            and any(are_alternatives(a, b) for a in remedy.terms for b in constraints.keep),
+        }
+        removed = [repr(key) for key, is_in_the_way in in_the_way.items() if is_in_the_way]
+        return f"{words}{place}, and remove {listed(removed)}:" if removed else f"{words}{place}:"

@@ -9,6 +9,7 @@ from akaike.boundary.model import Diagnosable, FittedModel
 from akaike.checks.records import Check, ModelDispersion
 from akaike.checks.subject import Subject, advised, p_text
 from akaike.fitting.settling import OVERDISPERSED_P
+from akaike.repairs.scatter import other_families, underdispersion_remedies
 
 MOST_SUBSETS, MOST_NAMED = 5, 40
 LARGEST_CORRECTABLE = 4
@@ -47,13 +48,16 @@ def dispersion(subject: Subject, models: tuple[ModelDispersion, ...]) -> Iterato
     theta = models[0].theta
     facts = f"The {whose} model's Pearson chi-square is {ratio:.2f} times its residual df"
     facts += f", with theta {theta:.2f}." if theta is not None and np.isfinite(theta) else "."
+    if widening := ranking.settlement.widening:
+        before = f"As {widening.written}, the counts varied {widening.dispersion.ratio:.2f} times too much"
+        facts = f"{before}, so the models were fitted as {widening.family}. {facts}"
     is_over = found.p_value < OVERDISPERSED_P and (not best.family.shapes or ratio > LEFT_OVER)
     if ranking.is_quasi and ratio > LARGEST_CORRECTABLE:
         message = (
             f"{facts} {ranking.criterion} allows for that, but above {LARGEST_CORRECTABLE} the family is "
             "more likely wrong than noisy."
         )
-        yield advised("dispersion", "fail", ratio, message, subject.adviser().wider_family())
+        yield advised("dispersion", "fail", ratio, message, subject.adviser().best_of(other_families(best)))
     elif ranking.is_quasi and is_over:
         message = (
             f"{facts} {ranking.criterion} allows for that, and widens the errors by {ratio**0.5:.2f} times."
@@ -64,14 +68,16 @@ def dispersion(subject: Subject, models: tuple[ModelDispersion, ...]) -> Iterato
             f"{facts} The counts are overdispersed ({p_text(found.p_value)}), so {ranking.criterion} favours "
             "models that are too large, and intervals are too narrow."
         )
-        yield advised("dispersion", "fail", ratio, message, subject.adviser().wider_family())
+        yield advised("dispersion", "fail", ratio, message, subject.adviser().best_of(other_families(best)))
     elif is_over:
         message = (
             f"{facts} That is more than its own dispersion parameter explains; look for a few extreme rows."
         )
         yield advised("dispersion", "note", ratio, message, None)
-    elif ratio < UNDERDISPERSED and found.p_value > 0.99 and not best.spec.formula.random:
+    elif ratio < UNDERDISPERSED and found.p_value > 0.99:
         message = f"{facts} The counts vary less than the family expects, so intervals err on the wide side."
-        yield advised("dispersion", "note", ratio, message, None)
+        yield advised(
+            "dispersion", "note", ratio, message, subject.adviser().best_of(underdispersion_remedies(best))
+        )
     else:
         yield Check("dispersion", "pass", ratio, f"{facts} That is no sign of overdispersion.")

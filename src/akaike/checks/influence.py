@@ -4,7 +4,8 @@ import numpy as np
 
 from akaike.checks.records import Check, InfluentialRow
 from akaike.checks.simulation import Simulation
-from akaike.checks.subject import Subject, counted
+from akaike.checks.subject import Subject
+from akaike.text import counted
 
 LEVEL = 0.03
 NOTABLE_SHIFT = 0.25  # squared standard errors

@@ -1,10 +1,11 @@
 """What the checks hand on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from akaike.arrays import Floats
 from akaike.boundary.model import Parameter, VarianceComponent
+from akaike.repairs.records import Search
 
 
 @dataclass(frozen=True)
@@ -93,3 +94,4 @@ class Checks:
     rootogram: Rootogram | None
     influential: tuple[InfluentialRow, ...]
     sections: tuple[KindSection, ...] = ()
+    search: Search = field(default_factory=Search)  # for repairs

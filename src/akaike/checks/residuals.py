@@ -3,28 +3,36 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import chdtrc, ndtri
+from scipy.special import ndtri
 
 from akaike.arrays import Floats
 from akaike.boundary.predictors import Predictor, predictors_of, thinned
+from akaike.checks.advice import Advice
 from akaike.checks.records import Check, Residuals
 from akaike.checks.simulation import Simulation
 from akaike.checks.subject import Subject, advised, p_text
-from akaike.formula.hierarchy import are_alternatives, is_smooth
-from akaike.formula.structure import DEFAULT_BASIS_SIZE, Expression, Term
+from akaike.repairs.remedies import Remedy
+from akaike.repairs.scatter import (
+    NOTABLE_SHARE,
+    curves_for,
+    is_transformed,
+    other_families,
+    plain_term,
+    trend,
+)
 
 # Anderson-Darling's 5% point, and its 1% point when the location and the scale were estimated.
 DISCRETE_LIMIT, CONTINUOUS_LIMIT = 2.49, 1.2
 LEVEL = 0.04
 # With many rows, a departure can be certain and yet too small to matter.
-NOTABLE_GAP, NOTABLE_SHARE = 0.025, 0.005
+NOTABLE_GAP = 0.025
 MOST_POINTS, MOST_PANELS = 2000, 12
 
 
 def residuals_to_draw(subject: Subject, simulation: Simulation) -> Residuals:
     shown, model = thinned(len(simulation.rows), MOST_POINTS), simulation.model
     rows = simulation.rows[shown]
-    used = {name for term in subject.adviser().spec.formula.terms for name in term.columns}
+    used = {name for term in subject.best.spec.formula.terms for name in term.columns}
     predictors = sorted(
         predictors_of(subject.candidates.specs, subject.candidates.table), key=lambda p: p.name not in used
     )[:MOST_PANELS]
@@ -60,33 +68,22 @@ def _distribution(subject: Subject, simulation: Simulation) -> Check:
     return advised("residual distribution", "fail", statistic, message, _other_family(subject, simulation))
 
 
-def _other_family(subject: Subject, simulation: Simulation) -> tuple[str, str] | None:
-    """The first family that suits the response and is not yet among the candidates."""
-    response, family = subject.candidates.response, simulation.model.family
-    tried = {spec.family for spec in subject.candidates.specs}
-    if response.trials is not None:
-        choices = ["betabinomial"]
-    elif family.is_count:
-        choices = ["negbin", "negbin1"] * bool(family.shapes or np.mean(simulation.model.pearson**2) > 1)
-    elif family.kind == "continuous" and response.y.min() > 0:
-        choices = ["beta"] * bool(response.y.max() < 1) + ["gamma", "lognormal", "gaussian"]
-    elif family.kind == "continuous" and response.y.min() == 0:
-        # These have another kind of likelihood, so they replace the family and cannot stand beside it.
-        is_whole = np.all(response.y == np.round(response.y))
-        name = "tweedie" if not is_whole else "binomial" if response.y.max() == 1 else "negbin"
-        return subject.adviser().setting_family(name)
-    else:
-        choices = []
-    return next((subject.adviser().family(name) for name in choices if name not in tried), None)
+def _other_family(subject: Subject, simulation: Simulation) -> Advice | None:
+    y, model = subject.candidates.response.y, simulation.model
+    if model.family.kind != "continuous" or y.min() != 0 or is_transformed(model.spec):
+        return subject.adviser().best_of(other_families(model))
+    name = "tweedie" if np.any(y != np.round(y)) else "binomial" if y.max() == 1 else "negbin"
+    reason = (
+        f"The family {name} suits such a response, though its likelihood cannot be ranked beside this one."
+    )
+    return subject.adviser().for_all(Remedy(family=name), reason)
 
 
 def _pattern(subject: Subject, simulation: Simulation, scores: Floats) -> Iterator[Check]:
     predictors = predictors_of(subject.candidates.specs, subject.candidates.table)
     if not predictors:
         return
-    trends = [
-        _trend(scores, p.settings[simulation.rows], None if p.is_categorical else 3) for p in predictors
-    ]
+    trends = [trend(scores, p.settings[simulation.rows], None if p.is_categorical else 3) for p in predictors]
     worst = min(range(len(trends)), key=lambda j: trends[j][0])
     p_value, share = min(trends[worst][0] * len(trends), 1), trends[worst][1]
     if p_value > LEVEL or share < NOTABLE_SHARE:
@@ -101,21 +98,11 @@ def _pattern(subject: Subject, simulation: Simulation, scores: Floats) -> Iterat
     yield advised("residual pattern", "fail", p_value, message, _freer_term(subject, predictors[worst]))
 
 
-def _freer_term(subject: Subject, predictor: Predictor) -> tuple[str, str] | None:
-    adviser, name = subject.adviser(), Expression("name", predictor.name)
-    held = adviser.spec.formula.terms
-    if not subject.candidates.subsets and not any(predictor.name in term.columns for term in held):
-        is_coded = predictor.is_categorical and predictor.column.kind != "factor"
-        return adviser.terms(
-            "more", [Term((Expression("call", "factor", (name,)) if is_coded else name,))], []
-        )
-    if predictor.is_categorical:
-        return None
-    if any(is_smooth(term) and predictor.name in term.columns for term in subject.candidates.terms):
-        return None
-    smooth = Term((Expression("call", "s", (name, Expression("number", str(DEFAULT_BASIS_SIZE)))),))
-    replaced = [t for t in held if are_alternatives(smooth, t) or t.columns == (predictor.name,)]
-    return adviser.terms("curved", [smooth], [] if subject.candidates.subsets else replaced)
+def _freer_term(subject: Subject, predictor: Predictor) -> Advice | None:
+    specs = subject.candidates.specs if subject.candidates.subsets else [subject.best.spec]
+    is_held = any(predictor.name in term.columns for term in specs[0].formula.terms)
+    remedies = curves_for(predictor, specs) if is_held else [Remedy(terms=(plain_term(predictor),))]
+    return subject.adviser().best_of(remedies)
 
 
 def _spread(subject: Subject, simulation: Simulation, scores: Floats) -> Iterator[Check]:
@@ -124,7 +111,7 @@ def _spread(subject: Subject, simulation: Simulation, scores: Floats) -> Iterato
         subject.candidates.response.trials is None and simulation.model.family.takes_trials
     ):
         return
-    p_value, share = _trend(np.abs(scores), fitted, 1)
+    p_value, share = trend(np.abs(scores), fitted, 1)
     if p_value > LEVEL or share < NOTABLE_SHARE:
         yield Check(
             "residual spread", "pass", p_value, "The residuals are equally spread at all fitted values."
@@ -135,16 +122,3 @@ def _spread(subject: Subject, simulation: Simulation, scores: Floats) -> Iterato
         "family does not expect, so some intervals are too narrow."
     )
     yield advised("residual spread", "fail", p_value, message, _other_family(subject, simulation))
-
-
-def _trend(values: Floats, against: Floats, degree: int | None) -> tuple[float, float]:
-    """The p-value, and the share of variance, of a polynomial in the ranks or of the means by level."""
-    _, codes, sizes = np.unique(against, return_inverse=True, return_counts=True)
-    values = values - values.mean()
-    if degree is None or len(sizes) <= degree + 1:
-        explained, df = np.sum(np.bincount(codes, values) ** 2 / sizes), len(sizes) - 1
-    else:
-        ranks = (np.cumsum(sizes) - 0.5 * sizes)[codes] / len(values) - 0.5
-        explained, df = np.sum((values @ np.linalg.qr(np.vander(ranks, degree + 1))[0]) ** 2), degree
-    share = float(explained / (values @ values))
-    return (float(chdtrc(df, share * (len(values) - 1))) if df else 1.0), share

@@ -14,16 +14,18 @@ from akaike.checks.records import Check, Checks, InfluentialRow, KindSection, Mo
 from akaike.checks.residuals import residual_checks, residuals_to_draw
 from akaike.checks.simulation import simulate
 from akaike.checks.smooths import smooth_checks, smooth_summaries
+from akaike.checks.structure import structure_checks
 from akaike.checks.subject import SelfChecking, Subject
 from akaike.checks.summary import absolute_fit, summarise
 from akaike.checks.zeros import rootogram, zeros
-from akaike.config.settings import Settings
 from akaike.formula.spec import ModelSpec
-from akaike.ranking.records import Ranking
+from akaike.repairs.records import Search
+from akaike.repairs.trials import Trials
 
 
-def run_checks(candidates: Candidates, fits: Fits, ranking: Ranking, settings: Settings) -> Checks:
-    subject = Subject(candidates, fits, ranking, settings)
+def run_checks(candidates: Candidates, fits: Fits, trials: Trials, search: Search) -> Checks:
+    ranking, settings = trials.ranking, trials.settings
+    subject = Subject(candidates, fits, ranking, settings, trials)
     best, dispersions, smooths = summarise(subject, 0), model_dispersions(subject), smooth_summaries(subject)
     model, own = subject.best, list(_reviews(subject))
     # The rest rests on data and on fits of our own, which a table of likelihoods has neither of.
@@ -32,6 +34,7 @@ def run_checks(candidates: Candidates, fits: Fits, ranking: Ranking, settings: S
     if has_data:
         items += [soundness.convergence(subject), *soundness.troubled_fits(subject)]
         items += [*soundness.collinearity(subject), *soundness.group_counts(subject)]
+    items += structure_checks(search, ranking.criterion)
     items += dispersion(subject, dispersions)
     residuals, bars = None, None
     influential: tuple[InfluentialRow, ...] = ()
@@ -51,6 +54,7 @@ def run_checks(candidates: Candidates, fits: Fits, ranking: Ranking, settings: S
         residuals=residuals,
         rootogram=bars,
         influential=influential,
+        search=search,
         sections=tuple(one for one in own if isinstance(one, KindSection)),
     )
 
@@ -58,7 +62,7 @@ def run_checks(candidates: Candidates, fits: Fits, ranking: Ranking, settings: S
 def _named_rows(subject: Subject) -> Iterator[tuple[int, ModelSpec]]:
     """The ranked models, or of all subsets the best."""
     rows = subject.ranked_rows[: 1 if subject.candidates.subsets else None]
-    return ((row, subject.candidates.spec(int(subject.ranking.selection.index[row]))) for row in rows)
+    return ((row, subject.spec(row)) for row in rows)
 
 
 def _reviews(subject: Subject) -> Iterator[Check | KindSection]:

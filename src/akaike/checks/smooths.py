@@ -1,17 +1,15 @@
 """How wiggly the smooths came out, and whether their bases held them back."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from akaike.boundary.space import lay_out_one
 from akaike.checks.records import Check, SmoothSummary
 from akaike.checks.subject import Subject, advised
 from akaike.errors import listed
 from akaike.formula.hierarchy import is_smooth
 from akaike.formula.structure import Expression, Term
-from akaike.ranking.rank import criterion_of
+from akaike.repairs.remedies import Remedy
 
 LINE_EDF = 1.05
 WORTHWHILE_GAIN = 4
@@ -49,26 +47,20 @@ def smooth_checks(subject: Subject, summaries: tuple[SmoothSummary, ...]) -> Ite
 
 def _basis_size(subject: Subject, row: int) -> Check:
     """Refits the leading smooth model with bases twice the size."""
-    adviser, criterion = subject.adviser(row), criterion_of(subject.ranking)
-    spec = adviser.spec
-    larger = {term: _doubled(term) for term in spec.formula.terms if is_smooth(term)}
-    formula = replace(spec.formula, terms=tuple(larger.get(term, term) for term in spec.formula.terms))
-    space = lay_out_one(replace(spec, formula=formula), subject.candidates.table)
-    fit = space.fit(space.every_term)
-    score = criterion.score(fit.loglik, fit.k, subject.candidates.n, fit.is_sound)[0]
-    gain = max(float(subject.ranking.selection.score[row] - score), 0.0)
+    spec, adviser = subject.spec(row), subject.adviser(row)
+    smooths = tuple(filter(is_smooth, spec.formula.terms))
+    remedy = Remedy(terms=tuple(map(_doubled, smooths)), in_place_of=smooths)
+    gain = float(np.fmax(adviser.gain(remedy), 0))
     if gain < WORTHWHILE_GAIN:
         message = (
             f"Doubling the basis of each smooth in '{spec.name}' brings no real gain, so it was large enough."
         )
         return Check("basis size", "pass", gain, message)
     message = (
-        f"Doubling the basis of each smooth in '{spec.name}' lowers {criterion.name} by {gain:.1f}, so the "
-        "data bend more than it allows."
+        f"Doubling the basis of each smooth in '{spec.name}' lowers {subject.ranking.criterion} by "
+        f"{gain:.1f}, so the data bend more than it allows."
     )
-    return advised(
-        "basis size", "fail", gain, message, adviser.terms("richer", [*larger.values()], [*larger])
-    )
+    return advised("basis size", "fail", gain, message, adviser.best_of([remedy]))
 
 
 def _doubled(term: Term) -> Term:

@@ -9,13 +9,14 @@ from akaike.arrays import Floats
 from akaike.boundary.fits import Trouble
 from akaike.boundary.model import Diagnosable
 from akaike.checks.records import Check
-from akaike.checks.subject import Subject, counted, plural
+from akaike.checks.subject import Subject
 from akaike.design.groupings import group_codes
 from akaike.design.matrix import Design
 from akaike.errors import listed
 from akaike.formula.hierarchy import is_smooth, powers
 from akaike.formula.structure import Term
 from akaike.solvers.linalg import pseudo_inverse
+from akaike.text import counted, plural
 
 FEWEST_ROWS_EACH, ENOUGH_ROWS_EACH, AIC_ROWS_EACH = 3, 10, 40
 NOTABLE_INFLATION, SEVERE_INFLATION = 5, 10
@@ -80,9 +81,8 @@ def troubled_fits(subject: Subject) -> Iterator[Check]:
     count, weight = _extent(subject, Trouble.SEPARATED)
     if count or (isinstance(subject.best, Diagnosable) and subject.best.family.kind != "continuous"):
         message = (
-            f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, some rows are predicted "
-            "with certainty, as when a level has only zeros. The ranking holds, but the estimates that this "
-            "makes infinite are withheld. Merge the level with another, or add data."
+            f"In {counted(count, 'model')}, with a total weight of {weight:.2f}, {_certain_rows(subject)} "
+            "The ranking holds, but the estimates that this makes infinite are withheld."
         )
         if count:
             yield Check("separation", "fail" if weight > NOTABLE_WEIGHT else "note", weight, message)
@@ -106,6 +106,17 @@ def troubled_fits(subject: Subject) -> Iterator[Check]:
         yield Check("boundary fits", "note", weight, message)
 
 
+def _certain_rows(subject: Subject) -> str:
+    index = subject.ranking.selection.index[: len(subject.ranked_rows)]
+    rows = np.flatnonzero(subject.fits.has(Trouble.SEPARATED)[index])
+    if rows.size and (levels := subject.model(int(rows[0])).separated_levels):
+        return (
+            f"the rows with {listed(levels)} are predicted with certainty, since they have only zeros, "
+            "or only successes. Merge such a level with another, or add data."
+        )
+    return "some rows are predicted with certainty: the predictors split the outcomes. Add data."
+
+
 def _extent(subject: Subject, trouble: Trouble) -> tuple[int, float]:
     selection, has = subject.ranking.selection, subject.fits.has(trouble) & subject.fits.is_sound
     return int(has.sum()), float(np.nansum(selection.weight[has[selection.index]]))
@@ -121,6 +132,11 @@ def collinearity(subject: Subject) -> Iterator[Check]:
     terms = [term for term in dict.fromkeys(lines) if powers(term).total() == 1]
     # Two forms of one column, such as x and log(x), are rivals and not a fault of the data.
     terms = list({term.columns: term for term in reversed(terms)}.values())[::-1]
+    constraints, weights = subject.candidates.constraints, [term.term for term in subject.ranking.importance]
+    exclusive = constraints.exclusive if constraints else ()
+    for group in exclusive:  # these never meet, so the best supported stands for them all
+        rivals = sorted((term for term in terms if term in group), key=lambda term: weights.index(str(term)))
+        terms = [term for term in terms if term not in rivals[1:]]
     if len(terms) < 2:
         return
     design = Design(terms, True, subject.candidates.table, [[]] * len(terms))
@@ -154,7 +170,8 @@ def collinearity(subject: Subject) -> Iterator[Check]:
     subsets = subject.candidates.subsets
     if subsets and len(pair) == 2 and not {high[0], partner} <= set(subsets.terms[: subsets.kept]):
         message += " To keep the closest pair out of the same model, set:"
-        line = f"exclusive: {json.dumps([pair], ensure_ascii=False)}"
+        groups = [*([str(term) for term in group] for group in exclusive), pair]
+        line = f"exclusive: {json.dumps(groups, ensure_ascii=False)}"
     yield Check("collinearity", "fail" if worst >= SEVERE_INFLATION else "note", worst, message, line)
 
 

@@ -10,10 +10,12 @@ from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits
 from akaike.boundary.model import FittedModel
 from akaike.boundary.needs import Capability
-from akaike.checks.advice import Adviser
+from akaike.checks.advice import Advice, Adviser
 from akaike.checks.records import Check, KindSection
 from akaike.config.settings import Settings
+from akaike.formula.spec import ModelSpec
 from akaike.ranking.records import Ranking
+from akaike.repairs.trials import Trials
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Subject:
     fits: Fits
     ranking: Ranking
     settings: Settings
+    trials: Trials
 
     @cached_property
     def best(self) -> FittedModel:
@@ -35,9 +38,14 @@ class Subject:
         """By its row in the selection table."""
         return self.candidates.model(self.fits, int(self.ranking.selection.index[row]))
 
+    def spec(self, row: int) -> ModelSpec:
+        return self.candidates.spec(int(self.ranking.selection.index[row]))
+
     def adviser(self, row: int = 0) -> Adviser:
-        spec = self.candidates.spec(int(self.ranking.selection.index[row]))
-        return Adviser(self.candidates, spec, self.ranking.is_quasi and not self.ranking.automatic)
+        index = int(self.ranking.selection.index[row])
+        return Adviser(
+            self.trials, self.trials.whole if self.candidates.subsets else self.trials.models[index]
+        )
 
 
 class SelfChecking(FittedModel, Capability, ABC):
@@ -55,18 +63,10 @@ def advised(
     status: Literal["note", "fail"],
     value: float | None,
     message: str,
-    advice: tuple[str, str] | None,
+    advice: Advice | None,
 ) -> Check:
     lead, line = advice or ("", "")
     return Check(name, status, value, f"{message} {lead}".strip(), line)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else plural(noun)}"
-
-
-def plural(noun: str) -> str:
-    return {"species": "species", "stratum": "strata"}.get(noun, f"{noun}s")
 
 
 def p_text(p_value: float) -> str:

@@ -14,7 +14,7 @@ LITTLE_EXPLAINED = 0.1
 
 def summarise(subject: Subject, row: int) -> ModelSummary:
     model, ranking = subject.model(row) if row else subject.best, subject.ranking
-    spec = subject.adviser(row).spec
+    spec = subject.spec(row)
     k_parts = model.k_parts() | ({"c-hat": 1.0} if ranking.is_quasi else {})
     return ModelSummary(
         name=spec.name,

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import ndtr
 
 from akaike.checks.records import Check, Rootogram
 from akaike.checks.simulation import Simulation
 from akaike.checks.subject import Subject, advised, p_text
+from akaike.repairs.scatter import excess_zeros, other_families, zero_remedies
 
 TOO_MANY_P, TOO_FEW_P = 0.025, 0.01
 NOTABLE_SHARE = 0.01  # of the rows
@@ -19,9 +19,8 @@ def zeros(subject: Subject, simulation: Simulation) -> Iterator[Check]:
     if model.family.kind == "continuous" or (model.family.takes_trials and response.trials is None):
         return
     observed = int(np.sum(response.y == 0))
-    expected, variance = model.expected_zeros()
-    gap = observed - expected
-    p_value = float(ndtr(-max(abs(gap) - 0.5, 0) / np.sqrt(variance + 0.1)))
+    gap, p_value = excess_zeros(model)
+    expected = observed - gap
     ratio = observed / expected if expected > 0.05 else None
     facts = (
         f"The data have {observed:,} zero{'s' * (observed != 1)}, and the best model expects {expected:,.1f}."
@@ -32,15 +31,9 @@ def zeros(subject: Subject, simulation: Simulation) -> Iterator[Check]:
     # Under a quasi criterion the draws are overdispersed, which makes more zeros by itself.
     if subject.ranking.c_hat > 1 and gap > 0 and observed <= count * np.mean(simulation.draws == 0):
         message = f"{facts} The overdispersion alone explains the excess."
-        yield advised("zeros", "note", ratio, message, subject.adviser().wider_family())
+        yield advised("zeros", "note", ratio, message, subject.adviser().best_of(other_families(model)))
         return
-    advice = None
-    if model.family.is_count and observed:
-        advice = subject.adviser().zero_part(
-            hurdle=gap < 0 or "zero inflation" in model.spec.parts or "hurdle" in model.spec.parts
-        )
-    elif model.family.takes_trials and not model.family.shapes:
-        advice = subject.adviser().wider_family()
+    advice = subject.adviser().best_of(zero_remedies(model, gap > 0))
     message = f"{facts} That is {'more' if gap > 0 else 'fewer'} than chance explains ({p_text(p_value)})."
     yield advised("zeros", "fail", ratio, message, advice)
 

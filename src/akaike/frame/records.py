@@ -59,3 +59,4 @@ class Frame:
     level: str | None = None  # of the `by` column
     strata: dict[str, Column] = field(default_factory=dict)  # of `leave_out`, on the rows of `table`
     sampling: Sampling = field(default_factory=Sampling)  # on the rows of `table`
+    texts: dict[str, str] = field(default_factory=dict)  # the files that models name, such as a tree

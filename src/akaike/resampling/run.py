@@ -32,6 +32,7 @@ def resample(
     strata: dict[str, Column],
     threads: int = 1,
     progress: Callable[[str, int, int], None] | None = None,
+    wanted: tuple[str, ...] | None = None,
 ) -> Resampling:
     if settings.resamples == 0:
         return Resampling(settings.seed, dict.fromkeys(ANALYSES, Effort("switched off")), "")
@@ -43,6 +44,7 @@ def resample(
     grouping = next(iter(stability.outermost_units(candidates)), None)
     units, levels = grouping.codes if grouping else None, stability.strata(candidates, strata)
     efforts = _plan(selection, settings.resamples, grouping.size if grouping else None, len(levels))
+    efforts |= {name: Effort("switched off") for name in ANALYSES if wanted and name not in wanted}
     runs = {name: effort for name, effort in efforts.items() if effort.method in ("exact", "quadratic")}
     return Resampling(
         seed=settings.seed,

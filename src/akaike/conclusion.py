@@ -1,0 +1,65 @@
+"""What may be claimed: the one rule that the tables, the verdict and the index all follow."""
+
+import math
+from dataclasses import dataclass
+
+from akaike.averaging.records import Averages
+from akaike.checks.records import Checks
+from akaike.formula.hierarchy import curves
+from akaike.ranking.records import Ranking
+from akaike.repairs.records import Search
+from akaike.resampling.records import NoiseBaseline, Resampling
+
+SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True)
+class Support:
+    term: str
+    is_supported: bool
+    baseline: NoiseBaseline | None  # where there is one, it decides
+    p_value: float  # of dropping the term from the global model, which decides otherwise
+    test: str  # "F" or "chi-square"
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """The whole selection again, under the adopted repairs."""
+
+    ranking: Ranking
+    checks: Checks
+    averages: Averages
+    resampling: Resampling
+
+
+@dataclass(frozen=True)
+class Repairs:
+    search: Search
+    repaired: Repaired | None = None  # where there is one, the verdict rests on it
+
+
+def term_support(ranking: Ranking, resampling: Resampling | None) -> dict[str, Support]:
+    """By term, the heaviest first. A term that can be judged in neither way is absent."""
+    baselines = {baseline.term: baseline for baseline in resampling.baselines} if resampling else {}
+    found = {}
+    for term in ranking.importance:
+        baseline = baselines.get(term.term)
+        if term.models and (baseline or math.isfinite(term.p_value)):
+            is_supported = baseline.supported if baseline else term.p_value < SIGNIFICANT
+            found[term.term] = Support(term.term, is_supported, baseline, term.p_value, term.test)
+    return found
+
+
+def support_after_repairs(
+    written: Ranking, repaired: Ranking, resampling: Resampling | None
+) -> dict[str, bool]:
+    """For the terms as written. A line that a repair bent is supported if its curve is."""
+    support = term_support(repaired, resampling)
+    known = {str(term): term for spec in written.settlement.specs for term in spec.terms}
+    added = [term for spec in repaired.settlement.specs for term in spec.terms if str(term) not in known]
+    found = {}
+    for name, term in known.items():
+        standing = [name, *(str(new) for new in added if curves(new, term))]
+        if judged := [support[one].is_supported for one in standing if one in support]:
+            found[name] = any(judged)
+    return found

@@ -1,0 +1,38 @@
+"""What the search for repairs hands on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from akaike.config.settings import ModelSettings
+
+Fault = Literal["groups", "slopes", "time", "space", "tree", "variance", "zeros", "dispersion", "curve"]
+DEPENDENCE = ("groups", "slopes", "time", "space", "tree")
+
+
+@dataclass(frozen=True)
+class Problem:
+    fault: Fault
+    words: str  # such as "rows alike within site"
+    subjects: tuple[str, ...] = ()  # the columns or terms that the words name
+
+
+@dataclass(frozen=True)
+class Repair:
+    problem: Problem
+    change: str  # in brief: `(1 | site)`, or `family: negbin`
+    setting: str  # the config lines that make it, with the repairs adopted before it
+    gain: float  # in the criterion, for the global model; NaN if it could not be fitted
+    adopted: bool = False
+
+
+@dataclass(frozen=True)
+class Search:
+    searched: tuple[str, ...] = ()  # the columns of groups, time and space that there were to search
+    tried: tuple[Repair, ...] = ()  # the adopted ones first, in order
+    unrepaired: tuple[Problem, ...] = ()  # clear dependence, for which no remedy could be fitted
+    models: tuple[ModelSettings, ...] = ()  # the candidates under the adopted repairs
+    lines: str = ""  # the config lines that give those
+
+    @property
+    def adopted(self) -> tuple[Repair, ...]:
+        return tuple(repair for repair in self.tried if repair.adopted)

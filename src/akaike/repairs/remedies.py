@@ -1,0 +1,72 @@
+"""A change to a model, of the kind that a user makes in the config."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from akaike.config.kinds import kind_of
+from akaike.config.settings import ModelSettings
+from akaike.families.registry import FAMILIES
+from akaike.formula.hierarchy import are_alternatives, is_smooth
+from akaike.formula.spec import ModelSpec
+from akaike.formula.structure import Formula, RandomTerm, Term
+from akaike.repairs.records import Problem
+
+
+@dataclass(frozen=True)
+class Remedy:
+    family: str = ""
+    keys: dict[str, str] = field(default_factory=dict)  # such as `correlation`
+    random: RandomTerm | None = None  # joins the group's other effects, if it has any
+    dispersion: Term | None = None  # joins the other terms of the dispersion formula
+    terms: tuple[Term, ...] = ()
+    in_place_of: tuple[Term, ...] = ()
+
+    def __str__(self) -> str:
+        keys = {"family": self.family, **self.keys, "dispersion": self.dispersion and f"~ {self.dispersion}"}
+        terms = map(str, filter(None, [self.random, *self.terms]))
+        return ", ".join([*(f"{key}: {value}" for key, value in keys.items() if value), *terms])
+
+    @property
+    def edits_formula(self) -> bool:
+        return bool(self.random or self.terms)
+
+    def applied(self, model: ModelSettings, spec: ModelSpec, is_all_subsets: bool) -> ModelSettings:
+        """`spec` is the model, parsed."""
+        rivals = kind_of(model).rival_keys
+        displaced = rivals if any(key in rivals for key in self.keys) else ()
+        options = {key: value for key, value in model.options.items() if key not in displaced} | self.keys
+        if self.dispersion:
+            part = spec.parts.get("dispersion", Formula(None))
+            options["dispersion"] = str(
+                replace(part, terms=(*dict.fromkeys([*part.terms, self.dispersion]),))
+            )
+        model = replace(model, options=options)
+        if self.family and self.family != model.family:
+            link = model.link if model.link in FAMILIES[self.family].links[1:] else None
+            model = replace(model, family=self.family, link=link)
+        if self.edits_formula:
+            model = replace(model, formula=str(self._edited(spec.formula, is_all_subsets)))
+        return model
+
+    def _edited(self, formula: Formula, is_all_subsets: bool) -> Formula:
+        if new := self.random:
+            own = [term for term in formula.random if term.group == new.group]
+            slopes = tuple(dict.fromkeys(slope for term in (*own, new) for slope in term.slopes))
+            others = [term for term in formula.random if term not in own]
+            formula = replace(formula, random=(*others, RandomTerm(new.group, True, slopes)))
+        # A subset takes a line or its smooth. A named model that lacks the line is not about that predictor.
+        needs = {name for term in self.terms for name in term.columns}
+        if not is_all_subsets and self.in_place_of and not any(needs & {*t.columns} for t in formula.terms):
+            return formula
+        gone = [t for t in self.in_place_of if any(are_alternatives(t, new) for new in self.terms)]
+        gone = [t for t in gone if not is_all_subsets or is_smooth(t)]
+        terms = dict.fromkeys([*(term for term in formula.terms if term not in gone), *self.terms])
+        return replace(formula, terms=tuple(terms))
+
+
+class Sign(NamedTuple):
+    """Something in the residuals that is worth a fit."""
+
+    problem: Problem
+    p_value: float
+    remedies: list[Remedy]

@@ -1,0 +1,158 @@
+"""Adopts the remedy that gains most, looks at the residuals again, and goes on until none gains clearly."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from akaike.arrays import Ints
+from akaike.boundary.model import Diagnosable, FittedModel, HasResiduals
+from akaike.config.kinds import kind_of
+from akaike.config.settings import ModelSettings
+from akaike.errors import AkaikeError
+from akaike.formula.hierarchy import are_alternatives
+from akaike.frame.records import Sampling
+from akaike.repairs.config_lines import dataset_lines
+from akaike.repairs.dependence import Dependence
+from akaike.repairs.records import DEPENDENCE, Problem, Repair, Search
+from akaike.repairs.remedies import Remedy, Sign
+from akaike.repairs.scatter import scatter_signs
+from akaike.repairs.trials import Trials
+
+WORTH_A_FIT, UNDENIABLE = 0.05, 0.001  # p-values, allowing for the number of signs of one fault
+# Dependence needs less, because it does more harm, and because a variance cannot be below zero.
+CLEAR_GAIN, CLEAR_GAIN_OF_DEPENDENCE = 6.0, 4.0
+MOST_ADOPTED = 6
+MOST_OF_A_FAULT = 3  # signs that are fitted in one round
+
+
+class Step(NamedTuple):
+    problem: Problem
+    remedy: Remedy
+    gain: float
+    needed: float
+    before: tuple[Remedy, ...]
+
+
+def search_repairs(trials: Trials, whole: FittedModel) -> Search:
+    """`whole` is the global model."""
+    typed = trials.settings.models[0]
+    if not isinstance(whole, HasResiduals) or kind_of(typed).stands_for_models(typed.options):
+        return Search()
+    sampling = trials.frame.sampling
+    rows: Ints = np.arange(len(trials.frame.table))
+    adopted: list[Step] = []
+    tried: dict[str, Step] = {}
+    model: FittedModel = whole
+    while True:
+        remedies = tuple(step.remedy for step in adopted)
+        signs = _signs(trials, model, rows)
+        steps = [step for sign, count in signs for step in _steps(trials, sign, count, remedies)]
+        tried |= {str(step.remedy): step for step in reversed(steps)}
+        clear = [step for step in steps if step.gain > step.needed]
+        if not clear or len(adopted) == MOST_ADOPTED:
+            break
+        adopted.append(max(clear, key=lambda step: step.gain - step.needed))
+        trial = trials.fit(trials.whole, (*remedies, adopted[-1].remedy))
+        assert trial is not None
+        model, rows = trial.fitted, trial.rows
+    unfitted = {step.problem for step in steps} - {step.problem for step in steps if np.isfinite(step.gain)}
+    unrepaired = [sign.problem for sign, _ in signs if sign.p_value < UNDENIABLE and sign.problem in unfitted]
+    searched = tuple(dict.fromkeys([*sampling.groups, *sampling.times, *sampling.space]))
+    search = Search(searched, unrepaired=tuple(one for one in unrepaired if one.fault in DEPENDENCE))
+    return _with_repairs(trials, search, _still_needed(trials, adopted), list(tried.values()))
+
+
+def _signs(trials: Trials, model: FittedModel, rows: Ints) -> list[tuple[Sign, int]]:
+    """Those worth a fit, the strongest first, each with the number of its fault that were looked for."""
+    if not isinstance(model, HasResiduals):
+        return []
+    is_normal = isinstance(model, Diagnosable) and model.family.is_normal
+    residuals, sampling = (
+        np.nan_to_num(model.pearson[0], posinf=0, neginf=0),
+        _on(trials.frame.sampling, rows),
+    )
+    signs = list(Dependence(residuals, model.spec, model.space.table, sampling, is_normal).signs())
+    if isinstance(model, Diagnosable):
+        specs = [model.spec] + [*trials.frame.specs] * (not trials.ranking.is_all_subsets)
+        signs += scatter_signs(model, specs, trials.ranking.is_quasi)
+    counts = Counter(sign.problem.fault for sign in signs)
+    signs = [sign._replace(p_value=sign.p_value * counts[sign.problem.fault]) for sign in signs]
+    signs = sorted((sign for sign in signs if sign.p_value < WORTH_A_FIT), key=lambda sign: sign.p_value)
+    return [
+        (sign, count)
+        for fault, count in counts.items()
+        for sign in [sign for sign in signs if sign.problem.fault == fault][:MOST_OF_A_FAULT]
+    ]
+
+
+def _on(sampling: Sampling, rows: Ints) -> Sampling:
+    groups, times, space = (
+        {name: column.take(rows) for name, column in columns.items()}
+        for columns in (sampling.groups, sampling.times, sampling.space)
+    )
+    return replace(sampling, groups=groups, times=times, space=space)
+
+
+def _steps(trials: Trials, sign: Sign, count: int, before: tuple[Remedy, ...]) -> list[Step]:
+    clear = CLEAR_GAIN_OF_DEPENDENCE if sign.problem.fault in DEPENDENCE else CLEAR_GAIN
+    needed = clear + 2 * np.log(count)  # the best of many gains that much more by chance
+    kept = trials.frame.constraints.keep if trials.frame.constraints else ()
+    return [
+        Step(sign.problem, remedy, _gain(trials, before, remedy), needed, before)
+        for remedy in sign.remedies
+        if remedy not in before
+        and not any(are_alternatives(new, term) for new in remedy.terms for term in kept)
+    ]
+
+
+def _gain(trials: Trials, before: tuple[Remedy, ...], remedy: Remedy) -> float:
+    """NaN unless every candidate can take the remedy."""
+    try:
+        for model in trials.models:
+            trials.rewriter.parse(trials.remedied(model, (*before, remedy), is_global=False))
+        return trials.gain(trials.remedied(trials.whole, before), trials.fit(trials.whole, (*before, remedy)))
+    except AkaikeError:
+        return np.nan
+
+
+def _still_needed(trials: Trials, adopted: list[Step]) -> list[Step]:
+    """An early remedy may only have stood in for a later one."""
+    for step in adopted[:-1]:
+        others = [other for other in adopted if other is not step]
+        fuller, simpler = (trials.fit(trials.whole, [s.remedy for s in steps]) for steps in (adopted, others))
+        is_within = fuller and simpler and fuller.model == simpler.model and step.remedy.random
+        if simpler and not is_within and trials.gain(simpler.model, fuller) <= 0:
+            adopted = others
+    return adopted
+
+
+def _with_repairs(trials: Trials, search: Search, adopted: list[Step], tried: list[Step]) -> Search:
+    remedies = tuple(step.remedy for step in adopted)
+    steps = [
+        step._replace(before=remedies[:place], gain=_gain(trials, remedies[:place], step.remedy))
+        for place, step in enumerate(adopted)
+    ]
+    others = sorted(
+        (s for s in tried if s.remedy not in remedies), key=lambda s: -np.nan_to_num(s.gain, nan=-1e9)
+    )
+
+    def repair(step: Step) -> Repair:
+        setting = _lines(trials, (*step.before, step.remedy))[0] if np.isfinite(step.gain) else ""
+        return Repair(step.problem, str(step.remedy), setting, step.gain, step.remedy in remedies)
+
+    search = replace(search, tried=tuple(map(repair, [*steps, *others])))
+    if not adopted:
+        return search
+    # Counts that seemed overdispersed may have been no more than clustered.
+    if widening := trials.ranking.settlement.widening:
+        written = Remedy(family=widening.written)
+        remedies += (written,) * (_gain(trials, remedies, written) > 0)
+    lines, models = _lines(trials, remedies)
+    return replace(search, models=models, lines=lines)
+
+
+def _lines(trials: Trials, remedies: tuple[Remedy, ...]) -> tuple[str, tuple[ModelSettings, ...]]:
+    models = tuple(trials.remedied(model, remedies, is_global=False) for model in trials.models)
+    return dataset_lines(trials.rewriter, models), models
