@@ -114,7 +114,7 @@ def _certain_rows(subject: Subject) -> str:
             f"the rows with {listed(levels)} are predicted with certainty, since they have only zeros, "
             "or only successes. Merge such a level with another, or add data."
         )
-    return "some rows are predicted with certainty: the predictors split the outcomes. Add data."
+    return "some rows are predicted with certainty: the predictors leave them only zeros, or none. Add data."
 
 
 def _extent(subject: Subject, trouble: Trouble) -> tuple[int, float]:
