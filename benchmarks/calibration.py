@@ -1,12 +1,13 @@
 """Seeded simulations of how often the baseline, the intervals and the checks are right.
 
-Usage: python benchmarks/calibration.py [baseline] [intervals] [sites] [checks] [--sets 500]
+Usage: python benchmarks/calibration.py [STUDY ...] [--sets 500] [--first-seed 0] [--only WORD]
 """
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+import conclusions
 import numpy as np
 import pandas as pd
 from responses import correlated, draw
@@ -43,7 +44,7 @@ def selection(seed, family, formula, **settings):
 
 def baseline(family, formula, seed):
     terms = selection(seed, family, formula)[1].importance.set_index("term")
-    is_supported = terms.summed_weight > terms.noise_95
+    is_supported = terms.supported
     return {"noise term supported": is_supported["x3"], "real term supported": is_supported["x1"]}
 
 
@@ -139,6 +140,7 @@ STUDIES = {
         **{f"sound zero-inflated {f}": partial(sound_two_part, f) for f in ("poisson", "negbin")},
         **{f"faulty: {check}": partial(faulty, check) for check in FAULTS},
     },
+    **conclusions.STUDIES,
 }
 
 
@@ -146,12 +148,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(STUDIES))
     parser.add_argument("--sets", type=int, default=500)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--only", default="", help="the designs whose names hold this")
+    parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
-    with ProcessPoolExecutor() as pool:
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.sets)
+    with ProcessPoolExecutor(arguments.workers) as pool:
         for study in arguments.studies:
             rates = {
-                name: pd.DataFrame(pool.map(simulation, range(arguments.sets), chunksize=10)).mean() * 100
+                name: pd.DataFrame(pool.map(simulation, seeds, chunksize=10)).mean() * 100
                 for name, simulation in STUDIES[study].items()
+                if arguments.only in name
             }
             print(f"\n{study}, % of {arguments.sets} data sets", flush=True)
             print(pd.DataFrame(rates).T.to_string(float_format="%.1f", na_rep=""), flush=True)
