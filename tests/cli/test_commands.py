@@ -48,7 +48,7 @@ def test_a_missing_config_and_a_wrong_flag_get_one_message(tmp_path, capsys):
 
 def test_a_dry_run_shows_the_jobs_and_writes_no_results(tmp_path):
     project = Project(tmp_path)
-    assert "diagnostics" in project.run("-n")
+    assert "checks" in project.run("-n")
     assert not project.results.exists()
 
 

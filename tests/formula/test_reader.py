@@ -76,7 +76,7 @@ def test_a_predictor_may_be_part_of_the_response():
         ("y ~ 1/x", "I(1/x)"),
         ("y ~ eval(x)", "cannot call eval()"),
         ("y ~ I(__import__('os'))", "cannot call __import__()"),
-        ("y ~ as.factor(x)", "Write factor()"),
+        ("y ~ ln(x)", "Write log()"),
         ("y ~ d$x", "without the table"),
         ("y ~ body mass", "back-ticks"),
         ("y ~ (a + b", "brackets"),

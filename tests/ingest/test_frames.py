@@ -58,10 +58,10 @@ def test_a_doubling_series_is_no_totals_row(tmp_path):
 
 
 def test_every_problem_comes_at_once_and_names_its_model(tmp_path):
-    models = {"a": "mass ~ dept + count", "b": "mass ~ dept", "c": "mass ~ sin(depth)"}
+    models = {"a": "mass ~ dept + count", "b": "mass ~ dept", "c": "mass ~ erf(depth)"}
     problems = refusal(tmp_path, with_cell(4, "count", "7?"), models=models).split("\n\n")
     assert [problem[:42] for problem in problems] == [
-        "In model 'c': a formula cannot call sin().",
+        "In model 'c': a formula cannot call erf().",
         "In model 'a' and model 'b': there is no co",
         "plots.csv, line 4: column 'count' has '7?'",
     ]

@@ -7,20 +7,34 @@ from pathlib import Path
 import numpy as np
 
 from akaike.analysis import Analysis
-from akaike.config.load import load_config
+from akaike.config.load import SettingsError, load_config
 from akaike.config.settings import Settings
-from akaike.errors import AkaikeError, listed
-from akaike.frame.records import ColumnSummary, DataSummary, Frame
+from akaike.errors import AkaikeError, listed, printable
+from akaike.frame.correlations import strong_correlations
+from akaike.frame.records import ColumnSummary, DataSummary, Frame, Sampling
 from akaike.ingest.frames import read_frames
-from akaike.report.rounding import datum, day
+from akaike.rounding import datum, day
 
 _MOST_LISTED = 20
+_OF_ONE_ANALYSIS = ("chosen", "incomplete", "no trials")
+_STEPS = {
+    "read": "{step.rows:,} read",
+    "unmatched": "{gone:,} lost with no match in {step.subject} ({step.detail})",
+    "matched": "{step.rows:,} matched in {step.subject}, by {step.detail}",
+    "gathered": "{step.rows:,} after gathering {step.subject} columns",
+    "filtered": "{gone:,} filtered out, leaving {step.rows:,}",
+    "undecided": "{gone:,} lost where the filter is missing ({step.detail})",
+    "uncounted": "{gone:,} lost with no {step.subject} ({step.detail})",
+    "repeated": "{step.rows:,} after repeating each as often as {step.subject} says",
+    "chosen": "{step.rows:,} where {step.subject}",
+    "no trials": "{gone:,} lost with no trials ({step.detail})",
+}
 
 
 def check(config: Path) -> int:
     problems = []
     for name, settings in load_config(config).items():
-        print(name)
+        print(printable(name))
         found = _check_dataset(settings)
         print("  Not ready: see below.\n" if found else "")
         problems += [f"{name}: {problem}" for problem in dict.fromkeys(found)]
@@ -32,7 +46,8 @@ def check(config: Path) -> int:
 
 def _check_dataset(settings: Settings | AkaikeError) -> list[str]:
     if isinstance(settings, AkaikeError):
-        return list(settings.problems)
+        rest = settings.rest if isinstance(settings, SettingsError) else None
+        return [*settings.problems, *(_check_dataset(rest) if rest else [])]
     try:
         frames = read_frames(settings)
     except AkaikeError as error:
@@ -45,9 +60,9 @@ def _check_dataset(settings: Settings | AkaikeError) -> list[str]:
             if isinstance(frame, AkaikeError):
                 raise frame
             if label:
-                print(f"  {label}")
+                print(f"  {printable(label)}")
             for line in _describe(settings, frame, in_full=position == 0):
-                print(f"{'    ' if label else '  '}{line}")
+                print(f"{'    ' if label else '  '}{printable(line)}")
         except AkaikeError as error:
             problems += [f"{label}: {problem}" if label else problem for problem in error.problems]
     return problems
@@ -58,17 +73,41 @@ def _describe(settings: Settings, frame: Frame, in_full: bool) -> Iterator[str]:
     if in_full:
         yield from (f"{file.path}: {file.rows:,} rows, {file.read_as}" for file in summary.files)
         yield from _column_table(summary)
-    yield f"Rows: {summary.rows_used:,} used of {summary.rows_read:,}"
-    for column in summary.columns:
-        if column.missing:
-            yield f"  {column.missing:,} lost with no {column.name} ({column.missing_at})"
+    yield from _flow(summary, in_full)
     yield from (f"Note: {note}" for note in summary.notes)
+    if in_full:
+        yield from _sampling(frame.sampling)
+    pairs = [f"{first} and {second} (r = {r:.2f})" for first, second, r in strong_correlations(frame)]
+    if pairs:
+        yield "Strongly correlated predictors, whose effects are hard to tell apart:"
+        yield from (f"  {pair}" for pair in pairs[:_MOST_LISTED])
+        yield from [f"  and {len(pairs) - _MOST_LISTED:,} more pairs"] * (len(pairs) > _MOST_LISTED)
     analysis = Analysis(settings, frame)
     analysis.validate()
     candidates = analysis.candidates
     yield f"Candidates: {len(candidates):,}"
     if in_full and len(candidates) <= _MOST_LISTED:
         yield from (f"  {name}" for name in candidates.names(np.arange(len(candidates))))
+
+
+def _flow(summary: DataSummary, in_full: bool) -> Iterator[str]:
+    """Later analyses of a dataset share the first one's preparation."""
+    yield f"Rows: {summary.rows_used:,} used of {summary.rows_read:,}"
+    is_prepared = any(step.kind not in ("read", *_OF_ONE_ANALYSIS) for step in summary.flow)
+    before = 0
+    for step in summary.flow:
+        if step.kind == "incomplete":
+            lost = [column for column in summary.columns if column.missing]
+            yield from (f"  {c.missing:,} lost with no {c.name} ({c.missing_at})" for c in lost)
+        elif step.kind == "no trials" or (in_full and is_prepared):
+            yield "  " + _STEPS[step.kind].format(step=step, gone=before - step.rows)
+        before = step.rows
+
+
+def _sampling(sampling: Sampling) -> Iterator[str]:
+    parts = {"groups": sampling.groups, "time": sampling.times, "space": sampling.space}
+    if found := [f"{part} {listed(columns)}" for part, columns in parts.items() if columns]:
+        yield f"Sampling: {'; '.join(found)}"
 
 
 def _column_table(summary: DataSummary) -> Iterator[str]:
@@ -79,7 +118,7 @@ def _column_table(summary: DataSummary) -> Iterator[str]:
 
 
 def _values(column: ColumnSummary) -> str:
-    if column.role == "group":
+    if column.role in ("group", "series", "species"):
         return f"{len(column.levels):,} groups"
     if column.levels and column.role == "response":
         return f"{listed(column.levels, 8)} (the success is {column.levels[-1]})"

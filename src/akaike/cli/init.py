@@ -5,7 +5,7 @@ from pathlib import Path
 
 from akaike.errors import AkaikeError, listed
 from akaike.locations import WORKFLOW
-from akaike.workflow.files import files_below, write_file
+from akaike.storage.files import files_below, write_file
 
 
 def init(folder: Path) -> int:

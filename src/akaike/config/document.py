@@ -1,5 +1,6 @@
 """Reads YAML with every name and value as typed, and remembers the line of each key."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ MAX_VALUES = 500_000  # with aliases written out
 
 Keys = tuple[str, ...]
 
+_NEGATION = re.compile(r" *([^:{]+): +(!.*?)(?: +#.*)?$")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -35,7 +37,7 @@ class Document:
 def read_document(text: str, name: str) -> Document:
     document = Document(name)
     try:
-        _check_depth(text, name)
+        _check_events(text, name)
         root = yaml.compose(text, _LOADER)
     except yaml.YAMLError as error:
         raise AkaikeError(_syntax_problem(error, text, name)) from None
@@ -43,11 +45,19 @@ def read_document(text: str, name: str) -> Document:
     return document
 
 
-def _check_depth(text: str, name: str) -> None:
+def yaml_quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _check_events(text: str, name: str) -> None:
     # libyaml composes by recursion in C, which deep nesting would crash.
     depth = 0
     for event in yaml.parse(text, _LOADER):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        # YAML would take the ! of a filter for a tag, and silently drop it.
+        if event.start_mark and str(getattr(event, "tag", "")).startswith("!"):
+            number = event.start_mark.line
+            raise AkaikeError(f"{name}, line {number + 1}: {_quote_advice(text.splitlines()[number])}")
         if depth > MAX_DEPTH:
             raise AkaikeError(f"{name} is nested more than {MAX_DEPTH} deep. Check its brackets.")
 
@@ -58,6 +68,8 @@ def _syntax_problem(error: yaml.YAMLError, text: str, name: str) -> str:
     is_unclosed = any(word in str(error.context) for word in ("flow", "quoted", "simple key"))
     number = (error.context_mark if is_unclosed and error.context_mark else error.problem_mark).line
     line = "".join(text.splitlines()[number : number + 1])
+    if _NEGATION.match(line):
+        return f"{name}, line {number + 1}: {_quote_advice(line)}"
     advice = (
         "Indent with spaces, not tabs."
         if "\t" in line
@@ -65,6 +77,12 @@ def _syntax_problem(error: yaml.YAMLError, text: str, name: str) -> str:
         "holds ': ' or starts with a sign such as ` * % [ or {."
     )
     return f"{name}, line {number + 1}: {shown(line.strip())} is not valid YAML ({error.problem}). {advice}"
+
+
+def _quote_advice(line: str) -> str:
+    advice = "a value that starts with ! needs quotes around it."
+    found = _NEGATION.match(line[:1_000])
+    return f"{advice} Write {found[1]}: {yaml_quoted(found[2].strip())}" if found else advice
 
 
 class _Builder:

@@ -43,8 +43,12 @@ def predict_file(settings: Settings) -> Path | None:
 
 def further_names(settings: Settings) -> list[str]:
     """The files beside the data that the fits depend on, such as a tree, spelled as in the config."""
-    models = settings.models
-    return list(dict.fromkeys(m.options[k] for m in models for k in kind_of(m).file_keys if k in m.options))
+    of_models = (m.options[k] for m in settings.models for k in kind_of(m).file_keys if k in m.options)
+    return list(dict.fromkeys([*_joined_names(settings), *of_models, *filter(None, [settings.tree])]))
+
+
+def _joined_names(settings: Settings) -> list[str]:
+    return [entry["data"] for entry in settings.join if entry["data"] not in settings.tables]
 
 
 def located(name: str, settings: Settings) -> Path:
@@ -88,12 +92,12 @@ def _matches(pattern: str, settings: Settings) -> list[str]:
     if os.path.isfile(path):
         return [pattern]
     names = glob.glob(_with_home(pattern), root_dir=settings.folder, recursive=True)
-    new_rows = settings.predict and located(settings.predict, settings)
+    others = [located(name, settings) for name in (settings.predict, *_joined_names(settings)) if name]
     paths = {name: located(name, settings) for name in sorted(names)}
     names = [
         name
         for name, found in paths.items()
-        if found.is_file() and found != new_rows and not found.name.startswith(_EXCEL_LOCK)
+        if found.is_file() and found not in others and not found.name.startswith(_EXCEL_LOCK)
     ]
     if not names:
         raise AkaikeError(_not_found(path, pattern))

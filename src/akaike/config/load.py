@@ -1,17 +1,19 @@
 """From a config file, a loaded config or `compare`'s keywords to each dataset's settings."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from akaike.config import values
+from akaike.config import r_names, values
 from akaike.config.document import Document, Keys, read_document
 from akaike.config.files import as_utf8, read_bytes
 from akaike.config.kinds import kind_keys, kind_of, kinds
 from akaike.config.problems import Problems, shown
 from akaike.config.settings import ModelSettings, Settings
-from akaike.errors import AkaikeError, suggestion
+from akaike.errors import AkaikeError, listed, near_match, suggestion
 
 MAX_BYTES = 2_000_000
 MAX_NAMED_MODELS = 10_000
@@ -19,6 +21,16 @@ GLOBAL_MODEL = "global"
 
 _FILE_KEYS = ("data", "predict", "sheet", "encoding")
 _OUTLINE = "A config starts with `datasets:`, then an indented name for each, and under that its keys."
+_DECIDE_READING = {
+    *("data", "sheet", "encoding", "decimal", "date_order", "levels", "missing", "join", "gather", "derive"),
+    *("filter", "subset", "models", "all_subsets", "formula", "family", "link", "responses", "by"),
+}
+
+
+class SettingsError(AkaikeError):
+    """`rest` holds the sound keys, where they are enough to look for problems in the data too."""
+
+    rest: Settings | None = None
 
 
 def load_config(path: str | Path) -> dict[str, Settings | AkaikeError]:
@@ -44,7 +56,20 @@ def parse_config(mapping: Mapping[Any, Any], folder: str | Path) -> dict[str, Se
 def settings_from_keywords(keywords: Mapping[str, Any]) -> Settings:
     if given := [key for key in _FILE_KEYS if keywords.get(key) is not None]:
         raise AkaikeError(f"`{given[0]}` is for files named in a config, and compare() takes DataFrames.")
-    return _DatasetReader(Document(), ()).settings("data", keywords, folder=None)
+    tables: dict[str, Any] = {}
+    keywords = {**keywords, "join": _with_tables_named(keywords.get("join"), tables)}
+    return replace(_DatasetReader(Document(), ()).settings("data", keywords, folder=None), tables=tables)
+
+
+def _with_tables_named(value: object, tables: dict[str, Any]) -> object:
+    """Moves each DataFrame of a `join` to `tables`, and leaves a name in its place."""
+    if hasattr(value, "columns"):
+        name = f"joined table {len(tables) + 1}"
+        tables[name] = copy(value)  # so that `predict` joins the table as it was
+        return name
+    if isinstance(value, Mapping):
+        return {key: _with_tables_named(item, tables) for key, item in value.items()}
+    return [_with_tables_named(item, tables) for item in value] if isinstance(value, list | tuple) else value
 
 
 def model_keys() -> values.Readers:
@@ -77,6 +102,7 @@ class _DatasetReader:
         self.document = document
         self.keys = keys
         self.problems = Problems()
+        self.doubtful: set[str] = set()  # keys that were given, or perhaps meant, but could not be read
         self.problems.found += [problem for path, problem in document.duplicates if path[:2] == keys]
 
     def settings(self, name: str, given: object, folder: str | None) -> Settings:
@@ -86,18 +112,23 @@ class _DatasetReader:
         shared = {key: found.pop(key) for key in model_keys() if key in found}
         options = {key: value for key, value in shared.items() if value is not None}
         implied = next(filter(None, (kind.stands_for_models(options) for kind in kinds().values())), None)
-        if not self.problems.found:  # a misspelt key explains an absent one
-            self.check_combination(found, needs_data=folder is not None, has_models=bool(implied))
+        self.check_combination(found, needs_data=folder is not None, has_models=bool(implied))
         self.check_rivals(shared)
         named, formula = found.pop("models", {}), found.pop("all_subsets", implied)
         models = [self.model(model, own, shared) for model, own in named.items()]
         models = models or [_model_settings(GLOBAL_MODEL, {"formula": formula, **shared})]
+        found["tree"] = options.pop("tree", None)
         for key in options.keys() & kind_keys().keys():
             if all(key in model.options and key not in kind_of(model).keys for model in models):
                 self.refuse(f"`{key}` does not apply to {_described(models[0])}. Remove it.", key)
-        self.problems.raise_any()
         own = tuple(map(_with_own_keys, models))
-        return Settings(name, own, is_all_subsets=not (named or implied), folder=folder or ".", **found)
+        settings = Settings(name, own, is_all_subsets=not (named or implied), folder=folder or ".", **found)
+        if self.problems.found:
+            error = SettingsError(*self.problems.found)
+            is_whole = settings.data and all(model.formula for model in own)
+            error.rest = settings if is_whole and self.doubtful.isdisjoint(_DECIDE_READING) else None
+            raise error
+        return settings
 
     def model(self, name: str, given: object, shared: dict[str, Any]) -> ModelSettings:
         keys = ("models", name)
@@ -126,17 +157,40 @@ class _DatasetReader:
             key = str(typed)
             if key not in readers:
                 self.refuse(f"{within}unknown key {shown(key)}. {_advice(key, readers)}", *above, key)
-            elif key in kind_keys() and values.is_switched_off(value):
-                found[key] = None
-            elif value is not None and (key == "missing" or not values.is_unset(value)):
-                with self.problems.gathered(f"{self.place(*above, key)}{within}`{key}` "):
-                    found[key] = readers[key](value)
+                meant = None if key.lower() in r_names.ADVICE else near_match(key[:100], readers)
+                self.doubtful.add(meant or key.lower())
+                if meant and meant not in given:  # so that the other checks can go on
+                    with suppress(AkaikeError):
+                        found = self.read(meant, value, readers) | found
+                        self.doubtful.remove(meant)
+                continue
+            self.doubtful.add(key)
+            with self.problems.gathered(f"{self.place(*above, key)}{within}`{key}` "):
+                read = self.read(key, value, readers)
+                if "link" in read and found.get("link", read["link"]) != read["link"]:
+                    raise AkaikeError("gives a second link. Keep one, under `link` or in the family's call.")
+                found |= read
+                self.doubtful.remove(key)
         return found
 
+    @staticmethod
+    def read(key: str, value: object, readers: values.Readers) -> dict[str, Any]:
+        if key in kind_keys() and values.is_switched_off(value):
+            return {key: None}
+        if value is None or (key != "missing" and values.is_unset(value)):
+            return {}
+        if key == "family":
+            family, link = r_names.family_and_link(values.lower_case(value))
+            return {"family": family, "link": link} if link else {"family": family}
+        return {key: readers[key](value)}
+
     def check_combination(self, found: dict[str, Any], needs_data: bool, has_models: bool) -> None:
-        if needs_data and not (found.get("data") and all(found["data"])):
+        """A key that could not be read explains why it is absent."""
+        if needs_data and not (found.get("data") and all(found["data"])) and "data" not in self.doubtful:
             self.refuse("`data` must name the table, as in data: plots.csv.", "data")
-        if has_models and (found.get("models") or "all_subsets" in found):
+        if self.doubtful & {"models", "all_subsets", "formula", "global.model", "fixed", *kind_keys()}:
+            pass
+        elif has_models and (found.get("models") or "all_subsets" in found):
             self.refuse("this dataset's other keys give its models. Remove `models` and `all_subsets`.")
         elif not has_models and bool(found.get("models")) == ("all_subsets" in found):
             self.refuse("give either `models`, to name each candidate, or `all_subsets`, with one formula.")
@@ -144,12 +198,17 @@ class _DatasetReader:
             for key in ("keep", "max_terms", "exclusive"):
                 if found.get(key, ()) != ():
                     self.refuse(f"`{key}` goes with `all_subsets`, not with named models. Remove it.", key)
-        if "c_hat" in found and found.get("criterion") not in ("QAIC", "QAICc"):
+        if (
+            "c_hat" in found
+            and found.get("criterion") not in ("QAIC", "QAICc")
+            and "criterion" not in self.doubtful
+        ):
             self.refuse(
                 "`c_hat` is used only by QAIC and QAICc. Add `criterion: QAICc`, or remove it.", "c_hat"
             )
         if len(found.get("models", ())) > MAX_NAMED_MODELS:
             self.refuse(f"the limit is {MAX_NAMED_MODELS:,} named models. Use `all_subsets`.", "models")
+            del found["models"]
 
     def check_rivals(self, found: dict[str, Any], *above: str) -> None:
         for kind in kinds().values():
@@ -182,6 +241,8 @@ def _described(model: ModelSettings) -> str:
 def _advice(key: str, readers: values.Readers) -> str:
     if key in dataset_keys():
         return "It applies to the whole dataset: move it up, beside `models`."
-    if key == "formula":
-        return "Give it as `all_subsets`, or under a name in `models`."
-    return suggestion(key[:100], readers)
+    if key.lower() in r_names.ADVICE:
+        return r_names.ADVICE[key.lower()]
+    if near := near_match(key[:100], readers):
+        return f"Did you mean '{near}'?"
+    return f"The keys are {listed(sorted(readers), most=100)}."

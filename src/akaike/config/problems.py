@@ -1,9 +1,10 @@
 """Gathers the problems in a user's input, so that all are reported at once."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from akaike.errors import AkaikeError
+from akaike.errors import AkaikeError, printable
 
 _LONGEST_SHOWN = 60
 
@@ -29,5 +30,5 @@ class Problems:
 
 def shown(text: str) -> str:
     """A user's text in quotes, on one line, and short enough for a message."""
-    line = "".join(letter if letter.isprintable() else " " for letter in text[:_LONGEST_SHOWN])
+    line = printable(re.sub(r"\s", " ", text[:_LONGEST_SHOWN]))
     return f"'{line}{'...' * (len(text) > _LONGEST_SHOWN)}'"

@@ -42,6 +42,12 @@ class Settings:
     leave_out: tuple[str, ...] | None = None  # None is the columns named like a site or a year
     responses: tuple[str, ...] = ()
     by: str | None = None
+    join: tuple[dict[str, Any], ...] = ()  # each has `data`, and perhaps `key`, `sheet` and `encoding`
+    gather: dict[str, Any] = field(default_factory=dict)  # empty, or `columns`, `names` and `values`
+    derive: dict[str, str] = field(default_factory=dict)
+    filter: str | None = None
+    frequencies: str | None = None
+    tree: str | None = None  # also where no model uses it, since a repair may
     confidence: float = 0.95
     average_over: dict[str, float] = field(default_factory=dict)  # empty, or one of delta and weight
     standardise: str | None = None  # "sd" or "2sd"
@@ -51,3 +57,5 @@ class Settings:
     pdf: bool = True
     figures: dict[str, Any] = field(default_factory=dict)  # may have `formats`, and `width` in millimetres
     table_rows: int | str | None = None  # a number, or "all"
+    # Not a key: the DataFrames that `compare` was given under `join`, by the names that `join` has for them.
+    tables: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)

@@ -14,6 +14,8 @@ from akaike.config.settings import CRITERIA
 from akaike.errors import AkaikeError, suggestion
 
 MAX_RESAMPLES = 1_000_000
+MAX_JOINS = 20
+MAX_DERIVED = 100
 MAX_SEED = 2**63 - 1
 
 _SWITCHED_ON = ("true", "yes", "on")
@@ -152,6 +154,42 @@ def _resamples(value: object) -> int | None:
     return None if lower_case(value) == "auto" else whole_number(value, MAX_RESAMPLES, "auto or ")
 
 
+def _join(value: object) -> tuple[dict[str, Any], ...]:
+    def key(item: object) -> tuple[str, ...] | dict[str, str]:
+        if isinstance(item, Mapping):
+            return {name: text(other) for name, other in mapping(item, "{site: site_code}").items()}
+        return texts(item)
+
+    readers: Readers = {"data": file_path, "key": key, "sheet": text, "encoding": _encoding}
+    example = "{data: sites.csv, key: [site]}"
+    entries = [value] if isinstance(value, Mapping) else items_of(value)
+    found = tuple(record(e if isinstance(e, Mapping) else {"data": e}, readers, example) for e in entries)
+    if not all(entry.get("data") for entry in found) or len(found) > MAX_JOINS:
+        raise AkaikeError(f"takes up to {MAX_JOINS} tables, each as sites.csv or as {example}.")
+    return found
+
+
+def _gather(value: object) -> dict[str, Any]:
+    example = "{columns: [wren, robin], names: species, values: count}"
+    found = record(value, {"columns": texts, "names": text, "values": text}, example)
+    if len(found) < 3 or not all(found.values()) or found["names"] == found["values"]:
+        raise AkaikeError(f"takes the columns, and two different names for the new ones, as in {example}.")
+    return found
+
+
+def _derive(value: object) -> dict[str, str]:
+    found = {name: text(item) for name, item in mapping(value, "{density: count / area}").items()}
+    if len(found) > MAX_DERIVED:
+        raise AkaikeError(f"has {len(found):,} entries, and the limit is {MAX_DERIVED}.")
+    return found
+
+
+def _filter(value: object) -> str:
+    """A list of conditions means all of them."""
+    conditions = texts(value)
+    return conditions[0] if len(conditions) == 1 else " & ".join(f"({part})" for part in conditions)
+
+
 def _confidence(value: object) -> float:
     return number(value, 0.5, 0.9999, "a level from 0.5 to 0.9999, such as 0.95")
 
@@ -229,6 +267,11 @@ DATASET_KEYS: Readers = {
     "leave_out": texts,
     "responses": texts,
     "by": text,
+    "join": _join,
+    "gather": _gather,
+    "derive": _derive,
+    "filter": _filter,
+    "frequencies": text,
     "confidence": _confidence,
     "average_over": _average_over,
     "standardise": _standardise,

@@ -1,143 +1,155 @@
-"""The functions and arithmetic that a formula may use, checked and brought to one spelling."""
+"""The calculations that a formula, `derive` or `filter` may hold, checked and brought to one spelling."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import replace
 
-from akaike.errors import AkaikeError, listed
-from akaike.formula.structure import COMPARISONS, DEFAULT_BASIS_SIZE, Expression
-from akaike.formula.syntax import MAX_NESTING, is_operation, number, refuse_nesting
+from akaike.errors import AkaikeError
+from akaike.formula.calls import OF_ANY_NUMBER, SAME_FUNCTIONS, arguments_by_name, options, signed_number
+from akaike.formula.scope import Scope
+from akaike.formula.structure import COMPARISONS, LOGIC, Expression
+from akaike.formula.syntax import MAX_NESTING, is_operation, number, refuse_nesting, walk
 
-MAX_DEGREE = 20
-MAX_BASIS_SIZE = 200
+MAX_RANGE = 10_000
 
-Resolver = Callable[[str], str]  # from a name as typed to the name that the dataset uses; may raise
-
-_ARGUMENTS = {
-    **dict.fromkeys(("I", "log10", "log1p", "sqrt", "exp", "factor"), ("x",)),
-    "log": ("x", "base"),
-    "scale": ("x", "center", "scale"),
-    "poly": ("x", "degree", "raw"),
-    "s": ("x", "k"),
-    "offset": ("object",),
-}
-_STANDS_ALONE = ("factor", "poly", "s", "offset", "cbind")
-_FLAGS = {"TRUE": 1, "T": 1, "FALSE": 0, "F": 0}
-_INSTEAD = {
-    "as.factor": "Write factor().",
-    "ordered": "Write factor(), and give the order under `levels`.",
-    "relevel": "Give the levels in order under `levels`; the first is the reference.",
-    "log2": "Write log(x, 2).",
-    "ln": "Write log().",
-    **dict.fromkeys(("ns", "bs", "te", "ti"), "For a smooth of one column, write s(x)."),
-}
+_STANDS_ALONE = ("factor", "relevel", "poly", "s", "offset", "cbind")
+_WRAPPERS = ("poly", "s", "offset")
+_SAME_SIGNS = {"&&": "&", "||": "|"}
 
 
-def variable(node: Expression, resolve: Resolver) -> Expression:
+def variable(node: Expression, scope: Scope) -> Expression:
     """One part of a term, or a response."""
-    found = _call(node, resolve, 0) if node.kind == "call" else value(node, resolve)
+    node = _respelled(node)
+    if node.kind == "name":
+        return scope.column(node.text)
+    if node.calls("relevel"):
+        return _releveled(node, scope)
+    if node.calls("factor"):
+        subject = _of_columns(any_value(arguments_by_name(node)["x"], scope))
+        return replace(node, arguments=(subject if subject.kind == "name" else scope.as_column(subject),))
+    if any(map(node.calls, _WRAPPERS)):
+        found = _of_columns(_call(node, scope, 0))
+        return replace(found, arguments=(_in_time(found.arguments[0], scope), *found.arguments[1:]))
+    return _in_time(_of_columns(value(node, scope) if node.kind == "text" else any_value(node, scope)), scope)
+
+
+def value(node: Expression, scope: Scope, depth: int = 0) -> Expression:
+    """Something that gives one number for each row."""
+    found = any_value(node, scope, depth)
+    if found.kind == "text":
+        raise AkaikeError(
+            f"{found} is in quotes. A column's name takes back-ticks or nothing: `{found.text}`."
+        )
+    if gives_text(found):
+        raise AkaikeError(f"{found} gives text, where a number is needed.")
+    return found
+
+
+def any_value(node: Expression, scope: Scope, depth: int = 0) -> Expression:
+    """Something that gives a number, a date or a text for each row."""
+    if depth > MAX_NESTING:
+        refuse_nesting()
+    node = _respelled(node)
+    match node.kind, _SAME_SIGNS.get(node.text, node.text):
+        case "name", _:
+            return scope.meaning(node.text)
+        case (("number" | "text"), _):
+            return node
+        case "call", function if function in _STANDS_ALONE and (depth or function != "cbind"):
+            raise AkaikeError(f"{function}() cannot be inside another function or a calculation.")
+        case "call", _:
+            return _call(node, scope, depth)
+        case _, "(":
+            return any_value(node.arguments[0], scope, depth + 1)
+        case _, "%in%":
+            choices = Expression("call", "c", tuple(_choices(node.arguments[1])))
+            return replace(node, arguments=(any_value(node.arguments[0], scope, depth + 1), choices))
+        case _, sign if sign in COMPARISONS:
+            return _comparison(sign, *(any_value(side, scope, depth + 1) for side in node.arguments))
+        case _, sign if sign in ("+", "-", "*", "/", "^", *LOGIC):
+            return Expression(
+                "operator", sign, tuple(value(side, scope, depth + 1) for side in node.arguments)
+            )
+    raise AkaikeError(
+        f"'{node.text}' cannot be part of a calculation, which takes + - * / ^, comparisons and & | !."
+    )
+
+
+def gives_text(expression: Expression) -> bool:
+    """Whatever the data hold."""
+    if expression.calls("ifelse") or expression.calls("I"):
+        return any(map(gives_text, expression.arguments[-2:]))
+    return expression.kind == "text"
+
+
+def gives_truth(expression: Expression) -> bool:
+    if expression.calls("ifelse") or expression.calls("I"):
+        return all(map(gives_truth, expression.arguments[-2:]))
+    is_constant = expression.kind == "constant" and expression.text != "pi"
+    return is_constant or is_operation(expression, *COMPARISONS, *LOGIC, "%in%") or expression.calls("is.na")
+
+
+def _respelled(node: Expression) -> Expression:
+    return replace(node, text=SAME_FUNCTIONS.get(node.text, node.text)) if node.kind == "call" else node
+
+
+def _of_columns(found: Expression) -> Expression:
     if not found.columns:
         raise AkaikeError(f"{found} uses no column of the data.")
     return found
 
 
-def value(node: Expression, resolve: Resolver, depth: int = 0) -> Expression:
-    """Something that gives one number for each row."""
-    if depth > MAX_NESTING:
-        refuse_nesting()
-    match node.kind, node.text:
-        case "name", name:
-            return Expression("name", resolve(name))
-        case "number", _:
-            return node
-        case "text", text:
+def _in_time(found: Expression, scope: Scope) -> Expression:
+    """Levels, and whatever looks at missing cells, are needed before the complete rows are chosen."""
+    has_gaps = any(node.calls("is.na") or node == Expression("constant", "NA") for node in walk(found))
+    return scope.as_column(found) if has_gaps or gives_text(found) else found
+
+
+def _releveled(node: Expression, scope: Scope) -> Expression:
+    given = arguments_by_name(node)
+    subject = variable(given["x"], scope)
+    column = subject.arguments[0] if subject.calls("factor") else subject
+    if column.kind != "name" or given["ref"].kind != "text":
+        raise AkaikeError('relevel() takes a factor and a level in quotes: relevel(habitat, ref = "bog").')
+    scope.set_reference(column, given["ref"].text)
+    return subject
+
+
+def _comparison(sign: str, left: Expression, right: Expression) -> Expression:
+    """A text goes on the right."""
+    if Expression("constant", "NA") in (left, right):
+        raise AkaikeError("a comparison with NA is always missing. Write is.na(x) or !is.na(x).")
+    if left.kind == "text":
+        return Expression("operator", sign.translate(str.maketrans("<>", "><")), (right, left))
+    return Expression("operator", sign, (left, right))
+
+
+def _choices(node: Expression) -> Iterator[Expression]:
+    for item in node.arguments if node.calls("c") or is_operation(node, "(") else [node]:
+        ends = [signed_number(end) for end in item.arguments] if is_operation(item, ":") else [None]
+        whole = sorted(int(end) for end in ends if end is not None and end.is_integer())
+        if item.kind == "text":
+            yield item
+        elif (found := signed_number(item)) is not None:
+            yield number(found)
+        elif len(whole) == 2 and whole[1] - whole[0] < MAX_RANGE:
+            yield from map(number, range(whole[0], whole[1] + 1))
+        else:
             raise AkaikeError(
-                f'"{text}" is in quotes. A column\'s name takes back-ticks or nothing: `{text}`.'
+                '%in% takes numbers, or texts in quotes, as in c("bog", "fen"), c(1, 4) or 2010:2015.'
             )
-        case "call", function if function in _STANDS_ALONE:
-            raise AkaikeError(f"{function}() cannot be inside another function or a calculation.")
-        case "call", _:
-            return _call(node, resolve, depth)
-        case _, "(":
-            return value(node.arguments[0], resolve, depth + 1)
-        case _, "==" | "!=" if {side.kind for side in node.arguments} == {"name", "text"}:
-            column, level = sorted(node.arguments, key=lambda side: side.kind)
-            return Expression("operator", node.text, (value(column, resolve), level))
-        case _, sign if sign in ("+", "-", "*", "/", "^", *COMPARISONS):
-            sides = tuple(value(side, resolve, depth + 1) for side in node.arguments)
-            return Expression("operator", sign, sides)
-    raise AkaikeError(
-        f"'{node.text}' cannot be part of a calculation, which takes + - * / ^ and comparisons."
-    )
 
 
-def _call(node: Expression, resolve: Resolver, depth: int) -> Expression:
+def _call(node: Expression, scope: Scope, depth: int) -> Expression:
     function = node.text
-    given = _arguments_by_name(node)
-    subject = given[_ARGUMENTS[function][0]]
-    if function == "factor" and subject.kind != "name":
-        raise AkaikeError("factor() takes the name of one column.")
-    subject = value(subject, resolve, depth + 1)
-    return Expression("call", function, (subject, *map(number, _options(function, given))))
-
-
-def _options(function: str, given: dict[str, Expression]) -> tuple[float, ...]:
-    match function:
-        case "s":
-            return (_whole_number(function, "k", given, DEFAULT_BASIS_SIZE, range(3, MAX_BASIS_SIZE + 1)),)
-        case "poly":
-            degree = _whole_number(function, "degree", given, 1, range(1, MAX_DEGREE + 1))
-            return degree, _flag(function, "raw", given, 0)
-        case "scale":
-            flags = _flag(function, "center", given, 1), _flag(function, "scale", given, 1)
-            return () if all(flags) else flags
-        case "log" if base := given.get("base"):
-            if base.kind != "number" or float(base.text) in (0, 1):
-                raise AkaikeError("the base of log() must be a positive number other than 1.")
-            return (float(base.text),)
-    return ()
-
-
-def _arguments_by_name(node: Expression) -> dict[str, Expression]:
-    names = _ARGUMENTS.get(node.text)
-    if names is None:
-        raise AkaikeError(_unknown_function(node.text))
-    pairs = [argument.arguments for argument in node.arguments if is_operation(argument, "=")]
-    given = {name.text: argument for name, argument in pairs}
-    unnamed = [argument for argument in node.arguments if not is_operation(argument, "=")]
-    if node.text == "s" and len(unnamed) > 1:
-        raise AkaikeError("s() smooths one column. Write s(x) + s(z) for two, or s(x, k = 5) for its size.")
-    given |= dict(zip([name for name in names if name not in given], unnamed, strict=False))
-    if len(given) != len(node.arguments) or names[0] not in given or not set(given) <= set(names):
-        others = [f"'{name}'" for name in given if name not in names]
-        raise AkaikeError(
-            f"{node.text}() takes {listed(['one value', *names[1:]])}"
-            + (f", and no {listed(others)}." if others else ", and nothing more.")
-            + " Give the order of the levels under `levels`." * (node.text == "factor")
-        )
-    return given
-
-
-def _unknown_function(function: str) -> str:
-    if function == "cbind":
-        return "cbind() belongs on the left of '~', as cbind(successes, failures)."
-    known = listed([f"{name}()" for name in (*_ARGUMENTS, "cbind")], most=20)
-    advice = _INSTEAD.get(function, f"It can call {known}. Put anything else in a column of the data.")
-    return f"a formula cannot call {function}(). {advice}"
-
-
-def _whole_number(
-    function: str, name: str, given: dict[str, Expression], default: int, allowed: range
-) -> int:
-    node = given.get(name, number(default))
-    if node.kind != "number" or float(node.text) not in allowed:
-        raise AkaikeError(
-            f"{name} in {function}() must be a whole number from {allowed[0]} to {allowed[-1]}."
-        )
-    return int(node.text)
-
-
-def _flag(function: str, name: str, given: dict[str, Expression], default: int) -> int:
-    if name not in given:
-        return default
-    if given[name].text not in _FLAGS:
-        raise AkaikeError(f"{name} in {function}() must be TRUE or FALSE.")
-    return _FLAGS[given[name].text]
+    if function in OF_ANY_NUMBER:
+        if len(node.arguments) < 2 or any(is_operation(item, "=") for item in node.arguments):
+            raise AkaikeError(f"{function}() takes two or more values, and nothing else.")
+        return replace(node, arguments=tuple(value(item, scope, depth + 1) for item in node.arguments))
+    given = arguments_by_name(node)
+    first, *others = given.values()
+    if function == "as.Date":  # dates are read as dates anyway
+        return any_value(first, scope, depth + 1)
+    subject = (any_value if function in ("I", "is.na") else value)(first, scope, depth + 1)
+    if function == "ifelse":
+        return replace(node, arguments=(subject, *(any_value(item, scope, depth + 1) for item in others)))
+    return replace(node, arguments=(subject, *map(number, options(function, given))))

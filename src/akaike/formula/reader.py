@@ -1,25 +1,28 @@
 """Turns the text of a dataset's formulas into `Formula` records."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from akaike.errors import AkaikeError
 from akaike.formula.algebra import Expander
-from akaike.formula.functions import Resolver, value, variable
+from akaike.formula.functions import value, variable
+from akaike.formula.scope import Scope
 from akaike.formula.structure import Expression, Formula, RandomTerm, Term
-from akaike.formula.syntax import DOT, is_operation, parse_tree, walk
+from akaike.formula.syntax import DOT, is_operation, number, parse_tree, walk
 
 _Item = Expression | RandomTerm
 _Others = Callable[[set[str]], Iterable[str]]
 _Dot = Callable[[], Sequence[Term]]
 
+_RANDOM_BASIS = Expression("operator", "=", (Expression("name", "bs"), Expression("text", "re")))
+
 
 class FormulaReader:
     """One reader serves a whole dataset, so that `a:b` and `b:a` are one term in all its models."""
 
-    def __init__(self, resolve: Resolver = str, others: _Others = lambda taken: ()) -> None:
+    def __init__(self, scope: Scope | None = None, others: _Others = lambda taken: ()) -> None:
         """`others` gives the columns that `.` stands for, given those that have another part to play."""
-        self._resolve = resolve
+        self.scope = scope or Scope()
         self._others = others
         self._items: list[_Item] = []
         self._bits: dict[_Item, int] = {}
@@ -50,28 +53,33 @@ class FormulaReader:
         """The fixed terms in a piece of a formula, such as `a:b`."""
         return self._right_side(parse_tree(text), _refuse_dot).terms
 
+    def expression(self, text: str | Expression, bound: Collection[str] = ()) -> Expression:
+        """A calculation that gives a number, from its text or its tree. Names in `bound` are not columns."""
+        return value(parse_tree(text) if isinstance(text, str) else text, replace(self.scope, bound=bound))
+
     def _response(self, node: Expression) -> tuple[Expression, Expression | None]:
         if not node.calls("cbind"):
-            response = variable(node, self._resolve)
+            response = variable(node, self.scope)
             if any(map(response.calls, ("s", "poly", "offset"))):
                 raise AkaikeError(f"{response.text}() cannot be the response.")
             return response, None
         if len(node.arguments) != 2:
             raise AkaikeError("cbind() takes two values: cbind(successes, failures).")
         sides = [side.arguments[1] if is_operation(side, "=") else side for side in node.arguments]
-        successes, failures = (value(side, self._resolve) for side in sides)
+        successes, failures = (value(side, self.scope) for side in sides)
         if not successes.columns:
             raise AkaikeError("the successes in cbind() must use a column of the data.")
         return successes, failures
 
     def _other_columns(self, left: Expression, right: Expression) -> list[Term]:
         offsets = [node for node in walk(right) if node.calls("offset")]
-        groups = [node.arguments[1] for node in walk(right) if is_operation(node, "|", "||")]
-        names = [
-            node.text for tree in (left, *offsets, *groups) for node in walk(tree) if node.kind == "name"
-        ]
-        others = self._others(set(map(self._resolve, names)))
-        return [Term((Expression("name", self._resolve(name)),)) for name in others]
+        bars = [_as_random(node).arguments[0] for node in walk(right) if is_operation(_as_random(node), "(")]
+        groups = [bar.arguments[1] for bar in bars if is_operation(bar, "|", "||")]
+        nodes = [node for tree in (left, *offsets, *groups) for node in walk(tree)]
+        options = {id(node.arguments[0]) for node in nodes if is_operation(node, "=")}
+        names = [node.text for node in nodes if node.kind == "name" and id(node) not in options]
+        others = self._others({column for name in names for column in self.scope.meaning(name).columns})
+        return [Term((self.scope.column(name),)) for name in others]
 
     def _right_side(self, node: Expression, dot: _Dot) -> Formula:
         expansion = Expander(lambda leaf: self._leaf(leaf, dot)).expand(node)
@@ -96,6 +104,7 @@ class FormulaReader:
         )
 
     def _leaf(self, node: Expression, dot: _Dot) -> list[int]:
+        node = _as_random(node)
         if node is DOT:
             return [sum(map(self._bit, term.variables)) for term in dot()]
         if is_operation(node, "("):
@@ -109,17 +118,17 @@ class FormulaReader:
             raise AkaikeError("there is a '~' too many.")
         if node.kind == "operator":
             raise AkaikeError(f"a comparison goes inside I(), as in I(x {node.text} 0).")
-        return [self._bit(variable(node, self._resolve))]
+        return [self._bit(variable(node, self.scope))]
 
     def _random_terms(self, bar: Expression) -> Iterator[RandomTerm]:
         effects, grouping = (self._right_side(side, _refuse_dot) for side in bar.arguments)
         if effects.random or effects.offsets or any(part.calls("s") for part in effects.predictors):
             raise AkaikeError("the left of '|' takes 1 or columns, as in (1 | site) or (year | site).")
-        names = [part.arguments[0] if part.calls("factor") else part for part in grouping.predictors]
+        names = list(map(_without_factor, grouping.predictors))
         if not names or grouping.random or grouping.offsets or any(name.kind != "name" for name in names):
             raise AkaikeError("the right of '|' takes columns, as in (1 | site) or (1 | site/plot).")
         for term in grouping.terms:
-            columns = [Expression("name", name) for name in term.columns]
+            columns = dict.fromkeys(map(_without_factor, term.variables))
             group = Term(tuple(sorted(columns, key=self._bit)))
             if bar.text == "|":
                 yield RandomTerm(group, effects.intercept, effects.terms)
@@ -139,6 +148,21 @@ class FormulaReader:
             lowest = bits & -bits
             yield self._items[lowest.bit_length() - 1]
             bits ^= lowest
+
+
+def _without_factor(part: Expression) -> Expression:
+    return part.arguments[0] if part.calls("factor") else part
+
+
+def _as_random(node: Expression) -> Expression:
+    """mgcv's `s(site, bs = "re")` is `(1 | site)`, and `s(x, site, bs = "re")` is `(0 + x | site)`."""
+    if not node.calls("s") or _RANDOM_BASIS not in node.arguments:
+        return node
+    columns = [argument for argument in node.arguments if argument != _RANDOM_BASIS]
+    if len(columns) not in (1, 2) or any(is_operation(column, "=") for column in columns):
+        raise AkaikeError('write s(..., bs = "re") as a random effect, as in (1 | site) or (0 + x | site).')
+    effects = Expression("operator", "+", (number(0), columns[0])) if columns[1:] else number(1)
+    return Expression("operator", "(", (Expression("operator", "|", (effects, columns[-1])),))
 
 
 def _refuse_dot() -> Sequence[Term]:

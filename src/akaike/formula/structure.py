@@ -1,22 +1,24 @@
 """A parsed formula."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 PLAIN_NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
 DEFAULT_BASIS_SIZE = 10
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-SIGN_PRECEDENCE = 9
+LOGIC = ("&", "|", "!")
+PREFIX_PRECEDENCE = {"~": 2, "!": 4, "+": 10, "-": 10}
 PRECEDENCE = {
     "~": 1,
     **dict.fromkeys(("|", "||"), 2),
-    **dict.fromkeys(COMPARISONS, 4),
-    **dict.fromkeys("+-", 5),
-    **dict.fromkeys("*/", 6),
-    "%in%": 7,
-    ":": 8,
-    "^": 10,
+    **dict.fromkeys(("&", "&&"), 3),
+    **dict.fromkeys(COMPARISONS, 5),
+    **dict.fromkeys("+-", 6),
+    **dict.fromkeys("*/", 7),
+    "%in%": 8,
+    ":": 9,
+    "^": 11,
 }
 
 
@@ -37,13 +39,14 @@ class Expression:
     `log(x, base)` and `scale(x, center, scale)` carry theirs unless they are the defaults. TRUE is 1.
     """
 
-    kind: Literal["name", "number", "text", "call", "operator"]
+    kind: Literal["name", "number", "constant", "text", "call", "operator"]
     text: str  # the column, the number, the function or the operator
     arguments: tuple["Expression", ...] = ()
+    is_computed: bool = field(default=False, compare=False)  # a column that is named by its own definition
 
     def __str__(self) -> str:
         match self.kind:
-            case "name":
+            case "name" if not self.is_computed:
                 return spelled(self.text)
             case "text":
                 return quoted(self.text, '"')
@@ -82,7 +85,7 @@ class Expression:
         return left._bracketed_below(rank + (self.text == "^")) + sign + right._bracketed_below(rank + 1)
 
     def _precedence(self) -> int:
-        return SIGN_PRECEDENCE if len(self.arguments) == 1 else PRECEDENCE[self.text]
+        return (PREFIX_PRECEDENCE if len(self.arguments) == 1 else PRECEDENCE)[self.text]
 
     def _bracketed_below(self, rank: int) -> str:
         return f"({self})" if self.kind == "operator" and self._precedence() < rank else str(self)

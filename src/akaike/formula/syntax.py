@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
 from akaike.errors import AkaikeError
-from akaike.formula.structure import PLAIN_NAME, PRECEDENCE, SIGN_PRECEDENCE, Expression
+from akaike.formula.structure import PLAIN_NAME, PRECEDENCE, PREFIX_PRECEDENCE, Expression
 
 MAX_LENGTH = 20_000
 MAX_NESTING = 100
@@ -17,8 +17,8 @@ _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?L?)
     |(?P<name>{PLAIN_NAME})
     |(?P<ticked>`(?:[^`\\]|\\.)+`)
-    |(?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-    |(?P<sign>\*\*|\|\||%in%|[=!<>]=|\S)""",
+    |(?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\u201c[^\u201d]*\u201d)
+    |(?P<sign>\*\*|\|\||&&|%in%|[=!<>]=|\S)""",
     re.VERBOSE | re.DOTALL,
 )
 _SAME_SIGNS = {
@@ -34,7 +34,10 @@ _SAME_SIGNS = {
 _HINTS = {
     "$": "Name the column alone, without the table and '$'.",
     "`": "A back-tick needs its partner.",
-    "=": "Write the response, then '~', then the predictors.",
+    "=": "Write the response, then '~', then the predictors. To compare two values, write '=='.",
+    "and": "Write '&'.",
+    "or": "Write '|'.",
+    "in": 'Write %in%, as in habitat %in% c("bog", "fen").',
     ")": "Check that the brackets are in pairs and that no term is missing.",
 }
 _GENERAL_HINT = "Join terms with '+', and put back-ticks around a name with spaces or signs: `body mass`."
@@ -122,9 +125,8 @@ class _Parser:
                 return Expression("call", function, self.arguments(function, depth))
             case (("name" | "ticked"), name):
                 return Expression("name", name)
-            case "sign", ("+" | "-" | "~") as sign:
-                rank = PRECEDENCE["~"] + 1 if sign == "~" else SIGN_PRECEDENCE
-                return Expression("operator", sign, (self.expression(rank, depth),))
+            case "sign", sign if sign in PREFIX_PRECEDENCE:
+                return Expression("operator", sign, (self.expression(PREFIX_PRECEDENCE[sign], depth),))
             case "sign", "(":
                 inside = self.expression(0, depth)
                 self.close()

@@ -1,9 +1,13 @@
 """What ingest hands on: one model frame for each analysis."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from akaike.formula.spec import Constraints, ModelSpec
+from akaike.formula.structure import Expression
 from akaike.frame.table import Column, Table
+
+Key = tuple[tuple[str, str], ...]  # of a join: each column's name in the data, and in the joined table
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,43 @@ class ColumnSummary:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One stage in the flow of rows."""
+
+    kind: Literal[
+        "read",
+        "unmatched",
+        "matched",
+        "gathered",
+        "filtered",
+        "undecided",
+        "uncounted",
+        "repeated",
+        "chosen",
+        "incomplete",
+        "no trials",
+    ]
+    rows: int  # that are left after it
+    subject: str = ""  # the joined file, the number of gathered columns, the filter, or the level of `by`
+    detail: str = ""  # the key of a match, or where the lost rows are
+
+
+@dataclass(frozen=True)
 class DataSummary:
-    files: tuple[SourceFile, ...]
-    rows_read: int
+    files: tuple[SourceFile, ...]  # the data, and then the joined tables
+    rows_read: int  # those used and those lost; rows that `filter` or `by` set aside are neither
     rows_used: int
     columns: tuple[ColumnSummary, ...]
     notes: tuple[str, ...]  # sentences: an ID as a predictor, a coded factor, a costly column
+    flow: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How the data were prepared, so that rows to predict can be prepared alike."""
+
+    keys: tuple[Key, ...] = ()  # one for each joined table
+    definitions: dict[str, Expression] = field(default_factory=dict)  # of derived columns, in their order
 
 
 @dataclass(frozen=True)
@@ -60,3 +95,5 @@ class Frame:
     strata: dict[str, Column] = field(default_factory=dict)  # of `leave_out`, on the rows of `table`
     sampling: Sampling = field(default_factory=Sampling)  # on the rows of `table`
     texts: dict[str, str] = field(default_factory=dict)  # the files that models name, such as a tree
+    prepared: dict[str, Column] = field(default_factory=dict)  # keys, gathered and derived columns; likewise
+    recipe: Recipe = field(default_factory=Recipe)

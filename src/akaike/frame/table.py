@@ -1,6 +1,6 @@
 """A table with typed columns, which remembers where each row came from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -10,6 +10,7 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.errors import listed
 from akaike.parallel import in_parallel
 
+_EPOCH = datetime(1970, 1, 1)
 _LONG = 200_000  # rows, from which copying mostly waits for memory
 
 
@@ -39,6 +40,29 @@ class Column:
             codes=None if self.codes is None else self.codes[rows],
         )
 
+    def repeated(self, count: int) -> "Column":
+        """A constant, once for each row."""
+        return replace(
+            self,
+            values=None if self.values is None else np.full(count, self.values),
+            codes=None if self.codes is None else np.full(count, self.codes),
+        )
+
+    def texts(self) -> list[str]:
+        """Each row's level, date or number; empty where it is missing."""
+        factor = self.as_factor()
+        assert factor.codes is not None
+        return list(map((*factor.levels, "").__getitem__, factor.codes.tolist()))
+
+    def as_factor(self) -> "Column":
+        """Numbers and dates become levels, in their own order."""
+        if self.values is None or self.codes is not None:
+            return Column("factor", None, self.codes, self.levels)
+        distinct = np.unique(self.values[~self.is_missing])
+        spell = date_text if self.kind == "date" else lambda value: f"{value + 0.0!r}".removesuffix(".0")
+        codes = np.where(self.is_missing, -1, np.searchsorted(distinct, self.values))
+        return Column("factor", None, codes, tuple(map(spell, distinct.tolist())))
+
     def without_unused_levels(self) -> "Column":
         if self.codes is None:
             return self
@@ -55,6 +79,7 @@ class Table:
     lines: Ints  # each row's line in its file, or its position from 1 in a DataFrame
     file_codes: Ints  # each row's index into `files`
     files: tuple[str, ...] = ()  # as the config spells them; empty for a DataFrame
+    typed: dict[str, Column] = field(default_factory=dict)  # of rows to predict: their own cells, as levels
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -63,19 +88,31 @@ class Table:
         threads = 2 if len(rows) > _LONG else 1
         taken = in_parallel(lambda column: column.take(rows), list(self.columns.values()), threads)
         columns = dict(zip(self.columns, taken, strict=True))
-        return Table(columns, self.lines[rows], self.file_codes[rows], self.files)
+        typed = {name: column.take(rows) for name, column in self.typed.items()}
+        return Table(columns, self.lines[rows], self.file_codes[rows], self.files, typed)
+
+    def without_empty_files(self) -> "Table":
+        if len(self.files) < 2:
+            return self
+        files = Column("factor", None, self.file_codes, self.files).without_unused_levels()
+        assert files.codes is not None
+        return replace(self, file_codes=files.codes, files=files.levels)
 
     def locate(self, rows: Ints | Bools) -> str:
         """Where a user finds these rows: `plots.csv, lines 4, 9 and 12`."""
         lines, codes = self.lines[rows], self.file_codes[rows]
         places = []
         for code in np.unique(codes):
-            found = lines[codes == code].tolist()
+            found = list(dict.fromkeys(lines[codes == code].tolist()))  # gathered rows share a line
             unit = f"{self.files[code]}, line" if self.files else "row"
             places.append(f"{unit}{'s' * (len(found) > 1)} {listed(found)}")
         return "; ".join(places)
 
 
+def days_of(moment: datetime) -> float:
+    return (moment - _EPOCH) / timedelta(days=1)
+
+
 def date_text(days: float) -> str:
     """`2024-03-01`, with the time of day if there is one."""
-    return str(datetime(1970, 1, 1) + timedelta(seconds=round(days * 86_400))).removesuffix(" 00:00:00")
+    return str(_EPOCH + timedelta(seconds=round(days * 86_400))).removesuffix(" 00:00:00")

@@ -1,35 +1,13 @@
 """Evaluates a formula's expressions on a table. Ingest has already refused what cannot be evaluated."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 
 import numpy as np
 
 from akaike.arrays import Floats
-from akaike.formula.structure import COMPARISONS, Expression
+from akaike.formula.structure import Expression
+from akaike.frame.evaluation import Evaluator
 from akaike.frame.table import Column, Table
-
-_FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
-    "I": np.asarray,
-    "log": np.log,
-    "log10": np.log10,
-    "log1p": np.log1p,
-    "sqrt": np.sqrt,
-    "exp": np.exp,
-    "s": np.asarray,  # the values to be smoothed
-}
-_OPERATORS: dict[str, np.ufunc] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.divide,
-    "^": np.power,
-    "==": np.equal,
-    "!=": np.not_equal,
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-}
 
 
 def is_factor(expression: Expression, table: Table) -> bool:
@@ -55,44 +33,21 @@ def numbers(expression: Expression, table: Table, fitted: Table) -> Floats:
         return _orthogonal_polynomials(values, _vector(subject, fitted, fitted), int(degree.text))
 
 
+def evaluate(
+    expression: Expression,
+    bound: Mapping[str, Floats],
+    table: Table | None = None,
+    fitted: Table | None = None,
+) -> Floats:
+    """The names in `bound` stand for arrays that broadcast with the rows: models by rows, say."""
+    given = {name: Column("number", np.asarray(values)) for name, values in bound.items()}
+    columns = given if table is None else table.columns | given
+    return Evaluator(columns, None if fitted is None else fitted.columns).numbers(expression)
+
+
 def _vector(expression: Expression, table: Table, fitted: Table) -> Floats:
-    if expression.kind == "name":
-        values = table.columns[expression.text].values
-        assert values is not None
-        return values
-    if expression.kind == "number":
-        return np.full(len(table), float(expression.text))
-    if expression.kind == "operator":
-        return _operation(expression, table, fitted)
-    subject, *options = expression.arguments
-    values = _vector(subject, table, fitted)
-    if expression.calls("scale"):
-        known = values if table is fitted else _vector(subject, fitted, fitted)
-        return _scaled(values, known, *(option.text == "1" for option in options))
-    values = _FUNCTIONS[expression.text](values)
-    return values / np.log(float(options[0].text)) if expression.calls("log") and options else values
-
-
-def _operation(expression: Expression, table: Table, fitted: Table) -> Floats:
-    if expression.arguments[-1].kind == "text":
-        column = factor(expression, table)
-        assert column.codes is not None
-        level = expression.arguments[-1].text
-        matches = [(level == other) == (expression.text == "==") for other in column.levels]
-        return np.array([*matches, np.nan], dtype=np.float64)[column.codes]
-    sides = [_vector(side, table, fitted) for side in expression.arguments]
-    if len(sides) == 1:
-        return -sides[0] if expression.text == "-" else sides[0]
-    result: Floats = _OPERATORS[expression.text](*sides)
-    if expression.text in (*COMPARISONS, "^"):  # these can turn NaN into a number
-        return np.where(np.isnan(sides[0]) | np.isnan(sides[1]), np.nan, result)
-    return result
-
-
-def _scaled(values: Floats, known: Floats, center: bool = True, scale: bool = True) -> Floats:
-    middle = known.mean() if center else 0.0
-    spread = np.sqrt(np.square(known - middle).sum() / max(len(known) - 1, 1)) if scale else 1.0
-    return np.asarray((values - middle) / spread)
+    values = Evaluator(table.columns, fitted.columns).numbers(expression)
+    return values if values.ndim else np.full(len(table), values)
 
 
 def _orthogonal_polynomials(values: Floats, known: Floats, degree: int) -> Floats:

@@ -1,24 +1,30 @@
 """Makes a dataset's model frames from its stacked sheets, reading each column once."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from akaike.arrays import Bools, Ints
+from akaike.arrays import Ints
 from akaike.config.problems import Problems, shown
 from akaike.config.settings import Settings
-from akaike.errors import AkaikeError, listed
+from akaike.errors import AkaikeError, suggestion
+from akaike.formula.scope import Scope
 from akaike.formula.spec import Constraints, ModelSpec, Use, Variable
-from akaike.frame.records import DataSummary, Frame, Sampling, SourceFile
+from akaike.frame.records import DataSummary, Frame, Recipe, Sampling, SourceFile, Step
 from akaike.frame.table import Column, Table
 from akaike.ingest import summary
-from akaike.ingest.columns.kinds import read_column
 from akaike.ingest.names import Names
+from akaike.ingest.preparation.derive import derived, with_fixed_scales
+from akaike.ingest.preparation.prepared import cells_at
+from akaike.ingest.preparation.steps import Preparation
 from akaike.ingest.sampling import USUAL_LEVELS, SamplingReader, sampled_on
-from akaike.ingest.sources.sheet import Stack
+from akaike.ingest.sources.sheet import Sheet, Stack
 from akaike.ingest.specs import SpecReader
 from akaike.ingest.totals import refuse_labelled_totals, refuse_unlabelled_totals
+from akaike.ingest.usable import usable_rows
 from akaike.ingest.uses import column_uses, variables
 from akaike.ingest.validation import check_variables
 
@@ -34,25 +40,35 @@ class _Models:
     used: list[Variable]
     table: Table
     sampling: Sampling
+    recipe: Recipe
 
 
 class Dataset:
-    def __init__(self, stack: Stack, settings: Settings) -> None:
+    def __init__(self, stack: Stack, joins: Sequence[Sheet], settings: Settings) -> None:
         if not len(stack.rows):
             raise AkaikeError(f"There are no rows of data in {stack.title}.")
-        self.stack = Stack([sheet for sheet in stack.sheets if len(sheet.lines)])
         self.settings = settings
-        self.names = Names(self.stack, settings)
         self.files = tuple(
             SourceFile(sheet.path, sheet.sha256, len(sheet.lines), ", ".join(sheet.read_as))
-            for sheet in stack.sheets
+            for sheet in (*stack.sheets, *joins)
             if sheet.path
         )
-        self._columns: dict[tuple[str, Use], Column] = {}
+        stack = Stack([sheet for sheet in stack.sheets if len(sheet.lines)])
         self._problems = Problems()  # those that spoil every analysis
-        self._levels = self._listed_levels()
+        try:
+            self.preparation = Preparation(stack, joins, settings)
+        except AkaikeError as error:
+            self._problems.found += error.problems
+            SpecReader(settings, None, None, self._problems).read()
+            self._problems.raise_any()
+        self.table = self.preparation.table
+        self.names = Names(self.table)
+        for name in settings.levels:
+            if not self.table.header.find(name):
+                self._problems.add(f"In `levels`: {self.table.not_found(name)}")
         self._strata = SamplingReader(self.names, self._column, settings, self._problems).strata()
-        for sheet in self.stack.sheets if self.files else ():
+        kept = cells_at(stack, self.preparation.origins if settings.filter or joins else None).stack
+        for sheet in kept.sheets if stack.rows.files else ():
             with self._problems.gathered():
                 refuse_labelled_totals(sheet)
 
@@ -76,20 +92,8 @@ class Dataset:
             raise errors[0]
         return frames
 
-    def _listed_levels(self) -> dict[int, tuple[str, ...]]:
-        levels: dict[int, tuple[str, ...]] = {}
-        for name, listed_levels in self.settings.levels.items():
-            if found := self.names.sheet.header.find(name):
-                levels |= dict.fromkeys(found, listed_levels)
-            else:
-                self._problems.add(f"In `levels`: {self.names.sheet.not_found(name)}")
-        return levels
-
     def _column(self, name: str, use: Use) -> Column:
-        if (name, use) not in self._columns:
-            levels = self._levels.get(self.names.sheet.index(name))
-            self._columns[name, use] = read_column(self.stack, name, use, levels, self.settings)
-        return self._columns[name, use]
+        return self.table.column(name, use, self.table.listed_levels(name))
 
     def _subsets(self) -> dict[str | None, Ints | None]:
         if self.settings.by is None:
@@ -107,43 +111,78 @@ class Dataset:
         problems.found += self._problems.found
         reader = SpecReader(self.settings, self.names, response, problems)
         specs, constraints = reader.read()
-        used, columns = variables(specs), {}
+        used, columns, scope = variables(specs), {}, reader.reader.scope
+        recipe = self.preparation.recipe
         for name, use in column_uses(used).items():
-            if name not in reader.unknown:
+            sources = scope.computed[name].columns if name in scope.computed else [name]
+            if reader.unknown.keys().isdisjoint(sources):
                 with problems.gathered():
-                    columns[name] = self._column(name, use)
+                    columns[name] = self._model_column(name, use, scope, recipe)
         sampling = SamplingReader(self.names, self._column, self.settings, problems).sampling(used)
         problems.raise_any()
-        table = replace(self.stack.rows, columns=columns)
-        refuse_unlabelled_totals(table)
-        return _Models(specs, constraints, used, table, sampling)
+        table = replace(self.table.rows, columns=columns)
+        if not (self.settings.gather or self.settings.frequencies):
+            refuse_unlabelled_totals(table.without_empty_files())
+        return _Models(specs, constraints, used, table, sampling, recipe)
+
+    def _model_column(self, name: str, use: Use, scope: Scope, recipe: Recipe) -> Column:
+        """What a formula works out beforehand is added to the recipe."""
+        reference = scope.references.get(name)
+        use = use if reference is None else use | Use.LEVELS
+        if name in scope.computed:
+            recipe.definitions[name] = with_fixed_scales(scope.computed[name], self.table)
+            column = derived(self.table, name, recipe.definitions[name]).column(name, use)
+        else:
+            column = self._column(name, use)
+        return column if reference is None else _with_reference(name, column, reference, Use.NUMBERS in use)
 
     def _frame(self, models: _Models, level: str | None, rows: Ints | None) -> Frame:
         read = models.table if rows is None else models.table.take(rows)
         gaps = {name: gap for name, column in read.columns.items() if (gap := column.is_missing).any()}
-        complete = _complete_rows(read, gaps)
-        kept = _with_rows(read, complete)
+        usable, steps = usable_rows(read, gaps, models.specs)
+        kept = _with_rows(read, usable)
         check_variables(models.used, kept)
-        headers = {name: self.names.header(name) for name in kept.columns}
+        chosen = usable if rows is None else rows if usable is None else rows[usable]
+        headers = {name: self.names.header(name) if self.names.has(name) else name for name in kept.columns}
         columns = summary.column_summaries(models.used, headers, read, kept, gaps)
-        notes = (*summary.notes(models.used, columns, kept, len(read)), *self._notes_on_by)
-        described = DataSummary(self.files, len(read), len(kept), columns, notes)
-        strata = self._strata_of(rows, complete)
-        chosen = complete if rows is None else rows if complete is None else rows[complete]
-        sampling = sampled_on(models.sampling, chosen, self.settings)
-        return Frame(kept, models.specs, models.constraints, described, None, level, strata, sampling)
+        notes = summary.notes(models.used, columns, kept, len(read))
+        of_level = [Step("chosen", len(read), f"{self.settings.by} is {level}")] * (level is not None)
+        described = DataSummary(
+            self.files,
+            len(read) + (self.preparation.lost if level is None else 0),
+            len(kept),
+            columns,
+            (*self.preparation.notes, *notes, *self._notes_on_by),
+            (*self.preparation.flow, *of_level, *steps),
+        )
+        strata = _on_rows(self._strata, chosen)
+        allowed = USUAL_LEVELS if self.settings.leave_out is None else range(2, len(self.table) + 1)
+        return Frame(
+            kept,
+            models.specs,
+            models.constraints,
+            described,
+            level=level,
+            strata={name: column for name, column in strata.items() if len(column.levels) in allowed},
+            sampling=sampled_on(models.sampling, chosen, self.settings),
+            prepared=_on_rows(self._made_columns, chosen),
+            recipe=models.recipe,
+        )
 
-    def _strata_of(self, rows: Ints | None, complete: Ints | None) -> dict[str, Column]:
-        table = replace(self.stack.rows, columns=self._strata)
-        strata = _with_rows(_with_rows(table, rows), complete).columns if self._strata else {}
-        allowed = USUAL_LEVELS if self.settings.leave_out is None else range(2, len(table) + 1)
-        return {name: column for name, column in strata.items() if len(column.levels) in allowed}
+    @cached_property
+    def _made_columns(self) -> dict[str, Column]:
+        columns = {}
+        for name in self.preparation.made:
+            with suppress(AkaikeError):  # a fault in a column that no model uses
+                is_label = name not in self.settings.derive and name != self.settings.gather.get("values")
+                columns[name] = self.table.as_labels(name) if is_label else self._column(name, Use.AS_IT_IS)
+        return columns
 
     @cached_property
     def _notes_on_by(self) -> list[str]:
         by = self.settings.by
         if by is not None and (gap := self._column(by, Use.LEVELS).is_missing).any():
-            return [f"Rows with no {shown(by)} are in no analysis: {self.stack.rows.locate(gap)}."]
+            return [f"Rows with no {shown(by)} are in no analysis: {self.table.rows.locate(gap)}."]
         return []
 
 
@@ -155,23 +194,23 @@ def _check_count(analyses: int) -> None:
         )
 
 
-def _complete_rows(read: Table, gaps: dict[str, Bools]) -> Ints | None:
-    """None for all of them."""
-    if not gaps:
-        return None
-    rows = np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))
-    if not len(rows):
-        worst = sorted(gaps, key=lambda name: -gaps[name].sum())
-        counts = listed(f"{shown(name)} in {gaps[name].sum():,}" for name in worst)
-        raise AkaikeError(
-            f"None of the {len(read):,} rows has a value in every column that the models use. "
-            f"Missing are {counts}. Take the emptiest column out of the formulas."
-        )
-    return rows
+def _with_reference(name: str, column: Column, level: str, keeps_values: bool) -> Column:
+    assert column.codes is not None
+    if level not in column.levels:
+        advice = suggestion(level, column.levels)
+        raise AkaikeError(f"In relevel(), column {shown(name)} has no level {shown(level)}. {advice}")
+    first = column.levels.index(level)
+    codes = np.where(column.codes == first, 0, column.codes + ((column.codes >= 0) & (column.codes < first)))
+    column = replace(column, codes=codes, levels=(level, *column.levels[:first], *column.levels[first + 1 :]))
+    return column if keeps_values else column.as_factor()
+
+
+def _on_rows(columns: dict[str, Column], rows: Ints | None) -> dict[str, Column]:
+    return {
+        name: (c if rows is None else c.take(rows)).without_unused_levels() for name, c in columns.items()
+    }
 
 
 def _with_rows(table: Table, rows: Ints | None) -> Table:
     table = table if rows is None else table.take(rows)
-    return replace(
-        table, columns={name: column.without_unused_levels() for name, column in table.columns.items()}
-    )
+    return replace(table, columns=_on_rows(table.columns, None))

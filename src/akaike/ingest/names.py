@@ -9,8 +9,9 @@ import numpy as np
 
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
+from akaike.formula.spec import Use
 from akaike.formula.syntax import is_operation, parse_tree, walk
-from akaike.ingest.sources.sheet import Sheet, Stack
+from akaike.ingest.preparation.prepared import Prepared
 
 PLACEHOLDER = "response"
 
@@ -21,9 +22,14 @@ _LONG = 20_000
 
 
 def typed_names(settings: Settings) -> set[str]:
-    """The names in the formulas, which show where a file's header is."""
-    names = {*settings.responses, *filter(None, [settings.by])}
-    for text in {model.formula for model in settings.models}:
+    """The names in the formulas and the preparation, which show where a file's header is."""
+    names = {
+        *settings.responses,
+        *filter(None, [settings.by, settings.frequencies]),
+        *settings.gather.get("columns", ()),
+    }
+    texts = {*(model.formula for model in settings.models), *settings.derive.values(), settings.filter or ""}
+    for text in texts:
         with suppress(AkaikeError):
             nodes = list(walk(parse_tree(text)))
             options = {id(side) for node in nodes if is_operation(node, "=") for side in node.arguments}
@@ -38,53 +44,62 @@ def typed_names(settings: Settings) -> set[str]:
 class Names:
     """Gives each column one name throughout a dataset: the first that the user typed for it."""
 
-    def __init__(self, stack: Stack, settings: Settings) -> None:
-        self.stack = stack
-        self.sheet = stack.sheets[0]
+    def __init__(self, table: Prepared) -> None:
+        self.table = table
         self.chosen: dict[int, str] = {}
-        fanned_out = [*settings.responses, *filter(None, [settings.by])]
-        self.reserved = {index for name in fanned_out for index in self.sheet.header.find(name)}
+        fanned_out = [
+            *table.settings.responses,
+            *filter(None, [table.settings.by, table.settings.frequencies]),
+        ]
+        self.reserved = {index for name in fanned_out for index in table.header.find(name)}
 
     def resolve(self, name: str) -> str:
-        return self.chosen.setdefault(self.sheet.index(name), name)
+        return self.chosen.setdefault(self.table.index(name), name)
 
     @property
     def headers(self) -> tuple[str, ...]:
-        return self.sheet.header.names
+        return self.table.header.names
 
     def has(self, name: str) -> bool:
-        return len(self.sheet.header.find(name)) == 1
+        return len(self.table.header.find(name)) == 1
 
     def may_repeat(self, name: str) -> bool:
         """False for a long column that only names its rows, which a sample shows without reading it all."""
-        count = len(self.sheet.lines)
+        count = len(self.table)
         if count < _LONG:
             return True
         size = 5 * math.isqrt(count)  # even with two rows a level, a dozen pairs are expected
         rows = np.sort(np.random.default_rng(0).choice(count, size, replace=False))
-        return len(np.unique(self.sheet.cells(self.sheet.index(name)).take(rows).as_texts().codes)) < size
+        return len(set(self.table.take(rows).as_typed(name).texts())) < size
 
     def header(self, name: str) -> str:
-        return self.sheet.header.names[self.sheet.index(name)]
+        return self.headers[self.table.index(name)]
 
     def others(self, taken: set[str]) -> Iterator[str]:
         """What `.` stands for."""
-        left_out = self.reserved | {index for name in taken for index in self.sheet.header.find(name)}
-        for index, name in enumerate(self.sheet.header.names):
-            if index not in left_out and not _is_row_names(self.sheet, index) and not self._is_empty(name):
+        left_out = self.reserved | {index for name in taken for index in self.table.header.find(name)}
+        for index, name in enumerate(self.headers):
+            if index not in left_out and not is_row_names(self.table, index) and not self._is_empty(index):
                 yield name
 
-    def _is_empty(self, name: str) -> bool:
-        columns = (sheet.cells(index) for sheet in self.stack.sheets for index in sheet.header.find(name))
-        first_row = np.zeros(1, dtype=np.intp)
-        return all(cells.take(first_row).are_empty().all() and cells.are_empty().all() for cells in columns)
+    def _is_empty(self, index: int) -> bool:
+        name, source = self.headers[index], self.table.sources[index]
+        stacks = (source(name, rows, Use.AS_IT_IS).stack for rows in (np.zeros(1, dtype=np.intp), None))
+        sheets = (sheet for stack in stacks for sheet in stack.sheets)
+        return all(
+            sheet.cells(found).are_empty().all() for sheet in sheets for found in sheet.header.find(name)
+        )
 
 
-def _is_row_names(sheet: Sheet, index: int) -> bool:
-    name = sheet.header.names[index]
-    if index == 0 and name in _ROW_NUMBERS:
-        count = min(len(sheet.lines), _SAMPLE)
-        first = sheet.cells(0).take(np.arange(count)).as_texts()
-        texts = [first.texts[code] for code in first.codes.tolist()]
-        return any(texts == [str(row + start) for row in range(count)] for start in (0, 1))
+def is_row_names(table: Prepared, index: int) -> bool:
+    name = table.header.names[index]
+    if index == 0 and name in _ROW_NUMBERS and len(table.header.find(name)) == 1:
+        first = table.take(np.flatnonzero(table.rows.file_codes[:_SAMPLE] == table.rows.file_codes[0]))
+        texts, lines = first.as_typed(name).texts(), first.rows.lines.tolist()
+        if not all(text.isdecimal() for text in texts):
+            return False
+        # They count the rows, or the lines once some rows are filtered out or gathered.
+        counts = [int(text) - row for row, text in enumerate(texts)]
+        gaps = {line - int(text) for line, text in zip(lines, texts, strict=True)}
+        return set(counts) in ({0}, {1}) or gaps in ({0}, {1}, {2})
     return bool(_ROW_NAMES.fullmatch(name))

@@ -133,8 +133,7 @@ class SamplingReader:
                 yield pair
 
     def _factor(self, name: str) -> Column:
-        column = self.read(name, Use.LEVELS)
-        return Column("factor", None, column.codes, column.levels)
+        return self.read(name, Use.LEVELS).as_factor()
 
     def _number(self, name: str) -> Column:
         column = self.read(name, Use.NUMBERS)

@@ -9,6 +9,7 @@ from akaike.config.problems import Problems, shown
 from akaike.config.settings import Settings
 from akaike.errors import listed, suggestion
 from akaike.formula.reader import FormulaReader
+from akaike.formula.scope import Scope
 from akaike.formula.spec import Constraints, ModelSpec
 from akaike.formula.structure import Term, spelled
 from akaike.ingest.names import PLACEHOLDER, Names
@@ -26,7 +27,8 @@ class SpecReader:
         self, settings: Settings, names: Names | None, response: str | None, problems: Problems
     ) -> None:
         self.settings, self.names, self.response, self.problems = settings, names, response, problems
-        self.reader = FormulaReader(self.resolve, names.others if names else lambda _: ["first", "second"])
+        scope = Scope(self.resolve, frozenset(self.headers))
+        self.reader = FormulaReader(scope, names.others if names else lambda _: ["first", "second"])
         self.unknown: dict[str, list[str]] = defaultdict(list)  # each name, and where it was typed
         self.place = ""
 
@@ -40,12 +42,12 @@ class SpecReader:
         constraints = self._constraints(specs[0]) if is_constrained else None
         for name, places in list(self.unknown.items())[:_MOST_UNKNOWN]:
             assert self.names is not None
-            self.problems.add(f"In {listed(dict.fromkeys(places))}: {self.names.sheet.not_found(name)}")
+            self.problems.add(f"In {listed(dict.fromkeys(places))}: {self.names.table.not_found(name)}")
         return tuple(specs), constraints
 
     @property
     def headers(self) -> Sequence[str]:
-        return self.names.sheet.header.names if self.names else ()
+        return self.names.headers if self.names else ()
 
     @property
     def is_all_subsets(self) -> bool:
@@ -87,7 +89,7 @@ class SpecReader:
             name = self.response
         if self.names is None:
             return name
-        if len(self.names.sheet.header.find(name)) == 1:
+        if self.names.has(name):
             return self.names.resolve(name)
         self.unknown[name].append(self.place)
         return name

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from akaike.config.kinds import kinds
 from akaike.formula.spec import ModelSpec, Use, Variable
 from akaike.formula.structure import Expression
-from akaike.formula.syntax import walk
+from akaike.formula.syntax import is_operation
 
 ROLES = ("response", "predictor", "offset", "group")
+
+_TAKES_TEXT = ("==", "!=", "%in%", "&", "|", "!", "ifelse", "is.na", "as.numeric", "as.integer")  # TRUE, say
 
 
 def variables(specs: Iterable[ModelSpec]) -> list[Variable]:
@@ -23,13 +25,36 @@ def column_uses(used: Iterable[Variable]) -> dict[str, Use]:
     return uses
 
 
-def compares_with_text(node: Expression) -> bool:
-    return bool(node.arguments) and node.arguments[-1].kind == "text"
+def expression_uses(expression: Expression) -> dict[str, Use]:
+    """For `derive` and `filter`, which may give text as well as numbers."""
+    uses: dict[str, Use] = {}
+    for name, use in _uses_within(expression, Use.AS_IT_IS):
+        uses[name] = uses.get(name, use) | use
+    return uses
+
+
+def compared_texts(node: Expression) -> list[str]:
+    """The levels that this one step looks for in its first argument."""
+    if not is_operation(node, "==", "!=", "%in%"):
+        return []
+    right = node.arguments[1]
+    return [item.text for item in (right.arguments if right.calls("c") else [right]) if item.kind == "text"]
 
 
 def _uses(variable: Variable) -> Iterator[tuple[str, Use]]:
-    if variable.expression.kind == "name":
-        yield variable.expression.text, variable.use
-    for node in walk(variable.expression):
-        use = Use.LEVELS if node.calls("factor") or compares_with_text(node) else Use.NUMBERS
-        yield from ((side.text, use) for side in node.arguments if side.kind == "name")
+    is_bare = variable.expression.kind == "name"
+    return _uses_within(variable.expression, variable.use if is_bare else Use.NUMBERS)
+
+
+def _uses_within(node: Expression, use: Use) -> Iterator[tuple[str, Use]]:
+    """`use` is what is done with the node's own value."""
+    if node.kind == "name":
+        yield node.text, use
+    for position, argument in enumerate(node.arguments):
+        if node.calls("factor") or compared_texts(node):
+            inner = Use.LEVELS if argument.kind == "name" else Use.AS_IT_IS
+        elif node.calls("I") or (node.calls("ifelse") and position):
+            inner = use
+        else:
+            inner = Use.AS_IT_IS if node.text in _TAKES_TEXT else Use.NUMBERS
+        yield from _uses_within(argument, inner)

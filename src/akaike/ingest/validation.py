@@ -1,25 +1,32 @@
 """Refuses what the formulas cannot evaluate or estimate on these rows."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from akaike.arrays import Bools
 from akaike.config.problems import Problems, shown
-from akaike.errors import AkaikeError, suggestion
+from akaike.errors import AkaikeError, near_match, suggestion
+from akaike.formula.functions import gives_text
 from akaike.formula.spec import Variable
 from akaike.formula.structure import Expression, spelled
 from akaike.formula.syntax import walk
-from akaike.frame.table import Table
+from akaike.frame.table import Column, Table
 from akaike.frame.variables import factor, is_factor, numbers
-from akaike.ingest.uses import compares_with_text
+from akaike.ingest.uses import compared_texts
 
 MAX_LEVELS = 1_000
+_MOST_SLIPS = 50
+_DIGITS = re.compile(r"\d+")
 _LARGEST = 1e100  # whose square, summed over rows, is still a number
 
 _DOMAINS = {
     "log": "zero or negative",
     "log10": "zero or negative",
+    "log2": "zero or negative",
+    "asin": "outside -1 to 1",
+    "qlogis": "not between 0 and 1",
     "log1p": "-1 or less",
     "sqrt": "negative",
     "/": "zero",
@@ -51,9 +58,27 @@ def check_finite(expression: Expression, table: Table, fitted: Table) -> None:
             raise AkaikeError(f"{table.locate(is_bad)}: {_not_finite(step)}")
 
 
+def absent_levels(node: Expression, columns: Mapping[str, Column], is_strict: bool = False) -> list[str]:
+    """The texts that a comparison looks for in vain. Refuses a likely slip, and if strict, finding none."""
+    texts = compared_texts(node)
+    if not texts or node.arguments[0].kind != "name" or columns[node.arguments[0].text].kind == "date":
+        return []
+    levels = columns[node.arguments[0].text].levels
+    absent = sorted(set(texts).difference(levels))
+    others = sorted(set(levels).difference(texts))[:MAX_LEVELS]
+    for text in absent[:_MOST_SLIPS]:
+        near = near_match(text, others)
+        is_slip = near is not None and _DIGITS.findall(near) == _DIGITS.findall(text)
+        if is_slip or (is_strict and len(absent) == len(set(texts))):
+            raise AkaikeError(f"no row has the level {shown(text)}. {suggestion(text, others)}")
+    return absent
+
+
 def _steps(expression: Expression) -> Iterator[Expression]:
     yield expression
-    yield from (node for node in walk(expression) if node.arguments and node is not expression)
+    if not expression.calls("ifelse"):  # whose other branch may well be undefined
+        steps = (part for part in expression.arguments if part.arguments and not gives_text(part))
+        yield from (step for part in steps if not part.calls("c") for step in _steps(part))
 
 
 def _not_finite(step: Expression) -> str:
@@ -61,7 +86,9 @@ def _not_finite(step: Expression) -> str:
         return f"{step} is undefined or too large there. Correct those rows, or change the units."
     subject = step.arguments[-1 if step.text == "/" else 0]
     advice = (
-        f", or use {step.text}({subject} + 1) if that suits the data" if step.text in ("log", "log10") else ""
+        f", or use {step.text}({subject} + 1) if that suits the data"
+        if step.text in ("log", "log10", "log2")
+        else ""
     )
     return f"{step} is undefined, because {subject} is {_DOMAINS[step.text]}. Correct those rows{advice}."
 
@@ -69,12 +96,10 @@ def _not_finite(step: Expression) -> str:
 def _check_varies(variable: Variable, table: Table) -> None:
     expression = variable.expression
     for node in walk(expression):
-        if compares_with_text(node):
-            level, levels = node.arguments[-1].text, factor(node, table).levels
-            if level not in levels:
-                raise AkaikeError(
-                    f"In {expression}, no row has the level {shown(level)}. {suggestion(level, levels)}"
-                )
+        try:
+            absent_levels(node, table.columns, is_strict=True)
+        except AkaikeError as error:
+            raise AkaikeError(f"In {expression}, {error}") from None
     if variable.role == "group" or is_factor(expression, table):
         levels = factor(expression, table).levels
         if len(levels) < 2:
