@@ -1,6 +1,5 @@
 # The data files are not inputs: their content is in the key, and a missing one must fail only its dataset.
-# It is a checkpoint because the size that it finds decides the shards of the fit.
-checkpoint ingest:
+rule ingest:
     """Read the data, choose the rows that every model shares, and size the job."""
     output:
         "<results>/{dataset}/cache/ingest.{key}.npz",
@@ -17,6 +16,15 @@ checkpoint ingest:
         command=wiring.command("ingest"),
     shell:
         "{params.command:q} {log:q}"
+
+
+checkpoint sized:
+    """Make Snakemake plan the shards of the fit, now that the size of the job is known."""
+    input:
+        "<results>/{dataset}/cache/size.{key}.json",
+    output:
+        touch("<results>/{dataset}/cache/sized.{key}.done"),
+    localrule: True
 
 
 rule new_rows:

@@ -16,7 +16,7 @@ SPECIES = COUNTS | {"all_subsets": "response ~ wet + shade", "responses": ["wren
 @pytest.mark.parametrize(
     ("datasets", "flags", "submissions"),
     [
-        ({"plots": PLOTS, "counts": COUNTS, "species": SPECIES}, [], 3),
+        ({"plots": PLOTS, "counts": COUNTS, "species": SPECIES}, [], 6),
         ({"counts": COUNTS}, ["--config", "shards=3"], 5),
     ],
 )

@@ -76,7 +76,6 @@ def test_results_depend_on_neither_cores_nor_shards_nor_place(tmp_path):
 
 def test_shards_resume_and_the_results_folder_repeats_the_analysis(tmp_path):
     project = Project(tmp_path / "first", plots=SUBSETS | {"resamples": 0})
-    project.run("--until", "ingest", expect=1)
     project.run("--config", "shards=3", "--until", "fit", expect=1)
     assert project.status()["plots"]["state"] == "unfinished"
     next(project.results.rglob("fit.*.2of3.npz")).unlink()

@@ -47,7 +47,7 @@ class Progress:
             self._done, self._total = int(match[1]), int(match[2])
         elif match := re.fullmatch(r"(?:local)?(?:rule|checkpoint) (\w+):", line):
             self._rule = match[1]
-        elif match := re.match(r"wildcards: dataset=([^,]+)", line):
+        elif (match := re.match(r"wildcards: dataset=([^,]+)", line)) and self._rule != "sized":
             self._doing = f"{match[1]}, {self._rule}"
             self._show(is_news=True)
         elif line.startswith(PROGRESS):

@@ -162,8 +162,10 @@ class Wiring:
         key = dataset.keys[stage]
         match stage:
             case "fit":
-                if not dataset.size_file.exists():  # Snakemake then asks again, after ingest
-                    self._checkpoints.ingest.get(dataset=folder, key=dataset.keys["ingest"])
+                if not (
+                    self._shards or dataset.size_file.exists()
+                ):  # Snakemake then asks again, after ingest
+                    self._checkpoints.sized.get(dataset=folder, key=dataset.keys["ingest"])
                 shards = self._shards or dataset.size.shards
                 return [f"{cache}/fit.{key}.{at}of{shards}.npz" for at in range(1, shards + 1)]
             case "new_rows" if not dataset.settings.predict:

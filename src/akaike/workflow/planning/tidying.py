@@ -16,9 +16,12 @@ def tidy_cache(plan: Plan) -> None:
         if dataset.has_work:
             # The key may be that of results which have since been damaged, or marked as out of date.
             (cache / f"report.{dataset.keys['report']}.json").unlink(missing_ok=True)
+        if read_size(dataset.size_file) is None:
+            for name in (dataset.size_file.name, f"sized.{dataset.keys['ingest']}.done"):
+                (cache / name).unlink(missing_ok=True)
         for stage, key in dataset.keys.items():
             for path in cache.glob(f"{stage}.{key}*.npz"):
-                if not _is_intact(path) or (stage == "ingest" and read_size(dataset.size_file) is None):
+                if not _is_intact(path):
                     path.unlink()
 
 
