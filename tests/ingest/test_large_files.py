@@ -6,7 +6,7 @@ import pytest
 from ingest_cases import contents, frame_of, text_of
 
 from akaike.errors import AkaikeError
-from akaike.ingest.sources import delimited, slabs
+from akaike.ingest.sources import bulk, delimited
 
 HEADER = ["y", "x", "site", "a", "b", "c", "d", "plot", "habitat"]
 ODD_CELLS = [
@@ -45,8 +45,27 @@ def test_the_bulk_reader_agrees_with_the_general_one(tmp_path, monkeypatch, seed
     content, formula = table_with_late_oddities(np.random.default_rng(seed)), FORMULAS[seed % len(FORMULAS)]
     expected = outcome(tmp_path, content, formula)
     monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-    monkeypatch.setattr(slabs, "SLAB_BYTES", 900 if seed % 7 else 20)
+    monkeypatch.setattr(bulk, "_BLOCK_BYTES", 900 if seed % 7 else 200)
     assert outcome(tmp_path, content, formula) == expected
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_untidy_rows_need_no_general_reader(tmp_path, monkeypatch, end):
+    monkeypatch.setattr(delimited, "BULK_BYTES", 0)
+    monkeypatch.delattr(delimited, "_refuse_stray_quotes")
+    lines = [
+        "y,x,notes",
+        "1,2",
+        '3,5,"wet, with',
+        'a ""pool"""',
+        "",
+        '2,7,5" deep',
+        "4,1,,,",
+        "Counted by two teams",
+    ]
+    table = frame_of(tmp_path, end.join(lines), "y ~ x").table
+    assert contents(table) == {"y": [1, 3, 2, 4], "x": [2, 5, 7, 1]}
+    assert table.lines.tolist() == [2, 3, 6, 7]
 
 
 def test_long_columns_keep_their_values_when_rows_are_lost(tmp_path):

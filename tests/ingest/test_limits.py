@@ -30,7 +30,7 @@ def outcome(name):
         frames = read_frames(found)
         if isinstance(frames[""], AkaikeError):
             raise frames[""]
-        Candidates(frames[""])
+        Candidates(frames[""].specs, frames[""].constraints, frames[""].table)
         return str(list(frames))
     except AkaikeError as error:
         return str(error)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ingest_cases import CLEAN, ROWS, contents, frame_of, frames_of, refusal, text_of, with_cell
 
 from akaike.errors import AkaikeError
-from akaike.ingest.sources import delimited, slabs
+from akaike.ingest.sources import delimited
 
 TEXT = text_of(ROWS)
 DECIMAL_COMMAS = [[cell.replace(".", ",") for cell in row] for row in ROWS]
@@ -47,12 +47,10 @@ FORMS = {
 }
 
 
-@pytest.fixture(autouse=True, params=["general", "bulk", "slabs"])
+@pytest.fixture(autouse=True, params=["general", "bulk"])
 def reader(request, monkeypatch):
     if request.param != "general":
         monkeypatch.setattr(delimited, "BULK_BYTES", 0)
-    if request.param == "slabs":
-        monkeypatch.setattr(slabs, "SLAB_BYTES", 30)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -103,6 +101,18 @@ def test_one_column_of_decimal_commas_is_one_column(tmp_path):
 def test_another_encoding_can_be_named(tmp_path):
     content = TEXT.replace("pré salé", "łąka").encode("cp1250")
     assert "łąka" in frame_of(tmp_path, content, encoding="cp1250").table.columns["habitat"].levels
+
+
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("utf-8-sig", "cp1252"), ("cp1252", "utf-8")])
+def test_a_file_in_two_encodings_is_asked_about(tmp_path, encodings):
+    content = text_of(ROWS[:5]).encode(encodings[0]) + text_of(ROWS[5:]).encode(encodings[1])
+    line = 4 if encodings[0] == "cp1252" else 8
+    assert f"plots.csv, line {line}: this line is not UTF-8" in refusal(tmp_path, content)
+
+
+def test_a_level_that_another_encoding_garbled_is_asked_about(tmp_path):
+    rows = with_cell(8, "habitat", "pré salé".encode().decode("cp1252"))
+    assert "line 8: column 'habitat' has 'prÃ© salÃ©' as well as 'pré salé'" in refusal(tmp_path, rows)
 
 
 def test_files_stack_by_column_name(tmp_path):

@@ -1,11 +1,13 @@
 """Workbooks, Parquet and DataFrames."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from ingest_cases import CLEAN, FORMULA, ROWS, contents, frame_of, refusal
 
@@ -141,6 +143,43 @@ def test_pandas_types_keep_their_meaning(x, expected):
     assert contents(from_dataframe(pd.DataFrame({"y": [1.0, 2, 4], "x": x})).table)["x"] == expected
 
 
+class Stream:
+    def __arrow_c_stream__(self, requested_schema=None):
+        return pa.table(DATA).__arrow_c_stream__(requested_schema)
+
+
+@pytest.mark.parametrize("data", [pl.from_pandas(DATA), pa.table(DATA), pa.record_batch(DATA), Stream()])
+def test_any_table_that_converts_through_arrow_gives_the_clean_result(data):
+    assert contents(from_dataframe(data, FORMULA).table) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("x", "expected"),
+    [
+        (pl.Series([True, None, False]), ["TRUE", "FALSE"]),
+        (pl.Series(["10", None, "2"]), ["10", "2"]),
+        (pl.Series(["b", None, "a"], dtype=pl.Categorical), ["b", "a"]),
+        (pl.Series([1.5, float("nan"), 2], dtype=pl.Float32), [1.5, 2]),
+        (pl.Series([Decimal("1.5"), None, Decimal(2)]), [1.5, 2]),
+        (pl.Series([date(2024, 3, 1), None, date(2024, 3, 3)]), [19783, 19785]),
+        (
+            pl.Series([datetime(2024, 3, 1), None, datetime(2024, 3, 3)]).dt.replace_time_zone("CET"),
+            [19783, 19785],
+        ),
+        (pl.Series([timedelta(hours=36), None, timedelta(days=2)]), [1.5, 2]),
+    ],
+)
+def test_polars_types_keep_their_meaning(x, expected):
+    data = pl.DataFrame({"y": [1.0, 2, 4], "x": x, "unused": [[1], [], [2, 3]], "empty": [None] * 3})
+    assert contents(from_dataframe(data).table)["x"] == expected
+
+
+def test_a_polars_enum_keeps_its_own_order():
+    x = pl.Series(["high", "low", "mid"], dtype=pl.Enum(["low", "unused", "mid", "high"]))
+    frame = from_dataframe(pl.DataFrame({"y": [1, 2, 4], "x": x}))
+    assert frame.table.columns["x"].levels == ("low", "mid", "high")
+
+
 def test_a_categorical_keeps_its_own_order():
     x = pd.Categorical(["high", "low", "mid"], ["low", "unused", "mid", "high"])
     assert from_dataframe(pd.DataFrame({"y": [1, 2, 4], "x": x})).table.columns["x"].levels == (
@@ -167,6 +206,8 @@ def test_a_frame_does_not_follow_later_edits():
         (pd.DataFrame({"y": [1, 2, 3], "x": [1, np.inf, 2]}), "row 2: column 'x' has 'inf'"),
         (pd.DataFrame([[1, 2, 3]], columns=["y", "x", "x"]), "fits columns 2"),
         (pd.DataFrame({"y": [], "x": []}), "no rows"),
+        (pl.DataFrame({"y": [1, 2], "x": [3, 5]}).lazy(), "Call its collect"),
+        (pl.Series([1, 2]), "not a Series"),
         ("plots.csv", "must be a pandas DataFrame"),
     ],
 )

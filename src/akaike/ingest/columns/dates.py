@@ -1,60 +1,82 @@
-"""Reads dates as days since 1970."""
-
-import math
-import re
-from collections.abc import Sequence
-from datetime import datetime
+"""Reads a column as dates: in which order they are written, and in which century they fall."""
 
 import numpy as np
 
-from akaike.arrays import Floats
+from akaike.arrays import Bools, Floats
+from akaike.errors import AkaikeError, listed
+from akaike.ingest.columns.quantities import refuse_strays
+from akaike.ingest.columns.reading import Reading
+from akaike.ingest.spelling.dates import ORDERS, Dates, read_dates, years_of
 
-_EPOCH = datetime(1970, 1, 1)
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july"),
-    *("august", "september", "october", "november", "december"),
-)
-_MONTH_NUMBERS = {name[:end]: number for number, name in enumerate(_MONTHS, 1) for end in (3, 4, None)}
-_TIME = (
-    r"(?:(?:T|,? +)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[AP]M)?(?:Z| ?UTC|[-+]\d\d:?\d\d)?)?"
-)
-_FORMS = [
-    re.compile(form + _TIME, re.IGNORECASE | re.ASCII)
-    for form in (
-        r"(?P<y>[12]\d{3})(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)",
-        r"(?P<a>\d\d?)(?P<s>[-/.]) ?(?P<b>\d\d?)(?P=s) ?(?P<y>[12]\d{3})",
-        r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<y>\d\d)",
-        r"(?P<a>\d\d)(?P<s>[-.])(?P<b>\d\d)(?P=s)(?P<y>\d\d)",  # 1.2.10 is more likely a plot's code
-        r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>[a-z]{3,9})\.?,?[-/ ]?(?P<y>[12]\d{3}|\d\d)",
-        r"(?P<m>[a-z]{3,9})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>[12]\d{3})",
-    )
-]
+_FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
+_LATEST_SURE_YEAR = 2030  # fixed, so that a file reads the same whenever it is run
+_MANY_YEARS = 12 * 365
 
 
-def read_dates(texts: Sequence[str]) -> tuple[Floats, Floats]:
-    """Each text read with the day first, and with the month first. NaN where that gives no date."""
-    day_first, month_first = np.full((2, len(texts)), np.nan)
-    for index, text in enumerate(texts):
-        if found := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None):
-            parts = found.groupdict("")
-            if "a" in parts:
-                day_first[index] = _days(parts, parts["a"], parts["b"])
-                month_first[index] = _days(parts, parts["b"], parts["a"])
-            else:
-                day_first[index] = month_first[index] = _days(parts, parts["d"], parts["m"])
-    return day_first, month_first
+def days(reading: Reading, fitted: Floats | None = None) -> Floats:
+    """A value for each of the reading's texts. Years of two digits fall nearest to any `fitted` days."""
+    dates = reading.dates
+    refuse_strays(reading, ~dates.is_date, "dates")
+    if fitted is not None:
+        dates = read_dates(reading.texts, round(float(years_of(fitted).mean())) - 50)
+    found = _in_one_order(reading, dates)
+    if fitted is None and reading.settings.earliest_year is None:
+        _refuse_unclear_century(reading, years_of(found), dates.has_short_year)
+    return found
 
 
-def _days(parts: dict[str, str], day: str, month: str) -> float:
-    year, hour = int(parts["y"]), int(parts["H"] or 0)
-    if len(parts["y"]) == 2:
-        year += 1900 if year >= 69 else 2000
-    if parts["half"]:
-        hour = hour % 12 + 12 * (parts["half"].upper() == "PM")
+def are_clear(reading: Reading) -> bool:
     try:
-        number = int(month) if month.isdigit() else _MONTH_NUMBERS.get(month.lower(), 0)
-        moment = datetime(year, number, int(day), hour, int(parts["M"] or 0))
-    except ValueError:
-        return math.nan
-    return ((moment - _EPOCH).total_seconds() + float(parts["S"] or 0)) / 86_400
+        days(reading)
+    except AkaikeError:
+        return False
+    return True
+
+
+def _in_one_order(reading: Reading, dates: Dates) -> Floats:
+    by_order = dict(zip(ORDERS, np.where(reading.is_blank, np.nan, dates.days), strict=True))
+    stated = reading.settings.date_order
+    if stated == "ymd" and not dates.has_short_year.any():
+        stated = None  # it is meant for another column
+    misfits = {
+        order: np.isnan(by_order[order]) & ~reading.is_blank for order in ([stated] if stated else ORDERS)
+    }
+    possible = {order: by_order[order] for order, misfit in misfits.items() if not misfit.any()}
+    if not stated and "ymd" in possible and _is_year_last(reading, possible):
+        del possible["ymd"]
+    if not possible:
+        order = min(misfits, key=lambda order: misfits[order].sum())
+        raise reading.problem(
+            misfits[order],
+            f", which is no date with the {_FIRST[order]} first, as the others are read. "
+            "Write dates as 2024-03-01.",
+        )
+    first, *others = possible.values()
+    if others and (differ := (np.array(others) != first).any(axis=0) & ~reading.is_blank).any():
+        doubt = "the year could be first or last" if "ymd" in possible else "day and month could be swapped"
+        choices = " or ".join(f"`date_order: {order}`" for order in possible)
+        raise reading.problem(differ, f", where {doubt}. Set {choices}, or write dates as 2024-03-01.")
+    return np.asarray(first)
+
+
+def _is_year_last(reading: Reading, possible: dict[str, Floats]) -> bool:
+    """Whether the year first would scatter one season over many years, as for 13/05/24 to 28/06/24."""
+    filled = ~reading.is_blank
+    spans = {order: float(np.ptp(days[filled])) for order, days in possible.items()}
+    year_first = spans.pop("ymd")
+    if spans and all(any(map(str.isalpha, text[:6])) for text in reading.chosen(filled)):
+        return year_first >= min(spans.values())  # 13-May-24 is how spreadsheets write dates
+    return bool(spans) and year_first > max(_MANY_YEARS, 3 * min(spans.values()))
+
+
+def _refuse_unclear_century(reading: Reading, years: Floats, is_short: Bools) -> None:
+    unclear = is_short & (years > _LATEST_SURE_YEAR)
+    if len(in_full := years[~is_short & ~np.isnan(years)]):
+        unclear |= is_short & (years > in_full.max() + 50)
+    if unclear.any():
+        year = int(years[unclear].min())
+        raise reading.problem(
+            unclear,
+            f", where the century is not clear: {listed([year - 100, year])} are written alike. Give the "
+            f"first year of the study, as in `earliest_year: {year - 100}`, or write dates as 2024-03-01.",
+        )

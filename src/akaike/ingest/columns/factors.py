@@ -11,16 +11,22 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.config.problems import shown
 from akaike.errors import listed
 from akaike.frame.table import date_text
-from akaike.ingest.columns.numerals import plain_number
 from akaike.ingest.columns.reading import Reading
-from akaike.ingest.memory import gathered
 from akaike.ingest.sources.cells import spell, tidy
 from akaike.ingest.sources.headers import folded
+from akaike.ingest.spelling.missing import SPREADSHEET_ERROR
+from akaike.ingest.spelling.numerals import plain_number
 
 Coding = tuple[Ints, tuple[str, ...]]  # each row's code, and the levels
 
 _WHOLE = re.compile(r"([-+]?[0-9]{1,40})(?:\.0*)?")
-_CODE = re.compile("[A-Z][A-Z]")
+_CODE = re.compile("[A-Z][A-Z0-9]{0,3}")
+_CODE_LIKE_NA = re.compile("[A-Z][A-Z]|N[A-Z][A-Z0-9]")
+_CLOSED_SETS = (  # in which NA has no place
+    {"Y", "N", "YES", "NO"},
+    {"N", "NE", "E", "SE", "S", "SW", "W", "NW", "NNE", "ENE", "ESE", "SSE", "SSW", "WSW", "WNW", "NNW"},
+    {"I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"},
+)
 
 
 def text_levels(reading: Reading) -> Coding:
@@ -79,7 +85,7 @@ def is_same_level(first: str, second: str) -> bool:
 def _coding(reading: Reading, labels: Sequence[str], is_level: Bools, levels: Sequence[str]) -> Coding:
     codes = {level: code for code, level in enumerate(levels)}
     by_text = np.where(is_level, [codes.get(label, -1) for label in labels], -1)
-    return gathered(by_text, reading.codes), tuple(levels)
+    return by_text[reading.codes], tuple(levels)
 
 
 def _number_labels(reading: Reading) -> list[str]:
@@ -111,7 +117,21 @@ def _unique(keys: Sequence[object], levels: Sequence[str]) -> dict[object, str]:
     return {key: level for key, level in zip(keys, levels, strict=True) if counts[key] == 1}
 
 
+def _refuse_garbled_twins(reading: Reading, levels: set[str]) -> None:
+    """A file in two encodings that was saved again has both `Böle` and `BÃ¶le`."""
+    garbled = {
+        tidy(level.encode().decode("cp1252", "replace")): level for level in levels if not level.isascii()
+    }
+    if twins := sorted(garbled.keys() & levels):
+        raise reading.problem(
+            reading.where(twins.__contains__),
+            f" as well as {listed(shown(garbled[twin]) for twin in twins)}: the same text, garbled by "
+            "another encoding. Spell each level one way, or list both under `levels` to keep them apart.",
+        )
+
+
 def _refuse_near_twins(reading: Reading, levels: Sequence[str]) -> None:
+    _refuse_garbled_twins(reading, set(levels))
     counts = Counter(map(_loosely, levels))
     if twins := {level for level in levels if counts[_loosely(level)] > 1}:
         rows = Counter[str]()
@@ -126,6 +146,13 @@ def _refuse_near_twins(reading: Reading, levels: Sequence[str]) -> None:
         )
 
 
+def _could_include_na(levels: set[str]) -> bool:
+    """Short codes in capitals, some of them like it. `F` and `M` are not, nor are `AMRO` and `NOCA`."""
+    codes = set(filter(_CODE.fullmatch, levels))
+    is_closed = any(codes <= known for known in _CLOSED_SETS)
+    return 2 * len(codes) > len(levels) and any(map(_CODE_LIKE_NA.fullmatch, codes)) and not is_closed
+
+
 def _refuse_marks(reading: Reading, is_level: Bools) -> None:
     """`NA` is missing unless it could be a code. The other marks are levels only if the user says so."""
     levels = set(reading.chosen(is_level))
@@ -133,8 +160,9 @@ def _refuse_marks(reading: Reading, is_level: Bools) -> None:
     doubtful = set(filter(reading.rule.is_usual_mark, levels)) - {"NA", "null"}
     if "+" in others:
         doubtful -= {"-", "--"}
-    if "NA" in levels and 2 * sum(bool(_CODE.fullmatch(level)) for level in others) > len(others):
+    if "NA" in levels and _could_include_na(others):
         doubtful.add("NA")
+    doubtful.update(filter(SPREADSHEET_ERROR.fullmatch, levels))
     if doubtful:
         raise reading.problem(
             reading.where(doubtful.__contains__),

@@ -8,22 +8,22 @@ from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.formula.spec import Use
 from akaike.frame.table import Column, Table
-from akaike.ingest.columns import factors, quantities
-from akaike.ingest.columns.missing import MissingRule
-from akaike.ingest.columns.reading import Reading
+from akaike.ingest.columns import dates, factors, quantities
+from akaike.ingest.columns.reading import Reading, missing_rule
 from akaike.ingest.sources.cells import Cells
 from akaike.ingest.sources.sheet import Stack
+from akaike.ingest.spelling.missing import MissingRule
 
 
 def read_column(
     stack: Stack, name: str, use: Use, levels: tuple[str, ...] | None, settings: Settings
 ) -> Column:
-    cells, rule = stack.cells(name), MissingRule(settings.missing)
+    cells, rule = stack.cells(name), missing_rule(name, stack.headers(name).values(), settings)
     if levels is None and Use.LEVELS not in use and (values := _plain_numbers(cells, rule)) is not None:
-        return _without_sentinels(Column("number", values), name, stack.rows, rule)
-    reading = Reading(name, cells, stack.rows, settings)
+        return _without_codes(Column("number", values), name, stack.rows, rule)
+    reading = Reading(name, stack, settings)
     if levels is None:
-        return _without_sentinels(_from_texts(reading, use), name, stack.rows, rule)
+        return _without_codes(_from_texts(reading, use), name, stack.rows, rule)
     if Use.NUMBERS in use:
         raise AkaikeError(
             f"The formulas calculate with column {shown(name)}, but `levels` makes it a factor. "
@@ -39,8 +39,8 @@ def read_column_like(stack: Stack, name: str, fitted: Column, settings: Settings
         column = read_column(stack, name, Use.NUMBERS, None, settings)
         if column.kind == "number":
             return column
-    reading = Reading(name, stack.cells(name), stack.rows, settings)
-    days = quantities.dates(reading) if fitted.kind == "date" else None
+    reading = Reading(name, stack, settings)
+    days = dates.days(reading, fitted.values) if fitted.kind == "date" else None
     by_text = quantities.numbers(reading) if fitted.kind == "number" else days
     values = None if by_text is None else by_text[reading.codes]
     if fitted.codes is None:
@@ -59,9 +59,9 @@ def _plain_numbers(cells: list[Cells], rule: MissingRule) -> Floats | None:
     return np.where(rule.lists(values), np.nan, values) if rule.listed else values
 
 
-def _without_sentinels(column: Column, name: str, rows: Table, rule: MissingRule) -> Column:
+def _without_codes(column: Column, name: str, rows: Table, rule: MissingRule) -> Column:
     if column.kind == "number" and column.values is not None:
-        quantities.refuse_sentinels(name, column.values, rows, rule)
+        quantities.refuse_codes(name, column.values, rows, rule)
     return column
 
 
@@ -71,10 +71,11 @@ def _from_texts(reading: Reading, use: Use) -> Column:
     if reading.is_mostly(~np.isnan(reading.numbers)) or reading.is_blank.all():
         return _from_numbers(reading, use)
     is_categorical = reading.parts[0].order is not None and Use.NUMBERS not in use
-    if quantities.are_dates(reading) and not is_categorical and not _are_unclear_groups(reading, use):
-        days = quantities.dates(reading)
-        dates = Column("date", days[reading.codes])
-        return _with_levels(dates, factors.date_levels(reading, days)) if Use.LEVELS in use else dates
+    are_dates = not is_categorical and reading.is_mostly(reading.dates.is_date)
+    if are_dates and (use != Use.LEVELS or dates.are_clear(reading)):  # unclear groups serve as well as text
+        days = dates.days(reading)
+        column = Column("date", days[reading.codes])
+        return _with_levels(column, factors.date_levels(reading, days)) if Use.LEVELS in use else column
     if use != Use.LEVELS and not is_categorical:
         quantities.refuse_units_in_cells(reading)
     if Use.NUMBERS in use:
@@ -95,12 +96,6 @@ def _is_marked_as_labels(reading: Reading, use: Use) -> bool:
     first = reading.parts[0]
     are_codes = first.is_typed and Use.RESPONSE not in use and "".join(reading.texts).isdecimal()
     return Use.NUMBERS not in use and (first.order is not None or are_codes)
-
-
-def _are_unclear_groups(reading: Reading, use: Use) -> bool:
-    """Dates that only name groups serve just as well as text."""
-    has_strays = bool((np.isnan(np.fmin(*reading.dates)) & ~reading.is_blank).any())
-    return use == Use.LEVELS and (has_strays or not quantities.have_one_order(reading))
 
 
 def _factor(coding: factors.Coding) -> Column:

@@ -1,4 +1,4 @@
-"""Reads a column as numbers or as dates."""
+"""Reads a column as numbers."""
 
 import re
 
@@ -8,9 +8,11 @@ from akaike.arrays import Bools, Floats
 from akaike.config.problems import shown
 from akaike.errors import AkaikeError, listed
 from akaike.frame.table import Table
-from akaike.ingest.columns.missing import MissingRule
 from akaike.ingest.columns.reading import Reading
+from akaike.ingest.sources.cells import spell
 from akaike.ingest.sources.headers import Header
+from akaike.ingest.spelling.codes import far_codes
+from akaike.ingest.spelling.missing import MissingRule
 
 _WITH_UNITS = re.compile(r"([$€£¥] ?)?[-+]?\d[\d.,]*( ?[^\d\s.,][^\d]{0,11})?")
 _MOST_LEVELS_WITH_UNITS = 10
@@ -29,37 +31,6 @@ def numbers(reading: Reading) -> Floats:
     return np.where(reading.is_blank, np.nan, reading.numbers)
 
 
-def are_dates(reading: Reading) -> bool:
-    return reading.is_mostly(~np.isnan(np.fmin(*reading.dates)))
-
-
-def have_one_order(reading: Reading) -> bool:
-    orders = _possible_orders(reading)
-    return bool(orders) and np.array_equal(orders[0], orders[-1], equal_nan=True)
-
-
-def dates(reading: Reading) -> Floats:
-    """A value for each of the reading's texts."""
-    day_first, month_first = reading.dates
-    refuse_strays(reading, np.isnan(np.fmin(day_first, month_first)), "dates")
-    if have_one_order(reading):
-        return _possible_orders(reading)[0]
-    if _possible_orders(reading):
-        raise reading.problem(
-            (day_first != month_first) & ~reading.is_blank,
-            ", where day and month could be swapped. Set `date_order: dmy` or `date_order: mdy`, "
-            "or write dates as 2024-03-01.",
-        )
-    order = reading.settings.date_order or (
-        "dmy" if np.isnan(day_first).sum() <= np.isnan(month_first).sum() else "mdy"
-    )
-    raise reading.problem(
-        np.isnan(day_first if order == "dmy" else month_first) & ~reading.is_blank,
-        f", which is no date with the {'day' if order == 'dmy' else 'month'} first, as the others are read. "
-        "Write dates as 2024-03-01.",
-    )
-
-
 def refuse_units_in_cells(reading: Reading) -> None:
     """A few doses such as `10 mg` are a factor, but a whole column of `12.5%` was meant as numbers."""
     filled = ~reading.is_blank
@@ -71,23 +42,16 @@ def refuse_units_in_cells(reading: Reading) -> None:
             raise reading.problem(filled & np.isnan(reading.numbers), f". {advice}")
 
 
-def refuse_sentinels(name: str, values: Floats, rows: Table, rule: MissingRule) -> None:
-    if found := rule.sentinels(values):
-        codes = [f"{code:g}" for code in found]
+def refuse_codes(name: str, values: Floats, rows: Table, rule: MissingRule) -> None:
+    if not rule.is_complete and (found := far_codes(values)):
+        codes = [spell(code) for code in found]
+        alone = MissingRule(rule.listed, name).setting(*codes)
         raise AkaikeError(
             f"{rows.locate(np.isin(values, found))}: column {shown(name)} has {listed(codes)}, far from its "
-            f"other values. If that means missing, set {rule.setting(*codes)}. If it is a real value, "
+            f"other values. If that means missing, set {rule.setting(*codes)}"
+            f"{f', or {alone} for this column alone' * (rule.column is None)}. If it is a real value, "
             f"set {rule.setting('', 'NA')}."
         )
-
-
-def _possible_orders(reading: Reading) -> list[Floats]:
-    orders = dict(zip(("dmy", "mdy"), reading.dates, strict=True))
-    return [
-        np.where(reading.is_blank, np.nan, days)
-        for order, days in orders.items()
-        if reading.settings.date_order in (None, order) and not np.isnan(days[~reading.is_blank]).any()
-    ]
 
 
 def refuse_strays(reading: Reading, strays: Bools, kind: str) -> None:

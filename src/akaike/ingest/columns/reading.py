@@ -1,6 +1,6 @@
 """One column's different texts, with what each could mean."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import accumulate
 
@@ -11,20 +11,29 @@ from akaike.config.problems import shown
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, listed
 from akaike.formula.structure import spelled
-from akaike.frame.table import Table
-from akaike.ingest.columns.dates import read_dates
-from akaike.ingest.columns.missing import MissingRule
-from akaike.ingest.columns.numerals import read_numerals
-from akaike.ingest.sources.cells import Cells
+from akaike.ingest.sources.headers import Header
+from akaike.ingest.sources.sheet import Stack
+from akaike.ingest.spelling.dates import USUAL_EARLIEST_YEAR, Dates, read_dates
+from akaike.ingest.spelling.missing import UNCALCULATED, MissingRule
+from akaike.ingest.spelling.numerals import read_numerals
+
+
+def missing_rule(name: str, headers: Iterable[str], settings: Settings) -> MissingRule:
+    """`headers` are the column's own, which the config may spell otherwise than the formulas do."""
+    if not settings.missing_in:
+        return MissingRule(settings.missing)
+    own = Header([name, *headers])
+    key = name if name in settings.missing_in else next(filter(own.find, settings.missing_in), name)
+    return MissingRule(settings.missing_in.get(key), key)
 
 
 class Reading:
     """Its arrays have an entry for each of `texts`; indexing one by `codes` gives an entry for each row."""
 
-    def __init__(self, name: str, cells: Sequence[Cells], rows: Table, settings: Settings) -> None:
-        self.name, self.rows, self.settings = name, rows, settings
-        self.rule = MissingRule(settings.missing)
-        self.parts = [part.as_texts() for part in cells]
+    def __init__(self, name: str, stack: Stack, settings: Settings) -> None:
+        self.name, self.rows, self.settings = name, stack.rows, settings
+        self.rule = missing_rule(name, stack.headers(name).values(), settings)
+        self.parts = [part.as_texts() for part in stack.cells(name)]
         self.texts = [text for part in self.parts for text in part.texts]
         starts = accumulate((len(part.texts) for part in self.parts), initial=0)
         codes = [
@@ -40,6 +49,12 @@ class Reading:
             self.where(self.rule.is_always_missing) | self.rule.lists(self.numbers) | (self.counts == 0)
         )
         self.is_blank = self.is_absent | self.where(self.rule.is_usual_mark)
+        if UNCALCULATED in self.texts and (stale := self.where(UNCALCULATED.__eq__) & ~self.is_absent).any():
+            raise AkaikeError(
+                f"{self.rows.locate(stale[self.codes])}: column {shown(name)} has formulas whose results "
+                "were never calculated. Open the workbook in Excel or LibreOffice, recalculate it "
+                "(Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), and save it."
+            )
 
     def where(self, test: Callable[[str], object]) -> Bools:
         return np.array([bool(test(text)) for text in self.texts], dtype=bool)
@@ -53,8 +68,8 @@ class Reading:
         return bool(self.counts[yes].sum() > self.counts[no].sum() or yes.sum() > no.sum())
 
     @cached_property
-    def dates(self) -> tuple[Floats, Floats]:
-        return read_dates(self.texts)
+    def dates(self) -> Dates:
+        return read_dates(self.texts, self.settings.earliest_year or USUAL_EARLIEST_YEAR)
 
     @property
     def as_factor(self) -> str:

@@ -1,7 +1,6 @@
 """Cells of text in an Arrow array, which turns them into numbers far faster than Python can."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.ingest.memory import gathered
 from akaike.ingest.sources.cells import Cells, Texts, spell
 
 _SAMPLE = 100
@@ -26,24 +24,37 @@ class ArrowCells:
             return None
         if not pa.types.is_dictionary(self.array.type):
             return self._cast(self.array, missing)
-        coded = self.array.combine_chunks()
+        coded = self._coded()
         values = self._cast(pa.chunked_array([coded.dictionary]), missing)
-        return None if values is None else gathered(values, coded.indices.to_numpy())
+        return None if values is None else values[coded.indices.to_numpy()]
 
     def as_texts(self) -> Texts:
         coded = pc.dictionary_encode(self.array, null_encoding="encode").combine_chunks()
-        texts = [spell(_unquoted(value)) for value in coded.dictionary.to_pylist()]
+        texts = [spell(value) for value in coded.dictionary.to_pylist()]
         return Texts(coded.indices.to_numpy(), texts, self.decimal)
 
     def are_empty(self) -> Bools:
-        lengths = pc.binary_length(pc.ascii_trim_whitespace(self.array.cast(pa.string())))
-        return np.asarray(lengths.to_numpy() == 0)
+        return self._where(lambda texts: pc.equal(pc.ascii_trim_whitespace(texts), ""))
+
+    def matching(self, pattern: str) -> Ints:
+        return np.flatnonzero(
+            self._where(lambda texts: pc.match_substring_regex(texts, pattern, ignore_case=True))
+        )
 
     def take(self, rows: Ints) -> "ArrowCells":
         if len(rows) > _SAMPLE:  # Arrow joins all the chunks first, however few the rows
             return replace(self, array=self.array.take(rows))
         chunks = [chunk for row in rows.tolist() for chunk in self.array[row : row + 1].chunks]
         return replace(self, array=pa.chunked_array(chunks, self.array.type).cast(pa.string()))
+
+    def _coded(self) -> pa.DictionaryArray:
+        return self.array.chunk(0) if self.array.num_chunks == 1 else self.array.combine_chunks()
+
+    def _where(self, test: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> Bools:
+        if not pa.types.is_dictionary(self.array.type):
+            return np.asarray(test(self.array).to_numpy(), dtype=bool)
+        coded = self._coded()
+        return np.asarray(test(pa.chunked_array([coded.dictionary])).to_numpy()[coded.indices.to_numpy()])
 
     def _cast(self, texts: pa.ChunkedArray, missing: Collection[str]) -> Floats | None:
         texts = pc.ascii_trim_whitespace(texts)
@@ -64,12 +75,6 @@ def finite_or_missing(numbers: pa.ChunkedArray) -> Floats | None:
     """Arrow also takes texts such as `inf` and `-nan` for numbers."""
     values: Floats = numbers.to_numpy()
     return values if np.count_nonzero(np.isfinite(values)) + numbers.null_count == len(values) else None
-
-
-def _unquoted(value: object) -> object:
-    """Arrow leaves the quotes on a cell that has a space before them."""
-    quoted = re.fullmatch(r' +"(.*)" *', value) if isinstance(value, str) and value[:1] == " " else None
-    return quoted[1].replace('""', '"') if quoted else value
 
 
 def text_cells(values: Sequence[object], decimal: str) -> Cells:

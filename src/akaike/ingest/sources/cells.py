@@ -11,7 +11,10 @@ from typing import Protocol
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
+from akaike.ingest.spelling.missing import MARKS_AMONG_NUMBERS
+from akaike.ingest.spelling.numerals import read_numerals
 
+_SAMPLE = 100
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff\xad]")
 _ODD_SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
 
@@ -23,6 +26,9 @@ class Cells(Protocol):
     def as_texts(self) -> "Texts": ...
 
     def are_empty(self) -> Bools: ...
+
+    def matching(self, pattern: str) -> Ints:
+        """The rows whose text holds this regular expression, in any case."""
 
     def take(self, rows: Ints) -> "Cells": ...
 
@@ -46,6 +52,10 @@ class Texts:
     def are_empty(self) -> Bools:
         return np.array([not text for text in self.texts], dtype=bool)[self.codes]
 
+    def matching(self, pattern: str) -> Ints:
+        search = re.compile(pattern, re.IGNORECASE).search
+        return np.flatnonzero(np.array([bool(search(text)) for text in self.texts], dtype=bool)[self.codes])
+
     def take(self, rows: Ints) -> "Texts":
         used, codes = np.unique(self.codes[rows], return_inverse=True)
         return replace(self, codes=codes, texts=[self.texts[code] for code in used.tolist()])
@@ -68,8 +78,24 @@ class Numbers:
     def are_empty(self) -> Bools:
         return np.isnan(self.values)
 
+    def matching(self, pattern: str) -> Ints:
+        return np.zeros(0, dtype=np.intp)
+
     def take(self, rows: Ints) -> "Numbers":
         return Numbers(self.values[rows], self.decimal)
+
+
+def numbers_in(cells: Cells) -> Floats | None:
+    """NaN for each cell that is no number, or None for a column that is not mostly numbers."""
+    if (values := cells.plain_numbers(MARKS_AMONG_NUMBERS)) is not None:
+        return values
+    filled = np.flatnonzero(~cells.are_empty())
+    sample = cells.take(filled[:: len(filled) // _SAMPLE + 1]).as_texts()
+    texts = [text for text in sample.texts if text not in MARKS_AMONG_NUMBERS]
+    if not texts or np.isnan(read_numerals(texts, sample.decimal, True)[0]).mean() > 0.5:
+        return None
+    whole = cells.as_texts()
+    return read_numerals(whole.texts, whole.decimal, True)[0][whole.codes]
 
 
 def cells_of(values: Sequence[object], decimal: str) -> Cells:
@@ -106,4 +132,4 @@ def tidy(text: str) -> str:
     """Without the differences that nobody can see."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text)))
-    return text.replace("\0", "").strip()
+    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").strip()

@@ -1,14 +1,17 @@
-"""Reads a pandas DataFrame, without changing it."""
+"""Reads a DataFrame of pandas, or any that converts through Arrow, without changing it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from akaike.arrays import Ints
 from akaike.errors import AkaikeError
+from akaike.ingest.sources.arrow_table import read_table
 from akaike.ingest.sources.cells import Cells, Numbers, Texts, spell
 from akaike.ingest.sources.headers import Header
 from akaike.ingest.sources.sheet import Sheet
@@ -18,11 +21,22 @@ _EXACT_IN_A_FLOAT = 2**53
 
 def read_dataframe(data: object, decimal: str | None = None) -> Sheet:
     if not isinstance(data, pd.DataFrame):
-        raise AkaikeError(f"The data must be a pandas DataFrame, not a {type(data).__name__}.")
+        return read_table(_arrow_table(data), "", decimal or "")
     columns = [column for _, column in data.items()]
     has_numbers = any(column.dtype.kind in "fiu" for column in columns)
     cells = cache(lambda index: _cells(columns[index], decimal or "", has_numbers))
     return Sheet("", Header(map(_name, data.columns)), cells, np.arange(1, len(data) + 1))
+
+
+def _arrow_table(data: object) -> pa.Table:
+    if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
+        with suppress(pa.ArrowException, TypeError):  # a single column offers these too
+            return pa.table(data)
+    advice = " Call its collect() first." if hasattr(type(data), "collect") else ""
+    raise AkaikeError(
+        "The data must be a pandas DataFrame, or a table that converts through Arrow, such as one of "
+        f"polars, not a {type(data).__name__}.{advice}"
+    )
 
 
 def _name(label: object) -> str:

@@ -1,7 +1,9 @@
 """Reads CSV and its kin."""
 
+import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -16,6 +18,8 @@ from akaike.ingest.sources.sheet import Sheet
 
 BULK_BYTES = 1_000_000  # from here on, Arrow repays its import
 _HEAD_BYTES = 4_000_000
+_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*")
 _DOS_END = b"\x1a"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # the first wins a tie
 _LAST_RESORTS = {"\x1f": "one column", " ": "spaces"}  # no file holds the first
@@ -25,6 +29,8 @@ _Record = tuple[tuple[str, ...], int, int]  # the cells, the first line and the 
 
 
 def read_delimited(data: bytes, path: str, settings: Settings, wanted: Collection[str]) -> Sheet:
+    if settings.encoding in (None, "utf-8") and not data.startswith(_UTF_16):
+        _refuse_two_encodings(data, path)
     try:
         data, encoding = as_utf8(data, path, settings.encoding)
     except AkaikeError as error:
@@ -42,6 +48,29 @@ def read_delimited(data: bytes, path: str, settings: Settings, wanted: Collectio
     return replace(sheet, read_as=(*form, *sheet.read_as))
 
 
+def _refuse_two_encodings(data: bytes, path: str) -> None:
+    """Read in either one, a name with an accent would become two names."""
+    if data.isascii() or (fault := _first_fault(data)) is None or 0 in data[:1_000]:
+        return
+    utf8 = next((text for text in _BEYOND_ASCII.finditer(data) if _first_fault(text[0]) is None), None)
+    if utf8 or data.startswith(codecs.BOM_UTF8):
+        bad, good = (len(data[: at + 1].splitlines()) for at in (fault, utf8.start() if utf8 else 0))
+        raise AkaikeError(
+            f"{path}, line {bad}: this line is not UTF-8, but line {good} is, as when rows are pasted from "
+            "another file. Retype the accents in such lines and save the file as UTF-8, or list the parts as "
+            "separate files under `data`. If all of it is in another encoding, name that, as in "
+            "`encoding: cp1252`."
+        )
+
+
+def _first_fault(text: bytes) -> int | None:
+    try:
+        text.decode()
+    except UnicodeDecodeError as error:
+        return error.start
+    return None
+
+
 def _sheet(data: bytes, path: str, separator: str, decimal: str | None, wanted: Collection[str]) -> Sheet:
     head = _head(data, separator)
     if not head:
@@ -57,7 +86,7 @@ def _sheet(data: bytes, path: str, separator: str, decimal: str | None, wanted: 
 
         layout.check_size(path, _rough_line_count(data), len(found.header.names))
         sample = rows[found.position + 1 :]
-        if sheet := bulk.read_regular(data, path, separator, found, last_lines[found.position], sample):
+        if sheet := bulk.read_in_bulk(data, path, separator, found, last_lines[found.position], sample):
             return sheet
         make_cells = arrow.text_cells
     records = list(_records(data, separator))

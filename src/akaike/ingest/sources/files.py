@@ -28,7 +28,7 @@ def _parse(data: bytes, path: str, settings: Settings, wanted: Collection[str]) 
 
         return read_workbook(data, path, settings, wanted)
     if data.startswith(b"PAR1\x15"):
-        from akaike.ingest.sources.parquet import read_parquet
+        from akaike.ingest.sources.arrow_table import read_parquet
 
         return read_parquet(data, path)
     return read_delimited(data, path, settings, wanted)

@@ -1,8 +1,8 @@
 """One table as its source has it, and several stacked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -15,6 +15,14 @@ from akaike.ingest.sources.headers import Header, units
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """Rows that may be no observations."""
+
+    lines: Ints
+    problem: str
+
+
+@dataclass(frozen=True)
 class Sheet:
     path: str  # as the config spells it; empty for a DataFrame
     header: Header
@@ -22,10 +30,25 @@ class Sheet:
     lines: Ints
     read_as: tuple[str, ...] = ()
     sha256: str = ""
+    notes: tuple[str, ...] = ()  # for the report
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def title(self) -> str:
         return self.path or "the DataFrame"
+
+    def take(self, rows: Ints) -> "Sheet":
+        return replace(self, cells=cache(lambda index: self.cells(index).take(rows)), lines=self.lines[rows])
+
+    def locate(self, lines: Ints) -> str:
+        rows = Table({}, lines, np.zeros_like(lines), (self.path,) if self.path else ())
+        return rows.locate(np.arange(len(lines)))
+
+    def refuse_doubts(self) -> None:
+        """Only about the rows that are still here."""
+        left = [(np.intersect1d(doubt.lines, self.lines), doubt.problem) for doubt in self.doubts]
+        if problems := [f"{self.locate(lines)}: {problem}" for lines, problem in left if len(lines)]:
+            raise AkaikeError(*problems)
 
     def index(self, name: str) -> int:
         found = self.header.find(name)

@@ -6,20 +6,22 @@ import re
 import numpy as np
 
 from akaike.arrays import Bools, Floats
-from akaike.ingest.columns.numerals import plain_number
+from akaike.ingest.spelling.numerals import plain_number
 
 _NEVER_A_VALUE = ("", "#N/A", "#NV", "NaN", "<NA>")
 _MARKS = ("NA", "N/A", "n.a.", "NaN", "NULL", "#N/A", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}")
 _ANY_CASE = frozenset(map(str.casefold, _MARKS))
 MARKS_AMONG_NUMBERS = frozenset({"", *_MARKS, *_ANY_CASE})  # whatever the config says
 _WORDS = ("Na", "Nan", "Null")
-_SENTINELS = (-99.0, -999.0, -999.9, -9999.0, -9999.9, -99999.0)
+UNCALCULATED = "#UNCALCULATED"  # stands for a formula whose result the workbook does not hold
+SPREADSHEET_ERROR = re.compile(r"#(?!N/A)[A-Z/0]+[!?]|Err:\d{3}")
 
 
 class MissingRule:
     """`missing` adds to the usual marks. With the empty text among them, or none, it is the whole list."""
 
-    def __init__(self, listed: tuple[str, ...] | None) -> None:
+    def __init__(self, listed: tuple[str, ...] | None, column: str | None = None) -> None:
+        self.column = column  # if the config lists them column by column
         self.listed = listed or ()
         self.is_complete = listed is not None and (not listed or "" in listed)
         self._always = {"", *self.listed, *(() if self.is_complete else _NEVER_A_VALUE)}
@@ -41,17 +43,6 @@ class MissingRule:
     def lists(self, values: Floats) -> Bools:
         return np.isin(values, self._values) if self._values else np.zeros(len(values), dtype=bool)
 
-    def sentinels(self, values: Floats) -> list[float]:
-        """Codes such as -999 that lie far below the other values."""
-        if self.is_complete or not (values <= _SENTINELS[0]).any():
-            return []
-        found = [code for code in _SENTINELS if (values == code).any()]
-        others = values[~np.isin(values, found) & ~np.isnan(values)] if found else values[:0]
-        if not len(others):
-            return found
-        low, high = float(others.min()), float(others.max())
-        return [code for code in found if low >= 0 or low - code > high - low]
-
     def setting(self, *more: str) -> str:
         """The config line that makes more texts missing."""
         texts = dict.fromkeys([*self.listed, *more])
@@ -59,4 +50,13 @@ class MissingRule:
             text if re.fullmatch(r"-?\w[\w./]*", text) else "'" + text.replace("'", "''") + "'"
             for text in texts
         ]
-        return f"`missing: [{', '.join(plain)}]`"
+        listing = f"[{', '.join(plain)}]"
+        return (
+            f"`missing: {listing}`"
+            if self.column is None
+            else f"`missing: {{{_key(self.column)}: {listing}}}`"
+        )
+
+
+def _key(column: str) -> str:
+    return column if column.isidentifier() else "'" + column.replace("'", "''") + "'"
