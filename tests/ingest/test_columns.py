@@ -63,6 +63,8 @@ def test_dates_are_days(tmp_path, cells):
             {"levels": {"x": ["a", "b"]}},
             [*"aaab"],
         ),
+        (["a", "<b>a</b>", "a", "b"], "formatting", {"levels": {"x": ["a", "b"]}}, [*"aaab"]),
+        (["a", "**a**", "a", "b"], "formatting", {"levels": {"x": ["a", "b"]}}, [*"aaab"]),
         (["a", "A"], "differ only in case", {"levels": {"x": ["a", "A"]}}, ["a", "A"]),
         (["1", "-999.0", "2", "NA"], "`missing: [-999]`", {"missing": [-999]}, [1, 2]),
         (["0", "-9999", "30000"], "`missing: ['', NA]`", {"missing": ["", "NA"]}, [0, -9999, 30000]),

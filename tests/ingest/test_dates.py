@@ -1,4 +1,4 @@
-"""Dates whose year has two digits: which end it is at, and which century it is in."""
+"""Dates that could be misread: years of two digits, and dates held as numbers."""
 
 import pytest
 from ingest_cases import beside_y, frame_of, refusal
@@ -51,6 +51,21 @@ def test_dates_to_predict_take_the_century_nearest_to_the_fitted_ones(tmp_path):
     (tmp_path / "new.csv").write_text("x\n13/05/25\n13/05/60\n13/05/95\n")
     frame = frame_of(tmp_path, beside_y(["1910-05-01", "1931-05-01"]), "y ~ x", predict="new.csv")
     assert dates_of(frame.new) == ["1925-05-13", "1960-05-13", "1895-05-13"]
+
+
+@pytest.mark.parametrize("cells", [["45364", "45383"], ["20240313", "20240401"], ["45364", "2024-04-01"]])
+def test_a_column_named_as_dates_may_hold_them_as_numbers(tmp_path, cells):
+    (tmp_path / "new.csv").write_text("Survey date\n45365\n")
+    text = beside_y(cells).replace("x", "Survey date")
+    frame = frame_of(tmp_path, text, "y ~ survey_date", predict="new.csv")
+    assert frame.table.columns["survey_date"].values.tolist() == [19795, 19814]
+    assert frame.new.columns["survey_date"].values.tolist() == [19796]
+
+
+@pytest.mark.parametrize(("header", "first"), [("date", 120), ("date", 19795), ("candidates", 45364)])
+def test_other_numbers_are_no_dates(tmp_path, header, first):
+    column = frame_of(tmp_path, f"y,{header}\n1,{first}\n3,{first + 9}\n", "y ~ .").table.columns[header]
+    assert (column.kind, column.values[0]) == ("number", first)
 
 
 def test_groups_need_no_century(tmp_path):

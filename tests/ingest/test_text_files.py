@@ -23,6 +23,7 @@ FORMS = {
     "thousands": text_of(with_cell(3, "count", '"1,250"')),
     "spaced thousands": text_of(with_cell(3, "count", "1\xa0250")),
     "true minus": TEXT.replace("-", "\N{MINUS SIGN}"),
+    "full-width digits": TEXT.replace("7", "\N{FULLWIDTH DIGIT SEVEN}"),
     "BOM": TEXT.encode("utf-8-sig"),
     "UTF-16": text_of(ROWS, "\t", "\r\n").encode("utf-16"),
     "Windows-1252": TEXT.encode("cp1252"),

@@ -6,7 +6,7 @@ from akaike.arrays import Bools, Floats
 from akaike.errors import AkaikeError, listed
 from akaike.ingest.columns.quantities import refuse_strays
 from akaike.ingest.columns.reading import Reading
-from akaike.ingest.spelling.dates import ORDERS, Dates, read_dates, years_of
+from akaike.ingest.spelling.dates import ORDERS, Dates, years_of
 
 _FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
 _LATEST_SURE_YEAR = 2030  # fixed, so that a file reads the same whenever it is run
@@ -18,7 +18,7 @@ def days(reading: Reading, fitted: Floats | None = None) -> Floats:
     dates = reading.dates
     refuse_strays(reading, ~dates.is_date, "dates")
     if fitted is not None:
-        dates = read_dates(reading.texts, round(float(years_of(fitted).mean())) - 50)
+        dates = reading.dates_from(round(float(years_of(fitted).mean())) - 50)
     found = _in_one_order(reading, dates)
     if fitted is None and reading.settings.earliest_year is None:
         _refuse_unclear_century(reading, years_of(found), dates.has_short_year)

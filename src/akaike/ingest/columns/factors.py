@@ -20,6 +20,9 @@ from akaike.ingest.spelling.numerals import plain_number
 Coding = tuple[Ints, tuple[str, ...]]  # each row's code, and the levels
 
 _WHOLE = re.compile(r"([-+]?[0-9]{1,40})(?:\.0*)?")
+_FORMATTING = re.compile(
+    r"\x1b\[[0-9;]*m|</?(?:b|i|u|em|strong)>|&nbsp;|\*\*?(\w[^*]*)\*\*?"
+)  # left by pasting
 _CODE = re.compile("[A-Z][A-Z0-9]{0,3}")
 _CODE_LIKE_NA = re.compile("[A-Z][A-Z]|N[A-Z][A-Z0-9]")
 _CLOSED_SETS = (  # in which NA has no place
@@ -109,7 +112,8 @@ def _identity(label: str) -> object:
 
 
 def _loosely(level: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".,;")
+    plain = unicodedata.normalize("NFKC", _FORMATTING.sub(r"\1", level))
+    return " ".join(plain.casefold().split()).rstrip(".,;")
 
 
 def _unique(keys: Sequence[object], levels: Sequence[str]) -> dict[object, str]:
@@ -140,9 +144,9 @@ def _refuse_near_twins(reading: Reading, levels: Sequence[str]) -> None:
         commonest = {_loosely(level): level for level in sorted(sorted(twins), key=rows.__getitem__)}
         raise reading.problem(
             reading.where((twins - set(commonest.values())).__contains__),
-            f" as well as {listed(map(shown, commonest.values()))}, which differ only in case, spacing "
-            "or a final stop. Spell each level one way, or list the column's levels under `levels`: one "
-            "spelling to merge them, or both to keep them apart.",
+            f" as well as {listed(map(shown, commonest.values()))}, which differ only in case, spacing, "
+            "formatting or a final stop. Spell each level one way, or list the column's levels under "
+            "`levels`: one spelling to merge them, or both to keep them apart.",
         )
 
 

@@ -12,6 +12,7 @@ from akaike.ingest.columns import dates, factors, quantities
 from akaike.ingest.columns.reading import Reading, missing_rule
 from akaike.ingest.sources.cells import Cells
 from akaike.ingest.sources.sheet import Stack
+from akaike.ingest.spelling.dates import names_dates
 from akaike.ingest.spelling.missing import MissingRule
 
 
@@ -19,7 +20,9 @@ def read_column(
     stack: Stack, name: str, use: Use, levels: tuple[str, ...] | None, settings: Settings
 ) -> Column:
     cells, rule = stack.cells(name), missing_rule(name, stack.headers(name).values(), settings)
-    if levels is None and Use.LEVELS not in use and (values := _plain_numbers(cells, rule)) is not None:
+    may_be_dates = Use.NUMBERS not in use and any(map(names_dates, stack.headers(name).values()))
+    is_plain = levels is None and Use.LEVELS not in use and not may_be_dates
+    if is_plain and (values := _plain_numbers(cells, rule)) is not None:
         return _without_codes(Column("number", values), name, stack.rows, rule)
     reading = Reading(name, stack, settings)
     if levels is None:
@@ -68,7 +71,8 @@ def _without_codes(column: Column, name: str, rows: Table, rule: MissingRule) ->
 def _from_texts(reading: Reading, use: Use) -> Column:
     if reading.parts[0].order and Use.NUMBERS not in use:
         return _factor(factors.text_levels(reading))
-    if reading.is_mostly(~np.isnan(reading.numbers)) or reading.is_blank.all():
+    are_numbers = reading.is_mostly(~np.isnan(reading.numbers)) or reading.is_blank.all()
+    if are_numbers and not _are_dates_as_numbers(reading, use):
         return _from_numbers(reading, use)
     is_categorical = reading.parts[0].order is not None and Use.NUMBERS not in use
     are_dates = not is_categorical and reading.is_mostly(reading.dates.is_date)
@@ -89,6 +93,12 @@ def _from_numbers(reading: Reading, use: Use) -> Column:
         return _factor(factors.number_levels(reading))
     numbers = Column("number", quantities.numbers(reading)[reading.codes])
     return _with_levels(numbers, factors.number_levels(reading)) if Use.LEVELS in use else numbers
+
+
+def _are_dates_as_numbers(reading: Reading, use: Use) -> bool:
+    """Unless a formula calculates with them, and so expects them as they are."""
+    is_calculated = bool(use & (Use.NUMBERS | Use.RESPONSE))
+    return reading.is_named_date and not is_calculated and reading.is_mostly(reading.dates.is_date)
 
 
 def _is_marked_as_labels(reading: Reading, use: Use) -> bool:

@@ -13,7 +13,7 @@ from akaike.errors import AkaikeError, listed
 from akaike.formula.structure import spelled
 from akaike.ingest.sources.headers import Header
 from akaike.ingest.sources.sheet import Stack
-from akaike.ingest.spelling.dates import USUAL_EARLIEST_YEAR, Dates, read_dates
+from akaike.ingest.spelling.dates import USUAL_EARLIEST_YEAR, Dates, names_dates, number_as_date, read_dates
 from akaike.ingest.spelling.missing import UNCALCULATED, MissingRule
 from akaike.ingest.spelling.numerals import read_numerals
 
@@ -33,6 +33,7 @@ class Reading:
     def __init__(self, name: str, stack: Stack, settings: Settings) -> None:
         self.name, self.rows, self.settings = name, stack.rows, settings
         self.rule = missing_rule(name, stack.headers(name).values(), settings)
+        self.is_named_date = any(map(names_dates, stack.headers(name).values()))
         self.parts = [part.as_texts() for part in stack.cells(name)]
         self.texts = [text for part in self.parts for text in part.texts]
         starts = accumulate((len(part.texts) for part in self.parts), initial=0)
@@ -69,7 +70,11 @@ class Reading:
 
     @cached_property
     def dates(self) -> Dates:
-        return read_dates(self.texts, self.settings.earliest_year or USUAL_EARLIEST_YEAR)
+        return self.dates_from(self.settings.earliest_year or USUAL_EARLIEST_YEAR)
+
+    def dates_from(self, earliest_year: int) -> Dates:
+        as_dates = list(map(number_as_date, self.texts, self.numbers)) if self.is_named_date else self.texts
+        return read_dates(as_dates, earliest_year)
 
     @property
     def as_factor(self) -> str:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -34,6 +34,12 @@ _FORMS = [
         r"(?P<m>[a-z]{3,9})\.? (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>[12]\d{3})",
     )
 ]
+_DATE_HEADER = re.compile(
+    r"(^|[\W_])(date|datum|fecha|dato|datetime|timestamp)($|[\W_])|[a-z](?-i:Date)$", re.I
+)
+_COMPACT = re.compile(r"(1[7-9]\d\d|20\d\d)(\d\d)(\d\d)")
+_SERIAL_ZERO = datetime(1899, 12, 30)
+_SERIALS = (25_569, 55_000)  # 1970 to 2050, which is past any count of days since 1970
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,19 @@ def read_dates(texts: Sequence[str], earliest_year: int = USUAL_EARLIEST_YEAR) -
             elif is_short[index] or "a" in parts:
                 days[2, index] = np.nan
     return Dates(days, is_short)
+
+
+def names_dates(header: str) -> bool:
+    return bool(_DATE_HEADER.search(header))
+
+
+def number_as_date(text: str, value: float) -> str:
+    """20240313, or a spreadsheet's 45364, written out. Any other text stays as it is."""
+    if compact := _COMPACT.fullmatch(text):
+        return "-".join(compact.groups())
+    if _SERIALS[0] <= value < _SERIALS[1]:
+        return str(_SERIAL_ZERO + timedelta(seconds=round(value * 86_400)))
+    return text
 
 
 def years_of(days: Floats) -> Floats:

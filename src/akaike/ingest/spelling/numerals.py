@@ -11,6 +11,8 @@ from akaike.arrays import Bools, Floats
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([., '\u2019])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)([.,])([0-9]+))?")
+_FULL_WIDTH = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,+-"}
+_TYPOGRAPHY = {ord("\N{MINUS SIGN}"): "-", ord("\N{EN DASH}"): "-", **_FULL_WIDTH}
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -47,7 +49,7 @@ def read_numerals(texts: Sequence[str], decimal: str, is_stated: bool) -> tuple[
 
 def _numeral(text: str) -> tuple[float, str | None, str]:
     """The value, the decimal mark that it shows (followed by ? for 1.250), and its thousands separator."""
-    text = text.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
+    text = text.translate(_TYPOGRAPHY)
     value = plain_number(text.replace(",", "."))
     if not math.isnan(value):
         mark = "," if "," in text else "." if "." in text else ""
