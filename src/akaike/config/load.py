@@ -23,7 +23,20 @@ _FILE_KEYS = ("data", "predict", "sheet", "encoding")
 _OUTLINE = "A config starts with `datasets:`, then an indented name for each, and under that its keys."
 _DECIDE_READING = {
     *("data", "sheet", "encoding", "decimal", "date_order", "levels", "missing", "join", "gather", "derive"),
-    *("filter", "subset", "models", "all_subsets", "formula", "family", "link", "responses", "by"),
+    *(
+        "filter",
+        "subset",
+        "earliest_year",
+        "total_rows",
+        "repeated_rows",
+        "models",
+        "all_subsets",
+        "formula",
+        "family",
+        "link",
+        "responses",
+        "by",
+    ),
 }
 
 
@@ -182,7 +195,7 @@ class _DatasetReader:
         if key == "family":
             family, link = r_names.family_and_link(values.lower_case(value))
             return {"family": family, "link": link} if link else {"family": family}
-        return {key: readers[key](value)}
+        return {"missing_in" if key == "missing" and isinstance(value, Mapping) else key: readers[key](value)}
 
     def check_combination(self, found: dict[str, Any], needs_data: bool, has_models: bool) -> None:
         """A key that could not be read explains why it is absent."""

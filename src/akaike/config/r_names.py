@@ -12,6 +12,7 @@ _FAMILIES = {
     **dict.fromkeys(("beta_family", "betar"), "beta"),
     "nbinom1": "negbin1",
     "truncated_nbinom2": "truncated_negbin",
+    "truncated_nbinom1": "truncated_negbin1",
     "tw": "tweedie",
     "normal": "gaussian",
 }

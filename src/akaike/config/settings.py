@@ -31,12 +31,16 @@ class Settings:
     criterion: str = "auto"
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     missing: tuple[str, ...] | None = None
+    missing_in: dict[str, tuple[str, ...]] = field(default_factory=dict)  # `missing`, given by column
     labels: dict[str, str] = field(default_factory=dict)
     title: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None  # "." or ","
     date_order: str | None = None  # "dmy", "mdy" or "ymd"
+    earliest_year: int | None = None  # two-digit years fall in the hundred years from it
+    total_rows: str | None = None  # "drop" or "keep"
+    repeated_rows: str | None = None  # likewise
     resamples: int | None = None  # None is `auto`
     seed: int = 1973
     leave_out: tuple[str, ...] | None = None  # None is the columns named like a site or a year

@@ -137,6 +137,16 @@ def _levels(value: object) -> dict[str, tuple[str, ...]]:
     return {name: texts(levels) for name, levels in mapping(value, "{dose: [low, high]}").items()}
 
 
+def _missing(value: object) -> tuple[str, ...] | dict[str, tuple[str, ...]]:
+    if isinstance(value, Mapping):
+        return {name: texts(marks) for name, marks in mapping(value, "{depth: [999]}").items()}
+    return texts(value)
+
+
+def _earliest_year(value: object) -> int:
+    return int(number(value, 1000, 2999, "a year, such as 1950"))
+
+
 def _labels(value: object) -> dict[str, str]:
     return {name: text(label) for name, label in mapping(value, "{mass: Body mass (g)}").items()}
 
@@ -255,13 +265,16 @@ DATASET_KEYS: Readers = {
     "criterion": one_of({name: name for name in ("auto", *CRITERIA)}),
     "predict": file_path,
     "levels": _levels,
-    "missing": texts,
+    "missing": _missing,
     "labels": _labels,
     "title": text,
     "sheet": text,
     "encoding": _encoding,
     "decimal": one_of({"point": ".", "comma": ","}),
     "date_order": one_of({order: order for order in ("dmy", "mdy", "ymd")}),
+    "earliest_year": _earliest_year,
+    "total_rows": one_of({"drop": "drop", "keep": "keep"}),
+    "repeated_rows": one_of({"drop": "drop", "keep": "keep"}),
     "resamples": _resamples,
     "seed": lambda value: whole_number(value, MAX_SEED),
     "leave_out": texts,

@@ -18,6 +18,18 @@ _SAME_SIGNS = {"&&": "&", "||": "|"}
 
 def variable(node: Expression, scope: Scope) -> Expression:
     """One part of a term, or a response."""
+    try:
+        return _variable(node, scope)
+    except AkaikeError:
+        # A model frame has what was worked out beforehand, but not the columns that it came from.
+        bare = Scope()
+        found = _variable(node, bare)
+        if bare.computed and all(map(scope.resolve, found.columns)):
+            return found
+        raise
+
+
+def _variable(node: Expression, scope: Scope) -> Expression:
     node = _respelled(node)
     if node.kind == "name":
         return scope.column(node.text)

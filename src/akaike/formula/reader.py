@@ -6,7 +6,7 @@ from dataclasses import replace
 from akaike.errors import AkaikeError
 from akaike.formula.algebra import Expander
 from akaike.formula.functions import value, variable
-from akaike.formula.scope import Scope
+from akaike.formula.scope import Resolver, Scope
 from akaike.formula.structure import Expression, Formula, RandomTerm, Term
 from akaike.formula.syntax import DOT, is_operation, number, parse_tree, walk
 
@@ -20,9 +20,9 @@ _RANDOM_BASIS = Expression("operator", "=", (Expression("name", "bs"), Expressio
 class FormulaReader:
     """One reader serves a whole dataset, so that `a:b` and `b:a` are one term in all its models."""
 
-    def __init__(self, scope: Scope | None = None, others: _Others = lambda taken: ()) -> None:
+    def __init__(self, scope: Scope | Resolver = str, others: _Others = lambda taken: ()) -> None:
         """`others` gives the columns that `.` stands for, given those that have another part to play."""
-        self.scope = scope or Scope()
+        self.scope = scope if isinstance(scope, Scope) else Scope(scope)
         self._others = others
         self._items: list[_Item] = []
         self._bits: dict[_Item, int] = {}

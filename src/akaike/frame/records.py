@@ -80,6 +80,7 @@ class Sampling:
     times: dict[str, Column] = field(default_factory=dict)  # numbers or dates; the one to prefer is first
     space: dict[str, Column] = field(default_factory=dict)  # none, or east and then north
     is_geographic: bool = False  # whether `space` is longitude and latitude, in degrees
+    species: dict[str, Column] = field(default_factory=dict)  # with a `tree`: the column that names its tips
 
 
 @dataclass(frozen=True)

@@ -91,13 +91,6 @@ class Table:
         typed = {name: column.take(rows) for name, column in self.typed.items()}
         return Table(columns, self.lines[rows], self.file_codes[rows], self.files, typed)
 
-    def without_empty_files(self) -> "Table":
-        if len(self.files) < 2:
-            return self
-        files = Column("factor", None, self.file_codes, self.files).without_unused_levels()
-        assert files.codes is not None
-        return replace(self, file_codes=files.codes, files=files.levels)
-
     def locate(self, rows: Ints | Bools) -> str:
         """Where a user finds these rows: `plots.csv, lines 4, 9 and 12`."""
         lines, codes = self.lines[rows], self.file_codes[rows]

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from akaike.arrays import Ints
+from akaike.config.kinds import kinds
 from akaike.config.problems import Problems, shown
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError, suggestion
@@ -21,9 +22,9 @@ from akaike.ingest.preparation.derive import derived, with_fixed_scales
 from akaike.ingest.preparation.prepared import cells_at
 from akaike.ingest.preparation.steps import Preparation
 from akaike.ingest.sampling import USUAL_LEVELS, SamplingReader, sampled_on
+from akaike.ingest.sources.screening import screened
 from akaike.ingest.sources.sheet import Sheet, Stack
 from akaike.ingest.specs import SpecReader
-from akaike.ingest.totals import refuse_labelled_totals, refuse_unlabelled_totals
 from akaike.ingest.usable import usable_rows
 from akaike.ingest.uses import column_uses, variables
 from akaike.ingest.validation import check_variables
@@ -41,6 +42,7 @@ class _Models:
     table: Table
     sampling: Sampling
     recipe: Recipe
+    texts: dict[str, str]
 
 
 class Dataset:
@@ -53,24 +55,36 @@ class Dataset:
             for sheet in (*stack.sheets, *joins)
             if sheet.path
         )
-        stack = Stack([sheet for sheet in stack.sheets if len(sheet.lines)])
+        sheets = screened(stack.sheets, settings)
+        stack = Stack([sheet for sheet in sheets if len(sheet.lines)])
         self._problems = Problems()  # those that spoil every analysis
         try:
             self.preparation = Preparation(stack, joins, settings)
         except AkaikeError as error:
+            self._refuse_doubts(() if settings.filter else sheets)  # a row of totals is often the cause
             self._problems.found += error.problems
             SpecReader(settings, None, None, self._problems).read()
             self._problems.raise_any()
+        self._notes = [
+            *(note for sheet in (*sheets, *joins) for note in sheet.notes),
+            *self.preparation.notes,
+        ]
         self.table = self.preparation.table
         self.names = Names(self.table)
-        for name in settings.levels:
-            if not self.table.header.find(name):
-                self._problems.add(f"In `levels`: {self.table.not_found(name)}")
+        for key, names in (("levels", settings.levels), ("missing", settings.missing_in)):
+            for name in names:
+                if not self.table.header.find(name) and not any(
+                    s.header.find(name) for s in (*sheets, *joins)
+                ):
+                    self._problems.add(f"In `{key}`: {self.table.not_found(name)}")
         self._strata = SamplingReader(self.names, self._column, settings, self._problems).strata()
-        kept = cells_at(stack, self.preparation.origins if settings.filter or joins else None).stack
-        for sheet in kept.sheets if stack.rows.files else ():
+        if any(sheet.doubts for sheet in sheets):
+            self._refuse_doubts(cells_at(stack, self.preparation.origins).stack.sheets)
+
+    def _refuse_doubts(self, sheets: Sequence[Sheet]) -> None:
+        for sheet in sheets:
             with self._problems.gathered():
-                refuse_labelled_totals(sheet)
+                sheet.refuse_doubts()
 
     def frames(self) -> dict[str, Frame | AkaikeError]:
         subsets = self._subsets()
@@ -118,12 +132,11 @@ class Dataset:
             if reader.unknown.keys().isdisjoint(sources):
                 with problems.gathered():
                     columns[name] = self._model_column(name, use, scope, recipe)
-        sampling = SamplingReader(self.names, self._column, self.settings, problems).sampling(used)
+        tree = reader.texts.get(self.settings.tree or "", "")
+        sampling = SamplingReader(self.names, self._column, self.settings, problems).sampling(used, tree)
         problems.raise_any()
         table = replace(self.table.rows, columns=columns)
-        if not (self.settings.gather or self.settings.frequencies):
-            refuse_unlabelled_totals(table.without_empty_files())
-        return _Models(specs, constraints, used, table, sampling, recipe)
+        return _Models(specs, constraints, used, table, sampling, recipe, reader.texts)
 
     def _model_column(self, name: str, use: Use, scope: Scope, recipe: Recipe) -> Column:
         """What a formula works out beforehand is added to the recipe."""
@@ -138,7 +151,9 @@ class Dataset:
 
     def _frame(self, models: _Models, level: str | None, rows: Ints | None) -> Frame:
         read = models.table if rows is None else models.table.take(rows)
-        gaps = {name: gap for name, column in read.columns.items() if (gap := column.is_missing).any()}
+        read, own_notes = _with_own_columns(read, models.specs)
+        needed = column_uses(variable for variable in models.used if not variable.is_optional)
+        gaps = {name: gap for name in needed if (gap := read.columns[name].is_missing).any()}
         usable, steps = usable_rows(read, gaps, models.specs)
         kept = _with_rows(read, usable)
         check_variables(models.used, kept)
@@ -152,7 +167,7 @@ class Dataset:
             len(read) + (self.preparation.lost if level is None else 0),
             len(kept),
             columns,
-            (*self.preparation.notes, *notes, *self._notes_on_by),
+            (*self._notes, *own_notes, *notes, *self._notes_on_by),
             (*self.preparation.flow, *of_level, *steps),
         )
         strata = _on_rows(self._strata, chosen)
@@ -167,6 +182,7 @@ class Dataset:
             sampling=sampled_on(models.sampling, chosen, self.settings),
             prepared=_on_rows(self._made_columns, chosen),
             recipe=models.recipe,
+            texts=models.texts,
         )
 
     @cached_property
@@ -192,6 +208,15 @@ def _check_count(analyses: int) -> None:
             f"`responses` and `by` give {analyses:,} analyses, and must give from 1 to {MAX_ANALYSES:,}. "
             "List fewer responses, or name under `by` a column of groups, such as species or sites."
         )
+
+
+def _with_own_columns(table: Table, specs: Sequence[ModelSpec]) -> tuple[Table, list[str]]:
+    notes = []
+    for spec in specs:
+        columns, own_notes = kinds()[spec.kind].own_columns(spec, table)
+        table = replace(table, columns=table.columns | columns) if columns else table
+        notes += own_notes
+    return table, list(dict.fromkeys(notes))
 
 
 def _with_reference(name: str, column: Column, level: str, keeps_values: bool) -> Column:

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from akaike.config.files import data_names
-from akaike.config.problems import Problems
+from akaike.config.problems import Problems, shown
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.frame.records import Frame
@@ -16,9 +15,6 @@ from akaike.ingest.prediction import needed_columns, rows_to_predict
 from akaike.ingest.sources.files import read_sheet
 from akaike.ingest.sources.sheet import Sheet, Stack
 from akaike.ingest.specs import SpecReader
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def read_frames(settings: Settings) -> dict[str, Frame | AkaikeError]:
@@ -48,9 +44,7 @@ def with_new_rows(
     return frames
 
 
-def frame_from_dataframe(
-    data: "pd.DataFrame", settings: Settings, new: "pd.DataFrame | None" = None
-) -> Frame:
+def frame_from_dataframe(data: object, settings: Settings, new: object = None) -> Frame:
     if settings.responses or settings.by:
         raise AkaikeError("compare() runs one analysis. Call it once for each response or group, in a loop.")
     sheet = _dataframe_sheet(data, settings)
@@ -59,13 +53,13 @@ def frame_from_dataframe(
     return frame if new is None else replace(frame, new=new_rows(new, frame, settings))
 
 
-def new_rows(data: "pd.DataFrame", frame: Frame, settings: Settings | None = None) -> Table:
+def new_rows(data: object, frame: Frame, settings: Settings | None = None) -> Table:
     settings = settings or Settings("", ())
     joins = _read_joins(settings, _key_names(frame))
     return rows_to_predict(_dataframe_sheet(data, settings), joins, frame, settings)
 
 
-def _dataframe_sheet(data: "pd.DataFrame", settings: Settings) -> Sheet:
+def _dataframe_sheet(data: object, settings: Settings) -> Sheet:
     from akaike.ingest.sources.dataframe import read_dataframe  # reading files needs no pandas
 
     return read_dataframe(data, settings.decimal)
@@ -118,8 +112,10 @@ def _refuse_unlike_files(sheets: list[Sheet], wanted: set[str]) -> None:
         is_unlike = 2 * len(shared) <= max(len(sheet.header.names), len(first.header.names))
         if names != held[0] and (is_unlike or (names - held[0] and held[0] - names)):
             long, short = sorted((first, sheet), key=lambda found: -len(found.lines))
+            name = min(names ^ held[0])
             raise AkaikeError(
-                f"{first.path} and {sheet.path} have different columns, and the files under `data` are "
-                "stacked one below another. To put their columns side by side, write "
+                f"{first.path} and {sheet.path} have different columns: there is no column {shown(name)} in "
+                f"{(first if name in names else sheet).path}. The files under `data` are stacked one below "
+                "another. To put their columns side by side, write "
                 f"`data: {long.path}` and `join: {short.path}`."
             )

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from akaike.ingest.sources.headers import folded
 
 USUAL_LEVELS = range(3, 61)  # of a column whose levels are left out in turn, unasked
 
+_MOST_SEARCHED = 200
 _BEFORE = "(?:study|sampl(?:e|ing)|survey|census|capture|collection|obs(?:ervation)?|event)?"
 _AFTER = "(?:id|code|name|no|nr|num|number)?"
 _STRATUM = re.compile(f"(?:site|year|location|region|block|transect|season){_AFTER}")
@@ -76,7 +76,7 @@ class SamplingReader:
         asked = self.settings.leave_out
         return dict(self._columns("leave_out", asked, self._named(_STRATUM), self._factor))
 
-    def sampling(self, used: list[Variable]) -> Sampling:
+    def sampling(self, used: list[Variable], tree: str = "") -> Sampling:
         """On all the rows. `sampled_on` cuts it to those of one analysis."""
         asked = self.settings.sampling
         roles = {name: variable.role for variable in reversed(used) for name in variable.expression.columns}
@@ -98,7 +98,22 @@ class SamplingReader:
         space = next((pair for pair in pairs if len(pair) == 2), {})
         if space and _AXES[0][1].fullmatch(_word(next(iter(space)))):
             space = dict(reversed(space.items()))
-        return Sampling(groups, times, space, _are_degrees(space))
+        return Sampling(groups, times, space, _are_degrees(space), self._species(tree) if tree else {})
+
+    def _species(self, tree: str) -> dict[str, Column]:
+        """The text column with the most levels that the tree's text holds, if that is most of them."""
+        tips = set(re.findall(r"[^\s(),:;'][^(),:;'\n\t]*", tree.replace("_", " ")))
+        tips |= {tip.lstrip("0123456789 ") for tip in tips}  # as a Nexus file numbers them
+        best: tuple[int, dict[str, Column]] = 2, {}
+        for name in self.names.headers[:_MOST_SEARCHED]:
+            with suppress(AkaikeError):
+                first = self.names.table.take(np.arange(min(len(self.names.table), 100))).as_typed(name)
+                if any(level.replace("_", " ") in tips and level[:1].isalpha() for level in first.levels):
+                    column = self._factor(name)
+                    held = sum(level.replace("_", " ") in tips for level in column.levels)
+                    if held > best[0] and 2 * held > len(column.levels):
+                        best = held, {self.names.resolve(name): column}
+        return best[1]
 
     def _columns(
         self, key: str, asked: Iterable[str] | None, usual: Iterable[str], read: Callable[[str], Column]
@@ -157,8 +172,8 @@ def sampled_on(whole: Sampling, rows: Ints | None, settings: Settings) -> Sampli
         times = _finest_first(times)
     space = {name: column if rows is None else column.take(rows) for name, column in whole.space.items()}
     if not any(map(_varies, space.values())) or any(column.is_missing.all() for column in space.values()):
-        return Sampling(groups, times)
-    return replace(whole, groups=groups, times=times, space=space)
+        space = {}
+    return Sampling(groups, times, space, bool(space) and whole.is_geographic, varying(whole.species))
 
 
 def _varies(column: Column) -> bool:

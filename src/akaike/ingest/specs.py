@@ -31,6 +31,7 @@ class SpecReader:
         self.reader = FormulaReader(scope, names.others if names else lambda _: ["first", "second"])
         self.unknown: dict[str, list[str]] = defaultdict(list)  # each name, and where it was typed
         self.place = ""
+        self.texts: dict[str, str] = {}  # of the files that the models name
 
     def read(self) -> tuple[tuple[ModelSpec, ...], Constraints | None]:
         specs = []
@@ -38,6 +39,9 @@ class SpecReader:
             self.place = "all_subsets" if self.settings.is_all_subsets else f"model {shown(model.name)}"
             with self.problems.gathered(f"In {self.place}: "):
                 specs.append(kind_of(model).parse(model, self))
+        if self.settings.tree and self.names and not self.problems.found:
+            with self.problems.gathered("In `tree`: "):
+                self.file_text(self.settings.tree)
         is_constrained = self.settings.is_all_subsets and specs and self.names and not self.unknown
         constraints = self._constraints(specs[0]) if is_constrained else None
         for name, places in list(self.unknown.items())[:_MOST_UNKNOWN]:
@@ -54,8 +58,11 @@ class SpecReader:
         return self.settings.is_all_subsets
 
     def file_text(self, path: str) -> str:
+        if path in self.texts:
+            return self.texts[path]
         content = read_bytes(located(path, self.settings), path, MAX_DATA_BYTES)
-        return as_utf8(content, path)[0].decode("utf-8-sig")
+        self.texts[path] = as_utf8(content, path)[0].decode("utf-8-sig")
+        return self.texts[path]
 
     def _constraints(self, spec: ModelSpec) -> Constraints:
         settings = self.settings

@@ -30,8 +30,12 @@ def column_summaries(
     gaps_in_row = sum(gaps.values(), np.zeros(len(read), dtype=np.int32))
     found = []
     for name, column in kept.columns.items():
+        if name not in roles:  # a kind of model added it
+            continue
         values = column.values if column.codes is None or column.kind == "date" else None
-        low, high = (None, None) if values is None else (float(values.min()), float(values.max()))
+        low, high = (None, None)
+        if values is not None and not column.is_missing.all():
+            low, high = float(np.nanmin(values)), float(np.nanmax(values))
         kind = "factor" if values is None else column.kind
         lost = (0, 0, "")
         if name in gaps:

@@ -8,9 +8,11 @@ from akaike.arrays import Bools, Ints
 from akaike.config.problems import shown
 from akaike.errors import AkaikeError, listed
 from akaike.formula.spec import ModelSpec
+from akaike.formula.structure import Expression
 from akaike.frame.records import Step
 from akaike.frame.table import Table
 from akaike.frame.variables import numbers
+from akaike.ingest.uses import variables
 
 
 def usable_rows(
@@ -28,11 +30,21 @@ def usable_rows(
                 f"Missing are {counts}. Take the emptiest column out of the formulas."
             )
         steps.append(Step("incomplete", int(is_usable.sum())))
-    for outcomes in dict.fromkeys(spec.formula.outcomes for spec in specs if spec.formula.failures):
-        successes, failures = (numbers(side, read, read)[:, 0] for side in outcomes)
-        if (is_empty := is_usable & (successes == 0) & (failures == 0)).any():
+    for trials in dict.fromkeys(filter(None, map(_trials, specs))):
+        total = np.sum([np.abs(numbers(part, read, read)[:, 0]) for part in trials], axis=0)
+        if (is_empty := is_usable & (total == 0)).any():
             is_usable &= ~is_empty
             if not is_usable.any():
-                raise AkaikeError(f"No row has any trials: {listed(outcomes)} are 0 in all. Check them.")
+                raise AkaikeError(
+                    f"No row has any trials: {listed(trials)} can only be 0. Check the formula."
+                )
             steps.append(Step("no trials", int(is_usable.sum()), detail=read.locate(is_empty)))
     return np.flatnonzero(is_usable) if steps else None, steps
+
+
+def _trials(spec: ModelSpec) -> tuple[Expression, ...]:
+    """What adds up to a row's trials, if it has any."""
+    if spec.formula.failures:
+        return spec.formula.outcomes
+    is_share = spec.family in ("binomial", "betabinomial")
+    return tuple(v.expression for v in variables([spec]) if v.role == "weights") if is_share else ()

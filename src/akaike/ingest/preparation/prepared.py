@@ -11,7 +11,7 @@ from akaike.config.settings import Settings
 from akaike.formula.spec import Use
 from akaike.frame.table import Column, Table
 from akaike.ingest.columns.kinds import read_column
-from akaike.ingest.columns.missing import MissingRule
+from akaike.ingest.columns.reading import missing_rule
 from akaike.ingest.sources.cells import Cells
 from akaike.ingest.sources.headers import Header
 from akaike.ingest.sources.sheet import Sheet, Stack
@@ -59,6 +59,8 @@ class Prepared:
         return self.sources[self.index(name)](name, rows, use)
 
     def column(self, name: str, use: Use, levels: tuple[str, ...] | None = None) -> Column:
+        if Use.TEXT in use:
+            return _without(self.as_typed(name), lambda text: not text)
         if (name, use, levels) not in self._read:
             found = self.locate(name, None, use)
             column = read_column(found.stack, name, use, levels, self.settings)
@@ -72,12 +74,11 @@ class Prepared:
 
     def as_labels(self, name: str) -> Column:
         """The same, but for the texts that mean missing."""
-        column, rule = self.as_typed(name), MissingRule(self.settings.missing)
-        assert column.codes is not None
-        gaps = [rule.is_always_missing(t) or (t == "NA" and not rule.is_complete) for t in column.levels]
-        return replace(
-            column, codes=np.where(np.array(gaps)[column.codes], -1, column.codes)
-        ).without_unused_levels()
+        rule = missing_rule(name, [self.header.names[self.index(name)]], self.settings)
+        return _without(
+            self.as_typed(name),
+            lambda text: rule.is_always_missing(text) or (text == "NA" and not rule.is_complete),
+        )
 
     def listed_levels(self, name: str) -> tuple[str, ...] | None:
         index = self.index(name)
@@ -114,12 +115,8 @@ def cells_at(stack: Stack, rows: Ints | None) -> Located:
         return Located(stack, rows)
     starts = np.cumsum([len(sheet.lines) for sheet in stack.sheets])[:-1]
     parts = zip(stack.sheets, map(np.flatnonzero, np.split(is_used, starts)), strict=True)
-    used = Stack([rows_of(sheet, part) for sheet, part in parts if len(part)])
+    used = Stack([sheet.take(part) for sheet, part in parts if len(part)])
     return Located(used, None if (rows[1:] > rows[:-1]).all() else (np.cumsum(is_used) - 1)[rows])
-
-
-def rows_of(sheet: Sheet, rows: Ints) -> Sheet:
-    return replace(sheet, cells=lambda index: sheet.cells(index).take(rows), lines=sheet.lines[rows])
 
 
 def made_column(name: str, cells: Cells, rows: Table) -> Stack:
@@ -128,7 +125,7 @@ def made_column(name: str, cells: Cells, rows: Table) -> Stack:
     if len(rows.files) < 2:
         return Stack([replace(whole, path="".join(rows.files))])
     parts = ((path, np.flatnonzero(rows.file_codes == code)) for code, path in enumerate(rows.files))
-    return Stack([replace(rows_of(whole, part), path=path) for path, part in parts if len(part)])
+    return Stack([replace(whole.take(part), path=path) for path, part in parts if len(part)])
 
 
 def typed_column(parts: Iterable[Cells]) -> Column:
@@ -138,6 +135,12 @@ def typed_column(parts: Iterable[Cells]) -> Column:
         for part in (cells.as_texts() for cells in parts)
     ]
     return Column("factor", None, np.concatenate(codes), tuple(levels))
+
+
+def _without(column: Column, is_missing: Callable[[str], bool]) -> Column:
+    assert column.codes is not None
+    gaps = np.array(list(map(is_missing, column.levels)))
+    return replace(column, codes=np.where(gaps[column.codes], -1, column.codes)).without_unused_levels()
 
 
 def _within(source: Source, kept: Ints, name: str, rows: Ints | None, use: Use) -> Located:

@@ -1,7 +1,6 @@
 """Takes the steps in their order, and counts the rows at each."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +15,6 @@ from akaike.ingest.preparation import derive, filtering, gather, join
 from akaike.ingest.preparation.keys import Matching
 from akaike.ingest.preparation.prepared import Prepared
 from akaike.ingest.sources.sheet import Sheet, Stack
-from akaike.ingest.totals import refuse_unlabelled_totals
 
 MAX_REPEATED_ROWS = 10_000_000
 
@@ -96,20 +94,10 @@ class Preparation:
 
     def _gather(self) -> None:
         indices = gather.gathered_columns(self.table)
-        if not self.settings.filter and self.table.rows.files:
-            self._refuse_totals([self.table.header.names[index] for index in indices[:30]])
         self.table = gather.gathered(self.table, indices)
         self.origins, self.lost = np.repeat(self.origins, len(indices)), self.lost * len(indices)
         self.flow.append(Step("gathered", len(self.table), f"{len(indices):,}"))
         self.made += [self.settings.gather["names"], self.settings.gather["values"]]
-
-    def _refuse_totals(self, names: list[str]) -> None:
-        """A row of totals shows only while the table is still wide."""
-        columns = {}
-        for name in names:
-            with suppress(AkaikeError):
-                columns[name] = self.table.column(name, Use.AS_IT_IS)
-        refuse_unlabelled_totals(replace(self.table.rows, columns=columns).without_empty_files())
 
     def _filter(self, text: str) -> None:
         table = self.table
