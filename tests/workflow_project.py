@@ -16,7 +16,7 @@ from akaike.report.pdf import has_renderer
 HAS_PANGO = has_renderer()
 AKAIKE = [sys.executable, "-m", "akaike"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
-EVERY_STAGE = {"ingest", "fit", "ranking", "checks", "averaging", "resampling", "report"}
+EVERY_STAGE = {"ingest", "fit", "ranking", "checks", "averaging", "resampling", "repairs", "report"}
 PLOTS = {
     "data": "plots.csv",
     "models": {"null": "y ~ 1", "wet": "y ~ wet", "both": "y ~ wet + soil"},

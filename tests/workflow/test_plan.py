@@ -15,7 +15,7 @@ from akaike.workflow.planning.plan import Plan
 from akaike.workflow.size import Size
 from akaike.workflow.stages import STAGES
 
-AFTER_RANKING = {"checks", "averaging", "resampling", "report"}
+AFTER_RANKING = {"checks", "averaging", "resampling", "repairs", "report"}
 
 
 def planned(project):
@@ -37,10 +37,10 @@ def changed_stages(project, change):
         ({"pdf": False}, {"report"}),
         ({"figures": {"formats": ["png"]}}, {"report"}),
         ({"table_rows": 3}, {"report"}),
-        ({"confidence": 0.9}, {"averaging", "report"}),
-        ({"average_over": {"delta": 2}}, {"averaging", "report"}),
-        ({"standardise": "sd"}, {"averaging", "report"}),
-        ({"repairs": False}, {"checks", "report"}),
+        ({"confidence": 0.9}, {"averaging", "repairs", "report"}),
+        ({"average_over": {"delta": 2}}, {"averaging", "repairs", "report"}),
+        ({"standardise": "sd"}, {"averaging", "repairs", "report"}),
+        ({"repairs": False}, {"checks", "repairs", "report"}),
         ({"seed": 2}, {"fit", "ranking", *AFTER_RANKING}),
         ({"predict": "new.csv"}, {"averaging", "report"}),
         ({"criterion": "BIC"}, {"fit", "ranking", *AFTER_RANKING}),
@@ -75,9 +75,8 @@ def test_library_code_is_in_the_keys(tmp_path, monkeypatch, file, stages):
     assert changed_stages(Project(tmp_path), lambda: source.write_text("x = 2")) == stages
 
 
-def test_a_tree_or_a_joined_table_counts_by_content(tmp_path, monkeypatch):
-    monkeypatch.setattr("akaike.workflow.sources.further_names", lambda settings: ["soils.csv"])
-    project = Project(tmp_path)
+def test_a_joined_table_counts_by_content(tmp_path):
+    project = Project(tmp_path, plots=PLOTS | {"join": "soils.csv"})
     assert "There is no file soils.csv" in planned(project).sources.problems[0]
     project.write("soils.csv", ["soil,ph", "clay,7", "sand,5"])
     assert list(planned(project).sources.hashes) == ["plots.csv", "soils.csv"]
@@ -87,7 +86,7 @@ def test_a_tree_or_a_joined_table_counts_by_content(tmp_path, monkeypatch):
 def test_more_resamples_rerun_only_the_resampling(tmp_path):
     project = Project(tmp_path, plots=PLOTS | {"resamples": 20})
     change = partial(project.configure, plots=PLOTS | {"resamples": 50})
-    assert changed_stages(project, change) == {"resampling", "report"}
+    assert changed_stages(project, change) == {"resampling", "repairs", "report"}
 
 
 def test_a_named_criterion_or_c_hat_refits_nothing(tmp_path):

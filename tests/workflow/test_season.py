@@ -1,10 +1,12 @@
 """A monitoring season, run by run."""
 
+import hashlib
+import json
 import os
 import shutil
 
 from pypdf import PdfReader
-from workflow_project import EVERY_STAGE, HAS_PANGO, PLOTS, Project, plots
+from workflow_project import EVERY_STAGE, HAS_PANGO, PLOTS, QUICK, Project, plots
 
 
 def facts(project, *kinds):
@@ -162,3 +164,13 @@ def test_only_our_own_files_are_ever_removed(tmp_path):
     project.run()
     assert mine.read_text() == "mine"
     assert not list(project.results.rglob("sample_size.*"))
+
+
+def test_a_joined_table_is_in_the_provenance_and_the_changes(tmp_path):
+    project = Project(tmp_path, plots=QUICK | {"join": "soils.csv", "models": {"a": "y ~ 1", "b": "y ~ ph"}})
+    for ph in (5, 9):
+        project.write("soils.csv", ["soil,ph", "clay,7", f"sand,{ph}"])
+        project.run()
+    assert facts(project, "cause")["cause", "data"]["message"] == "The data changed: soils.csv."
+    recorded = json.loads((project.results / "plots/provenance.json").read_text())["data"]
+    assert recorded["soils.csv"] == hashlib.sha256((tmp_path / "soils.csv").read_bytes()).hexdigest()

@@ -9,6 +9,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Self
 
+from akaike.errors import printable
 from akaike.workflow.jobs.process import PROGRESS
 
 _BAR_WIDTH = 20
@@ -55,7 +56,7 @@ class Progress:
             self._show(is_news=time.monotonic() - self._logged >= _COUNT_SECONDS)
 
     def last_lines(self) -> str:
-        return "\n".join(f"  {line[:200]}" for line in self._recent)
+        return "\n".join(f"  {printable(line[:200])}" for line in self._recent)
 
     def _keep_time(self) -> None:
         while not self._has_ended.wait(1):
@@ -64,7 +65,7 @@ class Progress:
     def _show(self, is_news: bool) -> None:
         minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
         count = f" {self._done}/{self._total}" if self._total else ""
-        doing = "".join(filter(str.isprintable, self._doing))
+        doing = printable(self._doing)
         if self._is_terminal:
             filled = _BAR_WIDTH * self._done // max(1, self._total)
             text = f"[{'#' * filled:-<{_BAR_WIDTH}}]{count} {minutes}:{seconds:02} {doing}"

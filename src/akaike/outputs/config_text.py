@@ -7,7 +7,7 @@ import yaml
 from akaike.config.kinds import kind_of
 from akaike.config.settings import ModelSettings, Settings
 
-_NOT_KEYS = ("name", "folder", "models", "is_all_subsets", "formula", "options")
+_NOT_KEYS = ("name", "folder", "models", "is_all_subsets", "formula", "options", "tables")
 
 
 def config_keys(settings: Settings) -> dict[str, Any]:

@@ -18,6 +18,8 @@ class Stage:
     record: str = ""  # the property of `Analysis` that it fills, for the stages that need it
 
 
+_AVERAGING = ("confidence", "average_over", "standardise")
+
 STAGES = {
     # Every setting that no other stage claims belongs to ingest, so a new one can only rerun too much.
     "ingest": Stage((), (), lambda size: size.reading_seconds),
@@ -37,15 +39,21 @@ STAGES = {
     ),
     "averaging": Stage(
         ("ingest", "new_rows", "fit", "ranking"),
-        ("confidence", "average_over", "standardise"),
+        _AVERAGING,
         lambda size: size.analyses * 0.03 + size.fit_seconds,
         "averages",
     ),
     "resampling": Stage(
         ("ingest", "fit", "ranking"), ("resamples",), lambda size: size.resampling_seconds, "resampling"
     ),
+    "repairs": Stage(
+        ("ingest", "ranking", "checks"),
+        ("resamples", *_AVERAGING),
+        lambda size: 2 * size.fit_seconds + size.resampling_seconds,  # at worst: most analyses need none
+        "repairs",
+    ),
     "report": Stage(
-        ("ingest", "new_rows", "ranking", "checks", "averaging", "resampling"),
+        ("ingest", "new_rows", "ranking", "checks", "averaging", "resampling", "repairs"),
         ("name", "title", "labels", "pdf", "figures", "table_rows"),
         lambda size: size.analyses * 3.0,
     ),

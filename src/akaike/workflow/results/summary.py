@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from akaike.errors import printable
 from akaike.index.records import DatasetStatus
 
 _MOST_FAILED_ANALYSES = 10
@@ -10,7 +11,7 @@ _MOST_FAILED_ANALYSES = 10
 def summary(statuses: list[DatasetStatus], results: Path, log: Path) -> str:
     index = [f"All datasets: {results / 'index.html'}"] if len(statuses) > 1 else []
     lines = [*index, *(f"{status.name}: {_last_word(status, log)}" for status in statuses)]
-    return "\n\n".join([*_details(statuses), "\n".join(lines)])
+    return printable("\n\n".join([*_details(statuses), "\n".join(lines)]))
 
 
 def _details(statuses: list[DatasetStatus]) -> list[str]:
