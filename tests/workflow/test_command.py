@@ -1,6 +1,8 @@
 """What `akaike run` accepts, refuses and shows."""
 
 import re
+import sys
+import sysconfig
 
 import pytest
 from workflow_project import PLOTS, QUICK, Project, plots
@@ -8,6 +10,7 @@ from workflow_project import PLOTS, QUICK, Project, plots
 from akaike.cli.flags import Flags
 from akaike.config.load import load_config
 from akaike.workflow.planning import plan
+from akaike.workflow.planning.commands import Commands
 from akaike.workflow.size import read_size
 
 
@@ -111,3 +114,13 @@ def test_without_a_pdf_nothing_asks_for_pango(tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", project.environment["SOURCE_DATE_EPOCH"])
     planned = plan.Plan(load_config(tmp_path / "config.yaml"), project.results, None)
     assert not planned.datasets["plots"].has_work
+
+
+def test_a_conda_job_borrows_this_akaike(tmp_path):
+    project, commands = Project(tmp_path), Commands(in_conda=True)
+    python, *words = commands.words("index", {"results": "results", "config": None, "names": {}})
+    assert python == "python"
+    # The libraries without their .pth files, through which an installed akaike could be found.
+    libraries = {"PYTHONPATH": sysconfig.get_path("purelib")}
+    project.call(sys.executable, "-S", *words, env=project.environment | libraries)
+    assert "0 datasets" in (project.results / "index.html").read_text()
