@@ -16,7 +16,7 @@ COLUMNS = {
     "coefficients": "coefficient full full_se conditional conditional_se",
     "effects": "predictor from to estimate se lower upper",
     "predictions": "fit se lower upper",
-    "checks": "check status value message",
+    "checks": "check status message",
 }
 
 

@@ -52,7 +52,7 @@ def test_the_best_models_are_listed(result, brute_force):
 
 def test_summed_weights_and_coefficients(result, brute_force):
     weights, estimates, variances = brute_force
-    importance, coefficients = keyed(result.importance), keyed(result.coefficients).drop(columns="note")
+    importance, coefficients = keyed(result.importance).iloc[:, :2], keyed(result.coefficients).iloc[:, :4]
     for j, name in enumerate(DATA.columns[:TERMS], start=1):
         holding = weights * (variances[:, j] > 0)
         full, conditional = (averaged(w, estimates[:, j], variances[:, j]) for w in (weights, holding))

@@ -1,1 +1,1 @@
-"""Predictions, effects and coefficients, averaged over the models."""
+"""Predictions, effects, means, contrasts, curves and coefficients, averaged over the models."""

@@ -1,51 +1,68 @@
 """From each model's estimates of some targets to their average."""
 
-from collections.abc import Callable
-from typing import cast
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats
-from akaike.averaging.ensemble import Ensemble
 from akaike.averaging.records import Band
 from akaike.averaging.tail_areas import Component, tail_limits
-from akaike.boundary.estimates import Estimates
-from akaike.boundary.quantities import Predictive, Targets
+from akaike.boundary.quantities import Targets
 
-LEADING = 20
 STRAY_WEIGHT = 1e-5
-TROUBLED_WEIGHT = 1e-3  # models that together weigh less cannot move a 95% limit far
+TROUBLED_WEIGHT = 1e-3  # models that together weigh less cannot move a limit far
 IMPOSSIBLE = "withheld: so far out, a model gives no possible mean"
 ALIASED = "withheld: aliased columns leave it undetermined"
 SWAMPED = "withheld: a model with almost no weight has so huge a mean that it swamps the average"
 SEPARATED = "no interval: separation makes an estimate behind it infinite"
 UNBOUNDED = "no interval: the data set no limit to it"
+UNHELD = "no interval: no averaged model holds it"
 
 
-def average(ensemble: Ensemble, measure: Callable[[Predictive, Estimates], Targets]) -> tuple[Band, Floats]:
-    """The average, and the estimates of the leading members."""
-    parts = [(m.weights, measure(cast(Predictive, m.space), m.estimates)) for m in ensemble.members]
-    first = cast(Predictive, ensemble.members[0].space)
-    leading = np.concatenate([part.estimate[:LEADING] for _, part in parts[:LEADING]])[:LEADING]
+class Votes(NamedTuple):
+    """Some models' targets. The weights are relative, and 0 leaves a model out of the interval."""
+
+    targets: Targets
+    weights: Floats
+    interval_weights: Floats
+
+
+def average(votes: Sequence[Votes], exact: Targets | None, confidence: float, reach: float = np.inf) -> Band:
+    """`exact` is a pooled model that the votes sample. A sound average is within `reach` of its interval."""
+    total = sum(vote.weights.sum() for vote in votes)
+    parts = [(vote.weights / total, vote.targets) for vote in votes]
     undefined = sum(_set_aside_undefined(*part) for part in parts) > STRAY_WEIGHT
-    exact = parts if ensemble.pooled is None else [(np.ones(1), measure(first, ensemble.pooled))]
-    total = sum(weights.sum() for weights, _ in exact)
-    fit = np.asarray(sum(weights @ part.estimate for weights, part in exact) / total)
-    se = np.sqrt(
-        sum(weights @ (part.variance + (part.estimate - fit) ** 2) for weights, part in exact) / total
-    )
-    components = [Component(part.link, part.centre, part.se, part.df, weights) for weights, part in parts]
-    lower, upper = tail_limits(components, fit, se)
-    runaway = sum(_share(weights, part.is_runaway) for weights, part in parts) > TROUBLED_WEIGHT
     aliased = sum(_share(weights, part.is_aliased) for weights, part in parts) > TROUBLED_WEIGHT
-    reach = np.ptp(first.response.observed) + (upper - lower)
-    swamped = (fit > upper + reach) | (fit < lower - reach)
-    troubles = {IMPOSSIBLE: undefined, ALIASED: aliased, SWAMPED: swamped, SEPARATED: runaway}
-    troubles[UNBOUNDED] = ~np.isfinite(upper - lower)
+    moments = parts if exact is None else [(np.ones(1), exact)]
+    fit = np.asarray(sum(weights @ part.estimate for weights, part in moments))
+    se = np.sqrt(sum(weights @ (part.variance + (part.estimate - fit) ** 2) for weights, part in moments))
+    lower, upper, doubts = _interval(votes, fit, se, confidence)
+    swamped = np.maximum(fit - upper, lower - fit) > reach + (upper - lower)
+    troubles = {IMPOSSIBLE: undefined, ALIASED: aliased, SWAMPED: swamped} | doubts
     worst = np.select(list(troubles.values()), np.arange(len(troubles)), -1)
     se, lower, upper = (np.where(worst < 0, values, np.nan) for values in (se, lower, upper))
     notes = np.array([*troubles, ""], dtype=object)[worst].tolist()
-    return Band(np.where(undefined | aliased | swamped, np.nan, fit), se, lower, upper, notes), leading
+    return Band(np.where(undefined | aliased | swamped, np.nan, fit), se, lower, upper, notes)
+
+
+def _interval(
+    votes: Sequence[Votes], fit: Floats, se: Floats, confidence: float
+) -> tuple[Floats, Floats, dict[str, Bools]]:
+    """The limits, and where each reason to distrust them holds."""
+    total = sum(vote.interval_weights.sum() for vote in votes)
+    if not total:
+        return fit, fit, {UNHELD: np.ones(len(fit), dtype=bool)}
+    components, loose = [], np.zeros(len(fit))
+    for part, _, weights in votes:
+        loose += _share(weights / total, part.is_runaway | part.is_aliased)
+        if weights.any():
+            held = slice(None) if weights.all() else weights > 0
+            components.append(
+                Component(part.link, part.centre[held], part.se[held], part.df[held], weights[held])
+            )
+    lower, upper = tail_limits(components, fit, se, confidence)
+    return lower, upper, {SEPARATED: loose > TROUBLED_WEIGHT, UNBOUNDED: ~np.isfinite(upper - lower)}
 
 
 def _set_aside_undefined(weights: Floats, targets: Targets) -> Floats:

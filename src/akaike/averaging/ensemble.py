@@ -1,15 +1,17 @@
 """The models that an average runs over, with their estimates."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from akaike.arrays import Floats, Ints
+from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.estimates import Estimable, Estimates
 from akaike.boundary.fits import Fits
 from akaike.boundary.model import FittedModel
+from akaike.boundary.quantities import Predictive, Quantity
 from akaike.parallel import in_parallel, pieces
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.rank import criterion_of
@@ -18,14 +20,25 @@ from akaike.ranking.selection import MOST_LISTED, best_first
 
 NEGLIGIBLE = 1e-8  # the most weight that all the models left out can have between them
 RARE_TERM = 1e-2  # below this summed weight, a conditional average needs the term's own best models
-SAMPLED = 8192
+SAMPLED, SAMPLED_ALONE = 8192, 32768  # beside a pooled model, and without one
+MOST_COVARIANCES = 1 << 26  # numbers, in all the models together
 
 
 class Members(NamedTuple):
     space: Estimable
     estimates: Estimates
     weights: Floats
-    deltas: Floats
+    deltas: Floats  # minus twice the weights' logarithms, but for a constant; these never underflow
+
+    def take(self, models: Ints | Bools) -> "Members":
+        return Members(self.space, self.estimates.take(models), self.weights[models], self.deltas[models])
+
+    def own(self, quantity: Quantity) -> Quantity | None:
+        """Its space's version of a quantity, or of the one that stands in for it."""
+        offered = {(q.name, q.level): q for q in cast(Predictive, self.space).quantities}
+        return offered.get((quantity.name, quantity.level)) or offered.get(
+            (quantity.stand_in, quantity.level)
+        )
 
 
 @dataclass(frozen=True)
@@ -33,44 +46,80 @@ class Ensemble:
     """Members come best first.
 
     When very many linear models matter, `pooled` has the exact mean and covariance of them all, and the
-    members are a systematic sample in proportion to weight, which serves only for the tail areas.
+    members are a systematic sample in proportion to weight, which serves only for the tail areas. Other
+    models are sampled likewise, and only where their covariances would not fit in memory.
     """
 
     members: list[Members]
-    pooled: Estimates | None = None
+    count: int = 1  # of the models averaged, those too light to evaluate included
+    pooled: Members | None = None
+    summed_weights: Floats | None = None  # of each term, where pooled
 
     def __len__(self) -> int:
         return sum(len(members.weights) for members in self.members)
 
+    def offering(self, quantity: Quantity) -> "Ensemble":
+        members = [members for members in self.members if members.own(quantity)]
+        if len(members) < len(self.members):
+            weights = relative_weights([m.deltas for m in members])
+            members = [m._replace(weights=own) for m, own in zip(members, weights, strict=True)]
+        return replace(self, members=members)
 
-def gather(candidates: Candidates, fits: Fits, ranking: Ranking, threads: int = 1) -> Ensemble:
+    def thinned(self, most: int) -> "Ensemble":
+        """The leading models and a sample of the rest, where a picture is all that is wanted."""
+        if len(self) <= most:
+            return self
+        index, shares = systematic_sample(np.concatenate([m.weights for m in self.members]), most)
+        weights = np.bincount(index, shares, len(self)).astype(float)
+        ends = np.cumsum([len(members.weights) for members in self.members])
+        reweighted = (
+            members._replace(weights=own, deltas=-2 * np.log(own)).take(own > 0)
+            for members, own in zip(self.members, np.split(weights, ends[:-1]), strict=True)
+        )
+        return replace(self, members=[members for members in reweighted if len(members.weights)])
+
+
+def gather(
+    candidates: Candidates, fits: Fits, ranking: Ranking, cut: Mapping[str, float], threads: int = 1
+) -> Ensemble:
+    """`cut` is the config's `average_over`."""
     deltas = criterion_of(ranking).scores(candidates, fits)
     deltas -= deltas.min()
+    _cut_off(deltas, cut)
     weights, reach = akaike_weights(deltas), 2 * np.log(len(deltas) / NEGLIGIBLE)
-    matters, pooled = deltas < reach, None
-    first = candidates.spaces[0]
-    is_huge = np.count_nonzero(matters) > MOST_LISTED
-    if is_huge and candidates.subsets and isinstance(first, Estimable) and first.can_pool:
-        pooled = first.pooled(candidates.subsets, fits, weights)
-        index, weights = _systematic_sample(deltas, weights)
+    matters, count = deltas < reach, int(np.isfinite(deltas).sum())
+    pooled, summed, first = None, None, candidates.spaces[0]
+    light = {term.term for term in ranking.importance if term.summed_weight < RARE_TERM and term.models}
+    rare = (candidates.holding(t) for t, term in enumerate(candidates.terms) if str(term) in light)
+    heavy = np.count_nonzero(matters)
+    can_pool = isinstance(first, Estimable) and first.can_pool
+    is_bulky = heavy * fits.parameters.shape[1] ** 2 > MOST_COVARIANCES
+    if heavy > MOST_LISTED and candidates.subsets and (can_pool or is_bulky):
+        if isinstance(first, Estimable) and can_pool:
+            pooled = Members(first, first.pooled(candidates.subsets, fits, weights), np.ones(1), np.zeros(1))
+            summed = candidates.subsets.sums(weights)
+        spare = np.array([np.argmin(np.where(holds, deltas, np.inf)) for holds in rare], dtype=np.intp)
+        index, shares = systematic_sample(weights, SAMPLED if can_pool else SAMPLED_ALONE)
+        spare = np.setdiff1d(spare[weights[spare] > 0], index)
+        index, weights = np.append(index, spare), np.append(shares, weights[spare])
+        deltas = -2 * np.log(weights)
     else:
-        rare = {term.term for term in ranking.importance if term.summed_weight < RARE_TERM and term.models}
-        for holds in (candidates.holding(t) for t, term in enumerate(candidates.terms) if str(term) in rare):
+        for holds in rare:
             matters |= holds & (deltas < deltas[holds].min() + reach)
         index = np.flatnonzero(matters if candidates.subsets else np.isfinite(deltas))
         index = index[np.argsort(deltas[index], kind="stable")]
-        weights = weights[index]
+        weights, deltas = weights[index], deltas[index]
 
     def estimate(piece: slice) -> list[Members]:
         members = []
         for at, space, included in candidates.batches(index[piece]):
-            chosen, space = index[piece][at], cast(Estimable, space)
-            estimates = space.estimates(included, fits.take(chosen), ranking.quasi_c_hat)
-            members.append(Members(space, estimates, weights[piece][at], deltas[chosen]))
+            space = cast(Estimable, space)
+            estimates = space.estimates(included, fits.take(index[piece][at]), ranking.quasi_c_hat)
+            members.append(Members(space, estimates, weights[piece][at], deltas[piece][at]))
         return members
 
     parts = in_parallel(estimate, pieces(len(index), first.chunk_size), threads)
-    return Ensemble([members for part in parts for members in part], pooled)
+    return Ensemble([members for part in parts for members in part], count, pooled, summed)
 
 
 def alone(model: FittedModel, ranking: Ranking) -> Ensemble:
@@ -79,13 +128,31 @@ def alone(model: FittedModel, ranking: Ranking) -> Ensemble:
     return Ensemble([Members(space, estimates, np.ones(1), np.zeros(1))])
 
 
-def _systematic_sample(deltas: Floats, weights: Floats) -> tuple[Ints, Floats]:
-    """Overwrites `weights`. The leading models keep their own."""
-    leading = best_first(deltas, SAMPLED // 2)
-    own = weights[leading]
-    weights[leading] = 0
-    cumulative, count = np.cumsum(weights, out=weights), SAMPLED // 2
+def relative_weights(deltas: list[Floats]) -> list[Floats]:
+    """With 1 for the best of these models, however far it is from the best of all."""
+    least = min((part.min() for part in deltas if part.size), default=np.inf)
+    return [np.exp(0.5 * (least - part)) if np.isfinite(least) else np.zeros(len(part)) for part in deltas]
+
+
+def systematic_sample(weights: Floats, size: int) -> tuple[Ints, Floats]:
+    """Models and the weights that they stand for. Half are the leading models, which keep their own."""
+    count = size // 2
+    rest = np.negative(weights)
+    leading = best_first(rest, count)
+    np.negative(rest, out=rest)[leading] = 0
+    cumulative = np.cumsum(rest, out=rest)
+    if not cumulative[-1]:
+        return leading, weights[leading]
     # Even steps would keep pace with the doubling order, so each is jittered within its stratum.
     marks = (np.arange(count) + np.random.default_rng(0).random(count)) * cumulative[-1] / count
     index = np.concatenate([leading, np.searchsorted(cumulative, marks)])
-    return index, np.concatenate([own, np.full(count, cumulative[-1] / count)])
+    return index, np.concatenate([weights[leading], np.full(count, cumulative[-1] / count)])
+
+
+def _cut_off(deltas: Floats, cut: Mapping[str, float]) -> None:
+    if "delta" in cut:
+        deltas[(deltas >= cut["delta"]) & (deltas > 0)] = np.inf
+    elif "weight" in cut:
+        ordered = np.sort(deltas)
+        last = int(np.searchsorted(np.cumsum(akaike_weights(ordered)), cut["weight"]))
+        deltas[deltas > ordered[min(last, len(ordered) - 1)]] = np.inf

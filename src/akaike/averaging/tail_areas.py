@@ -11,7 +11,6 @@ from akaike.arrays import Floats, Ints
 from akaike.families.links import LINKS, Link
 from akaike.parallel import pieces
 
-TAIL = 0.025
 TOLERANCE = 1e-7  # of the spread of the estimates
 SECANT_STEPS = 8
 MOST_STEPS = 70
@@ -29,9 +28,13 @@ class Component(NamedTuple):
     weights: Floats
 
 
-def tail_limits(components: Sequence[Component], fit: Floats, se: Floats) -> tuple[Floats, Floats]:
-    """On the response scale, where the averaged tail areas are 2.5%. `fit` and `se` are the average's."""
-    links = {component.link for component in components}
+def tail_limits(
+    components: Sequence[Component], fit: Floats, se: Floats, confidence: float
+) -> tuple[Floats, Floats]:
+    """On the response scale. `fit` and `se` are the average's, from which the search starts."""
+    links = dict.fromkeys(component.link for component in components)
+    if components[0].centre.size < TILE_CELLS:
+        components = [_joined([c for c in components if c.link is link]) for link in links]
     scale = components[0].link if len(links) == 1 else LINKS["identity"]
     total = sum(component.weights.sum() for component in components)
     if len(links) == 1:
@@ -43,10 +46,21 @@ def tail_limits(components: Sequence[Component], fit: Floats, se: Floats) -> tup
         return np.asarray(sum(tail.below(x, targets) for tail in tails) / total)
 
     limits = []
-    for share in (TAIL, 1 - TAIL):
+    for share in ((1 - confidence) / 2, (1 + confidence) / 2):
         low, high = zip(*(tail.bracket(share) for tail in tails), strict=True)
         limits.append(_solve(area, share, fit, se, np.min(low, axis=0), np.max(high, axis=0)))
     return _on_response_scale(scale, *limits)
+
+
+def _joined(components: Sequence[Component]) -> Component:
+    """Named models come one by one, and each would pay a step's overhead."""
+    if len(components) == 1:
+        return components[0]
+    width = max(component.df.shape[1] for component in components)
+    links, *arrays = zip(
+        *(c._replace(df=np.broadcast_to(c.df, (len(c.df), width))) for c in components), strict=True
+    )
+    return Component(links[0], *map(np.concatenate, arrays))
 
 
 def _on_response_scale(link: Link, low: Floats, high: Floats) -> tuple[Floats, Floats]:

@@ -57,6 +57,7 @@ class Coefficients(NamedTuple):
     place: slice = EVERY
     meaning: str = ""  # such as a curve's name: they are averaged only over models in which it is the same
     runaway_reason: str = SEPARATED
+    directions: Floats | None = None  # with `design`: coefficients by the parameters at `place`
 
 
 class GroupEffect(NamedTuple):
@@ -88,6 +89,13 @@ class Estimable(ModelSpace, Capability):
         """The df of t, and a factor for the standard error, of something that moves with these columns."""
         df = estimates.residual_df
         return df if estimates.uses_t else np.full_like(df, np.inf), np.ones_like(df)
+
+    def target_rule(
+        self, estimates: Estimates, columns: Collection[str] | None, gradient: Floats
+    ) -> tuple[Floats, Floats]:
+        """The same, as models by targets, for targets with this gradient: models by targets by parameters."""
+        df, widening = self.interval_rule(estimates, columns)
+        return df[:, None], widening[:, None]
 
     def random_effects(self, included: Bools, fit: Fits) -> Iterator[GroupEffect]:
         """Of one model."""
@@ -132,6 +140,7 @@ def design_coefficients(
         is_loose(estimates.aliased, transform, place),
         design,
         place,
+        directions=transform,
     )
 
 

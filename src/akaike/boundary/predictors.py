@@ -1,12 +1,13 @@
 """The table's columns that the candidates' fixed terms use, and tables in which they are set by hand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from akaike.arrays import Floats, Ints
 from akaike.formula.spec import ModelSpec
+from akaike.formula.structure import Term
 from akaike.frame import variables
 from akaike.frame.table import Column, Table, date_text
 
@@ -66,27 +67,18 @@ class Grid:
 
 
 def predictors_of(specs: Iterable[ModelSpec], table: Table) -> list[Predictor]:
-    formulas = [formula for spec in specs for formula in spec.formulas]
-    parts = dict.fromkeys(part for formula in formulas for term in formula.terms for part in term.variables)
+    terms = (term for spec in specs for formula in spec.formulas for term in formula.terms)
+    return predictors_in({term: term.columns for term in terms}, table)
+
+
+def predictors_in(terms: Mapping[Term, Sequence[str]], table: Table) -> list[Predictor]:
+    """From terms, each with the columns that act through it."""
+    parts = (part for term in terms for part in term.variables if set(part.columns) <= table.columns.keys())
     categorical = {part.columns[0] for part in parts if variables.is_factor(part, table)}
     return [
         Predictor(name, table.columns[name], name in categorical or table.columns[name].values is None)
-        for name in dict.fromkeys(name for part in parts for name in part.columns)
+        for name in dict.fromkeys(name for columns in terms.values() for name in columns)
     ]
-
-
-def typical_rows(table: Table, predictors: list[Predictor], count: int) -> Table:
-    """Numbers at their median and factors at their commonest level."""
-    categorical = {predictor.name for predictor in predictors if predictor.is_categorical}
-    columns = {}
-    for name, column in table.columns.items():
-        if column.codes is not None and (column.values is None or name in categorical):
-            commonest = np.argmax(column.codes == np.bincount(column.codes).argmax())
-            columns[name] = column.take(np.full(count, commonest))
-        else:
-            assert column.values is not None
-            columns[name] = Column(column.kind, np.full(count, np.median(column.values)))
-    return Table(columns, np.arange(count), np.zeros(count, dtype=np.intp))
 
 
 def thinned(count: int, most: int) -> Ints:

@@ -1,0 +1,72 @@
+"""The tables with a line for each of the user's rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from akaike.arrays import Ints
+from akaike.averaging.records import Averages, Band, Predictions
+from akaike.frame.records import Frame
+from akaike.frame.table import Column
+from akaike.tables.columns import Columns
+
+
+def predictions_table(predicted: Sequence[Predictions]) -> Columns:
+    """With categories, each row is repeated for every one of them."""
+    if not predicted:
+        return {field.name: [] for field in fields(Band)}
+    first, *others = predicted
+
+    def column(one: Predictions, name: str) -> Any:
+        values = np.array(
+            [getattr(band, name) for band in one.bands], dtype=object if name == "note" else float
+        )
+        return np.broadcast_to(values, (len(first.levels), values.shape[1])).T.flatten()
+
+    table = {"level": list(first.levels) * len(first.bands[0].fit)} if first.levels != ("",) else {}
+    table |= {name: column(first, name) for name in ("fit", "se", "lower", "upper")}
+    for other in others:
+        name = other.quantity.replace(" ", "_")
+        table |= {name: column(other, "fit")} | {
+            f"{name}_{end}": column(other, end) for end in ("lower", "upper")
+        }
+    return table | {"note": column(first, "note").tolist()}
+
+
+def predictions_with_rows(averages: Averages, frame: Frame) -> Columns:
+    table = predictions_table(averages.predicted)
+    if not averages.predicted:
+        return table
+    own = _fitted_columns(frame) if frame.new is None else frame.new.typed
+    rows = np.arange(len(frame.table if frame.new is None else frame.new))
+    return _beside(table, own, rows.repeat(len(averages.predicted[0].levels)))
+
+
+def rows_table(frame: Frame, residuals: Columns) -> Columns:
+    table = frame.table
+    files = np.array(table.files or [""], dtype=object)[table.file_codes].tolist()
+    return _beside(
+        {"file": files, "line": table.lines} | residuals, _fitted_columns(frame), np.arange(len(table))
+    )
+
+
+def _fitted_columns(frame: Frame) -> dict[str, Column]:
+    return (
+        frame.sampling.groups
+        | frame.sampling.times
+        | frame.sampling.space
+        | frame.prepared
+        | frame.table.columns
+    )
+
+
+def _beside(results: Columns, own: Mapping[str, Column], rows: Ints) -> Columns:
+    """A user's column keeps its name, unless a result has it."""
+    table = dict(results)
+    for name, column in own.items():
+        while name in table:
+            name += "_data"
+        table[name] = column.take(rows).texts()
+    return table
