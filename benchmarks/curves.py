@@ -29,7 +29,7 @@ def residuals(case, parameters):
         return np.log(y / mean)
     if case.family == "poisson":
         deviance = 2 * (y * np.log(np.maximum(y, 1e-300) / mean) - y + mean)
-        return np.sign(y - mean) * np.sqrt(np.maximum(deviance, 0))
+        return np.sign(y - mean) * np.sqrt(np.abs(deviance))
     return y - mean
 
 
