@@ -1,5 +1,6 @@
 """What the report says of each curve: its parameters in the user's units, and its picture."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -163,7 +164,7 @@ def _doubted(
         places = np.unique(layout.likelihood.rows.inputs["#0"][rows])
         inner = places[1:-1] if layout.mean.kinked and len(places) > 2 else places  # a line needs two places
         doubts = {"edge": found.lower <= inner[0] or found.upper >= inner[-1]} | doubts
-    doubts["sign"] = should_be_positive and found.estimate < 0
+    doubts = {"sign": should_be_positive and found.estimate < 0 and not is_loose} | doubts
     doubt = next((name for name, applies in doubts.items() if applies), "")
     return replace(found, estimate=np.nan if is_loose and is_open.any() else found.estimate, doubt=doubt)
 

@@ -22,8 +22,6 @@ MOST_DESCRIBED = 12
 
 
 class FittedCurve(Simulable, Diagnosable, SelfChecking):
-    link = "identity"
-
     def __init__(self, space: ModelSpace, layout: Layout, included: Bools, free: Bools, fit: Fits) -> None:
         super().__init__(space, included, fit)
         self.layout, self.free, self.likelihood = layout, free, layout.likelihood
