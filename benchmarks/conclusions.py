@@ -17,7 +17,7 @@ def series(rng, count, phi=0.8):
     return values
 
 
-# Each design gives a frame with the predictor x, noise of variance near 1, and the settings that model it rightly.
+# Each design gives x, noise of variance near 1, and the settings as written and as they should be.
 def unused_sites(rng):
     site = np.repeat(np.arange(10), 15)
     frame = pd.DataFrame({"site": [f"s{s}" for s in site], "x": rng.normal(size=10)[site]})

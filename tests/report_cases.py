@@ -37,7 +37,8 @@ def findings_of(data, new=None, **keywords):
         versions={"akaike": "1.2.3"},
         created=datetime(2025, 3, 1, 12, tzinfo=UTC),
         downloads={"selection.csv": "model,weight\nΩ,1\n".encode()},
-        specs=frame.specs,
+        specs=analysis.settlement.specs,
+        repairs=analysis.repairs,
     )
 
 

@@ -150,7 +150,7 @@ class Analysis:
 
         again = self.repaired
         if again is None:
-            return Repairs(self.search)
+            return Repairs(self.search, is_on=self.settings.repairs)
         return Repairs(self.search, Repaired(again.ranking, again.checks, again.averages, again.resampling))
 
     @cached_property
@@ -159,6 +159,8 @@ class Analysis:
         from akaike.conclusion import support_after_repairs
 
         again = self.repairs.repaired if "repairs" in vars(self) else self.repaired
+        if self.settings.repairs and self.search.unrepaired:
+            return {}
         last = again or self
         return support_after_repairs(
             self.ranking, last.ranking, last.resampling if self.settings.resamples != 0 else None

@@ -36,6 +36,12 @@ class Repaired:
 class Repairs:
     search: Search
     repaired: Repaired | None = None  # where there is one, the verdict rests on it
+    is_on: bool = True  # False under `repairs: false`
+
+    @property
+    def bars_support(self) -> bool:
+        """Dependence that no model could allow for leaves no term's evidence to be trusted."""
+        return self.is_on and bool(self.search.unrepaired)
 
 
 def term_support(ranking: Ranking, resampling: Resampling | None) -> dict[str, Support]:

@@ -151,7 +151,7 @@ def test_no_temporary_file_is_left(tmp_path, monkeypatch):
 
 def test_the_headline_needs_neither_matplotlib_nor_weasyprint():
     in_a_new_process(
-        "from akaike.report.verdict import headline; findings = CASES['single']()\n"
-        "assert headline(findings.ranking, findings.checks)\n"
+        "from akaike.report.context import headline; findings = CASES['single']()\n"
+        "assert headline(findings)\n"
         "assert not {'matplotlib', 'weasyprint'} & sys.modules.keys()"
     )

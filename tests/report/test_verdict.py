@@ -7,8 +7,9 @@ import pytest
 from report_cases import CASES, findings_of, text_of
 
 from akaike.checks.records import Check
+from akaike.report.context import headline
 from akaike.report.highlights import clear_effects
-from akaike.report.verdict import headline, judge
+from akaike.report.verdict import judge
 
 
 def with_weights(weights, simpler):
@@ -22,7 +23,9 @@ def with_weights(weights, simpler):
         delta=2 * np.log(weight[0] / weight),
         simpler=np.pad(simpler, (0, 8 - len(simpler)), constant_values=0),
     )
-    return replace(findings.ranking, selection=selection), findings.checks
+    baselines = tuple(replace(one, supported=one.term != "aspect") for one in findings.resampling.baselines)
+    resampling = replace(findings.resampling, baselines=baselines)
+    return replace(findings, ranking=replace(findings.ranking, selection=selection), resampling=resampling)
 
 
 @pytest.mark.parametrize(
@@ -32,6 +35,7 @@ def with_weights(weights, simpler):
         ([0.9, 0.1], [-1, -1], "clear", 2, "moderate"),
         ([0.75, 0.25], [-1, -1], "ahead", 2, "moderate"),
         ([0.74, 0.26], [-1, -1], "open", 2, "weak"),
+        ([0.503, 0.497], [-1, -1], "tie", 2, "weak"),
         ([0.7, 0.29, 0.01], [-1, 0, -1], "unrivalled", 3, "strong"),
         ([0.7, 0.3], [-1, 0], "unrivalled", None, None),
     ],
@@ -39,20 +43,20 @@ def with_weights(weights, simpler):
 def test_the_verdict_weighs_the_best_model_against_its_first_real_rival(
     weights, simpler, outcome, rival, strength
 ):
-    ranking, checks = with_weights(weights, simpler)
-    verdict = judge(ranking, checks)
+    findings = with_weights(weights, simpler)
+    verdict = judge(findings)
     assert (verdict.outcome, verdict.rival and verdict.rival.rank, verdict.strength) == (
         outcome,
         rival,
         strength,
     )
-    assert headline(ranking, checks).startswith("The clear winner") == (outcome == "clear")
+    assert headline(findings).startswith("The clear winner") == (outcome == "clear")
 
 
 def test_the_headline_is_plain_text():
     findings = CASES["awkward"]()
-    assert "<script>alert(1)</script>" in headline(findings.ranking, findings.checks)
-    assert "<i>" not in headline(findings.ranking, findings.checks)
+    assert "<script>alert(1)</script>" in headline(findings)
+    assert "<i>" not in headline(findings)
 
 
 def test_a_toss_up_names_supported_terms_noise_and_uninformative_models(html_of):
@@ -82,7 +86,9 @@ def test_unconverged_candidates_and_failed_checks_qualify_the_verdict(html_of):
     findings = CASES["unrankable"]()
     ranking = replace(findings.ranking, unconverged=1)
     checks = replace(findings.checks, items=(Check("zeros", "fail", 2.0, "Too many zeros.", "hurdle: ~ 1"),))
-    assert headline(ranking, checks).endswith("; 1 candidate did not converge; 1 check failed.")
+    assert headline(replace(findings, ranking=ranking, checks=checks)).endswith(
+        "; 1 candidate did not converge; 1 check failed."
+    )
     html = html_of(replace(findings, ranking=ranking, checks=checks))
     assert "a better model may be missing" in text_of(html, "verdict")
     assert "Too many zeros." in text_of(html, "verdict")
@@ -113,4 +119,4 @@ def test_the_null_model_is_not_said_to_win_while_a_candidate_has_failed():
     data = pd.DataFrame({"y": y, "a": a, "copy": 2 * y})
     found = findings_of(data, models={"null": "y ~ 1", "a": "y ~ a", "copy": "y ~ copy"}, resamples=0)
     assert found.ranking.selection.model[0] == "null"
-    assert "No predictor improves" not in headline(found.ranking, found.checks)
+    assert "No predictor improves" not in headline(found)

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
+from akaike.conclusion import support_after_repairs
 from akaike.index.records import Outcome
+from akaike.report.context import headline
 from akaike.report.findings import Findings
 from akaike.report.models import Models
-from akaike.report.verdict import headline
 
 _MOST_SUPPORT_COLUMNS = 40
 
 
 def outcome_of(findings: Findings, blank: Outcome) -> Outcome:
-    ranking, baselines = findings.ranking, findings.resampling.baselines
+    ranking = findings.ranking
     selection = ranking.selection
     best = selection.model[0]
     if ranking.is_all_subsets:
@@ -20,7 +21,7 @@ def outcome_of(findings: Findings, blank: Outcome) -> Outcome:
         support = list(zip(selection.model, selection.weight[: ranking.ranked], strict=False))
     return replace(
         blank,
-        verdict=headline(ranking, findings.checks),
+        verdict=headline(findings),
         best=best,
         best_name=Models(ranking, findings.label).full(best),
         weight=float(selection.weight[0]),
@@ -29,5 +30,5 @@ def outcome_of(findings: Findings, blank: Outcome) -> Outcome:
         failed_checks=[check.check for check in findings.checks.items if check.status == "fail"],
         changed=findings.changes.run_times[-1] if findings.changes else "",
         support={name: float(weight) for name, weight in support[:_MOST_SUPPORT_COLUMNS]},
-        above_noise=[baseline.term for baseline in baselines if baseline.supported] if baselines else None,
+        above_noise=findings.supported if ranking.is_all_subsets else None,
     )

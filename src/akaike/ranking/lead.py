@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import scipy
 
 from akaike.boundary.model import FittedModel
 from akaike.boundary.space import lay_out_one
@@ -26,15 +27,26 @@ def leads(tester: Tester, selection: Selection, ranked: int) -> tuple[Lead, ...]
     for row, rival in enumerate(rivals, 1):
         differences = _differences(best.space.spec, rival.space.spec)
         alike = _in_structure_of(best, rival) if differences else rival
-        delta, p_value = np.nan, np.nan
+        lead = Lead(row, differences, np.nan, np.nan)
         if alike is not None:
             score = tester.criterion.score(alike.fit.loglik, alike.fit.k, candidates.n)[0]
-            delta = float(score - selection.score[0])
-            is_nested = alike.space.structure.context == best.space.structure.context
-            if is_nested and set(alike.terms) < set(best.terms):
-                p_value = tester.test(alike, best, ("", "")).p_value
-        found.append(Lead(row, differences, delta, p_value))
+            lead = _tested(replace(lead, delta=float(score - selection.score[0])), tester, alike, best)
+        found.append(lead)
     return tuple(found)
+
+
+def _tested(lead: Lead, tester: Tester, rival: FittedModel, best: FittedModel) -> Lead:
+    added = set(best.terms) - set(rival.terms)
+    if rival.space.structure.context != best.space.structure.context or not set(rival.terms) < set(
+        best.terms
+    ):
+        return lead
+    test, replication = tester.test(rival, best, ("", "")), best.replication(added)
+    if replication is None or replication.units >= tester.candidates.n:
+        return replace(lead, p_value=test.p_value)
+    # AICc corrects for few rows, and knows nothing of few groups.
+    honest_delta = float(scipy.special.chdtri(test.df, test.p_value) - 2 * test.df)
+    return replace(lead, p_value=test.p_value, groups=round(replication.units), honest_delta=honest_delta)
 
 
 def _differences(best: ModelSpec, rival: ModelSpec) -> tuple[str, ...]:

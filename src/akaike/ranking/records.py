@@ -49,6 +49,8 @@ class Lead:
     differences: tuple[str, ...]  # such as "family", "random effects" and "correlation"
     delta: float  # what is left of the lead; NaN if the other could not be refitted
     p_value: float  # of the winner's further terms together, where the other is then nested in it
+    groups: int = 0  # where those terms were measured once a group, how many there are
+    honest_delta: float = math.nan  # then, the lead in AIC that would give that p-value with many groups
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,20 @@
 """Everything that one report is written from."""
 
-from dataclasses import dataclass, field
+from akaike.conclusion import support_after_repairs
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
+from akaike.conclusion import Repairs
 from akaike.formula.spec import ModelSpec
 from akaike.frame.records import DataSummary
 from akaike.history.records import Changes
 from akaike.labels import labelled
 from akaike.ranking.records import Ranking
+from akaike.repairs.records import Search
 from akaike.resampling.records import Resampling
 
 
@@ -35,6 +39,23 @@ class Findings:
     figures: dict[str, Any] = field(default_factory=dict)  # the `formats` and `width` of their files
     table_rows: int | str | None = None  # in the manuscript's tables: a number or "all"
     index: str = ""  # the address of results/index.html, from the report's folder
+    repairs: Repairs = field(default_factory=lambda: Repairs(Search()))
+
+    @cached_property
+    def supported(self) -> list[str]:
+        """The terms as written that the verdict supports, after any repair."""
+        last = self.conclusive
+        judged = support_after_repairs(self.ranking, last.ranking, last.resampling)
+        return [] if self.repairs.bars_support else [term for term in judged if judged[term]]
+
+    @cached_property
+    def conclusive(self) -> "Findings":
+        """What the verdict rests on: these findings, or those of the repaired analysis."""
+        repaired = self.repairs.repaired
+        if repaired is None:
+            return self
+        specs = repaired.ranking.settlement.specs
+        return replace(self, **vars(repaired), specs=specs, repairs=Repairs(repaired.checks.search))
 
     def label(self, name: str) -> str:
         """The display name of a column, a term or a coefficient."""

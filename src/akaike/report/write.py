@@ -3,19 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from akaike.drawing.sizes import MOST_POINTS
 from akaike.report import pdf
+from akaike.report.context import context_of
 from akaike.report.findings import Findings
 from akaike.report.gallery import Gallery
-from akaike.report.highlights import clear_effects, clear_turns
-from akaike.report.models import Models
 from akaike.report.pango import missing_pango_notice
 from akaike.report.templating import environment
-from akaike.report.verdict import judge
 
 PASTEABLE_TABLES = ("ranking.tex", "ranking.rtf")
-# Reports get sent on, and field data can locate a rare species, so these are never embedded.
-TABLES_OF_ROWS = ("predictions.csv", "rows.csv")
 
 
 def write_report(findings: Findings, folder: Path) -> tuple[str, ...]:
@@ -30,13 +25,13 @@ def write_report(findings: Findings, folder: Path) -> tuple[str, ...]:
 def figures_of(findings: Findings) -> Gallery:
     """The report's figures by name, with no file written."""
     gallery = Gallery(**findings.figures)
-    _render("report.html", _context(findings), on_screen=False, chart=gallery.order)
+    _render("report.html", context_of(findings), on_screen=False, chart=gallery.order)
     return gallery
 
 
 def _compose(findings: Findings) -> dict[str, bytes]:
     """Every file's content, by its path in the folder."""
-    context, gallery = _context(findings), Gallery(**findings.figures)
+    context, gallery = context_of(findings), Gallery(**findings.figures)
     tables = {name: _render(f"report/paste/{name}", context).encode() for name in PASTEABLE_TABLES}
     files = {f"tables/{name}": content for name, content in tables.items()}
     downloads = findings.downloads | tables
@@ -46,20 +41,6 @@ def _compose(findings: Findings) -> dict[str, bytes]:
         for_print = _render("report.html", context, on_screen=False, chart=gallery.order)
         files["report.pdf"] = pdf.render_pdf(for_print, gallery.svg)
     return files | gallery.files()
-
-
-def _context(findings: Findings) -> dict[str, Any]:
-    return vars(findings) | {
-        "models": Models(findings.ranking, findings.label),
-        "verdict": judge(findings.ranking, findings.checks, findings.label),
-        "clear_effects": clear_effects(findings.averages),
-        "clear_turns": clear_turns(findings.averages),
-        "spec_of": {spec.name: spec for spec in findings.specs},
-        "baselines": {baseline.term: baseline for baseline in findings.resampling.baselines},
-        "tables_of_rows": TABLES_OF_ROWS,
-        "most_points": MOST_POINTS,
-        "label": findings.label,
-    }
 
 
 def _render(template: str, context: dict[str, Any], **extra: Any) -> str:

@@ -1,0 +1,63 @@
+"""What the templates are given, and the verdict as plain text."""
+
+import re
+from typing import Any
+
+from markupsafe import Markup
+
+from akaike.conclusion import support_after_repairs
+from akaike.drawing.sizes import MOST_POINTS
+from akaike.report.findings import Findings
+from akaike.report.highlights import clear_effects, clear_turns
+from akaike.report.models import Models
+from akaike.report.templating import environment
+from akaike.report.verdict import judge
+
+# Reports get sent on, and field data can locate a rare species, so these are never embedded.
+TABLES_OF_ROWS = ("predictions.csv", "rows.csv")
+
+
+def context_of(findings: Findings) -> dict[str, Any]:
+    """`conclusive` is the same again, for the analysis that the verdict rests on."""
+    return _own(findings) | {
+        "survives": findings.supported,
+        "conclusive": _own(findings.conclusive),
+        "written": judge(findings),
+        "written_ranking": findings.ranking,
+    }
+
+
+def _own(findings: Findings) -> dict[str, Any]:
+    return vars(findings) | {
+        "models": Models(findings.ranking, findings.label),
+        "verdict": judge(findings),
+        "clear_effects": clear_effects(findings.averages),
+        "clear_turns": clear_turns(findings.averages),
+        "spec_of": {spec.name: spec for spec in findings.specs},
+        "baselines": {baseline.term: baseline for baseline in findings.resampling.baselines},
+        "tables_of_rows": TABLES_OF_ROWS,
+        "most_points": MOST_POINTS,
+        "label": findings.label,
+    }
+
+
+def headline(findings: Findings) -> str:
+    """The verdict in brief, for the command's last line, the index and status.json."""
+    return _plain("report/headline.html", findings)
+
+
+def opening(findings: Findings) -> str:
+    """The report's opening paragraphs."""
+    return _plain("report/opening.html", findings)
+
+
+def _plain(template: str, findings: Findings) -> str:
+    context = context_of(findings)
+    final = context["conclusive"] | {"repairs": findings.repairs, "alone": True, "on_screen": False}
+    html = environment().get_template(template).render(context | final)
+    blocks = re.split(r"(<pre>.*?</pre>)|</p>", html, flags=re.DOTALL)
+    texts = (
+        Markup(block[5:-6]).unescape() if block.startswith("<pre>") else Markup(block).striptags()
+        for block in filter(None, blocks)
+    )
+    return "\n\n".join(filter(None, texts)).replace("\N{NO-BREAK SPACE}", " ")
