@@ -75,7 +75,7 @@ def test_the_methods_claim_only_what_ran(section, html_of):
     assert all(claim in section("grassland", "reuse") for claim in claims)
     plain = html_of(findings_of(example("grassland"), all_subsets="biomass ~ moisture + aspect", resamples=0))
     assert not any(claim in text_of(plain, "reuse") for claim in (*claims, "REML", "c-hat"))
-    assert "supported" not in text_of(plain, "verdict")
+    assert "By a test of each term in the global model, moisture is supported" in text_of(plain, "verdict")
     assert "resamples: 0" in text_of(plain, "terms")
 
 

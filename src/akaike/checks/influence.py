@@ -5,6 +5,7 @@ import numpy as np
 from akaike.checks.records import Check, InfluentialRow
 from akaike.checks.simulation import Simulation
 from akaike.checks.subject import Subject
+from akaike.frame.filters import filter_line
 from akaike.text import counted
 
 LEVEL = 0.03
@@ -41,8 +42,8 @@ def influence(subject: Subject, simulation: Simulation) -> tuple[Check, tuple[In
     message = (
         f"The best model leans heavily on {counted(len(rows), 'row')}, with Cook's distance up to "
         f"{largest:.2f}: {table.locate(rows)}. Look for a slip in the data, and see whether the ranking "
-        f"holds without {'it' if len(rows) == 1 else 'them'}."
+        f"holds without {'it' if len(rows) == 1 else 'them'}:"
     )
-    return Check(
-        "influential rows", "fail" if largest > max(by_chance, DOMINANT) else "note", largest, message
-    ), found
+    line = filter_line(rows[:MOST_LISTED], subject.trials.frame, subject.settings)
+    is_dominant = largest > max(by_chance, DOMINANT)
+    return Check("influential rows", "fail" if is_dominant else "note", largest, message, line), found

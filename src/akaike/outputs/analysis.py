@@ -79,6 +79,7 @@ def findings_of(analysis: Analysis, run: Run) -> Findings:
         coordinates=tuple(frame.sampling.space),
         downloads={f"{name}.csv": csv_bytes(columns) for name, columns in tables.items()},
         pdf=settings.pdf,
+        repairs=analysis.repairs,
         figures=settings.figures,
         table_rows=settings.table_rows,
         index=("../../../index.html" if run.analysis else "../index.html") if run.history else "",

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from akaike.conclusion import support_after_repairs
 from akaike.index.records import Outcome
 from akaike.report.context import headline
 from akaike.report.findings import Findings

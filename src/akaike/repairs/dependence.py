@@ -24,6 +24,7 @@ from akaike.repairs.remedies import Remedy, Sign
 
 FEWEST_GROUPS, FEWEST_TIMES, FEWEST_PAIRS = 3, 5, 8
 NEIGHBOURS = 3
+UNTESTED = 0.01  # stands for a p-value: worth a fit, and no proof
 MOST_CROSSED = 4  # columns of groups, whose pairs are tried too
 
 
@@ -41,6 +42,7 @@ class Dependence:
         if "correlation" not in self.spec.options:
             yield from self._time()
             yield from self._space()
+            yield from self._tree()
 
     @cached_property
     def _columns(self) -> dict[str, Ints]:
@@ -127,6 +129,14 @@ class Dependence:
         metric = ', metric = "haversine"' * self.sampling.is_geographic
         remedies = self._correlations(["corExp", "corGaus"], form, is_shared, metric)
         yield Sign(Problem("space", "correlation in space", tuple(self.sampling.space)), p_value, remedies)
+
+    def _tree(self) -> Iterator[Sign]:
+        """A tree in the config is sign enough."""
+        for name in self.sampling.species:
+            column = self.sampling.species[name]
+            is_shared = len(column.levels) < np.count_nonzero(~column.is_missing)
+            remedies = self._correlations(["corPagel"], spelled(name), bool(is_shared))[:1]
+            yield Sign(Problem("tree", "correlation along the tree", (name,)), UNTESTED, remedies)
 
     def _correlations(
         self, structures: list[str], form: str, is_shared: bool, rest: str = ""

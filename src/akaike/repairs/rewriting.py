@@ -12,6 +12,7 @@ from akaike.config.kinds import kind_of, kinds
 from akaike.config.settings import ModelSettings, Settings
 from akaike.errors import AkaikeError
 from akaike.formula.reader import FormulaReader
+from akaike.formula.scope import Scope
 from akaike.formula.spec import ModelSpec, Use
 from akaike.formula.structure import Expression
 from akaike.frame.records import Frame
@@ -24,12 +25,18 @@ class Rewriter:
     """Stands in for ingest, with the frame's columns and its sampling columns in place of the files."""
 
     def __init__(self, settings: Settings, frame: Frame) -> None:
-        self.settings, self.frame, self.reader = settings, frame, FormulaReader(self.resolve)
+        self.settings, self.frame = settings, frame
         outcomes = [name for side in frame.specs[0].formula.outcomes for name in side.columns]
         self.response = next((name for name in outcomes if name in settings.responses), None)
         self.columns = dict(frame.table.columns)
-        for found in (frame.sampling.groups, frame.sampling.times, frame.sampling.space):
+        for found in (
+            frame.sampling.groups,
+            frame.sampling.times,
+            frame.sampling.space,
+            frame.sampling.species,
+        ):
             self.columns |= {name: _merged(self.columns.get(name), column) for name, column in found.items()}
+        self.reader = FormulaReader(Scope(self.resolve, self.columns))
         for variable in _variables_in_order(frame.specs):
             self.reader.terms(str(variable))
 
@@ -44,9 +51,7 @@ class Rewriter:
     def resolve(self, name: str) -> str:
         name = self.response if name == PLACEHOLDER and self.response else name
         matches = [name] if name in self.columns else [c for c in self.columns if c.lower() == name.lower()]
-        if not matches:
-            raise AkaikeError(f"There is no column {name}.")
-        return matches[0]
+        return matches[0] if matches else name  # ingest may have kept only what it computed from it
 
     def file_text(self, path: str) -> str:
         return self.frame.texts[path]
@@ -64,9 +69,11 @@ class Rewriter:
             kind, columns = kinds()[spec.kind], dict(table.columns)
             for variable in kind.variables(spec):
                 for name in variable.expression.columns:
+                    if name not in self.columns:
+                        raise AkaikeError(f"There is no column {name}.")
                     column = columns.get(name, self.columns[name])
                     if Use.LEVELS in variable.use:
-                        column = _merged(column, _as_factor(self.columns[name]))
+                        column = _merged(column, self.columns[name].as_factor())
                     elif variable.use == Use.NUMBERS:
                         column = _merged(column, self.columns[name])
                     columns[name] = column
@@ -94,15 +101,6 @@ def _merged(column: Column | None, other: Column) -> Column:
     values = other.values if column.values is None else column.values
     coded = other if column.codes is None else column
     return Column(column.kind, values, coded.codes, coded.levels)
-
-
-def _as_factor(column: Column) -> Column:
-    if column.codes is not None:
-        return column
-    assert column.values is not None
-    levels, codes = np.unique(column.values, return_inverse=True)
-    names = tuple(f"{level:.15g}" for level in levels if not np.isnan(level))
-    return Column("factor", None, np.where(column.is_missing, -1, codes), names)
 
 
 def _variables_in_order(specs: Iterable[ModelSpec]) -> Iterable[Expression]:

@@ -59,7 +59,7 @@ def search_repairs(trials: Trials, whole: FittedModel) -> Search:
         model, rows = trial.fitted, trial.rows
     unfitted = {step.problem for step in steps} - {step.problem for step in steps if np.isfinite(step.gain)}
     unrepaired = [sign.problem for sign, _ in signs if sign.p_value < UNDENIABLE and sign.problem in unfitted]
-    searched = tuple(dict.fromkeys([*sampling.groups, *sampling.times, *sampling.space]))
+    searched = tuple(dict.fromkeys([*sampling.groups, *sampling.times, *sampling.space, *sampling.species]))
     search = Search(searched, unrepaired=tuple(one for one in unrepaired if one.fault in DEPENDENCE))
     return _with_repairs(trials, search, _still_needed(trials, adopted), list(tried.values()))
 
@@ -88,11 +88,11 @@ def _signs(trials: Trials, model: FittedModel, rows: Ints) -> list[tuple[Sign, i
 
 
 def _on(sampling: Sampling, rows: Ints) -> Sampling:
-    groups, times, space = (
+    groups, times, space, species = (
         {name: column.take(rows) for name, column in columns.items()}
-        for columns in (sampling.groups, sampling.times, sampling.space)
+        for columns in (sampling.groups, sampling.times, sampling.space, sampling.species)
     )
-    return replace(sampling, groups=groups, times=times, space=space)
+    return replace(sampling, groups=groups, times=times, space=space, species=species)
 
 
 def _steps(trials: Trials, sign: Sign, count: int, before: tuple[Remedy, ...]) -> list[Step]:

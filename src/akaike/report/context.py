@@ -5,7 +5,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from akaike.conclusion import support_after_repairs
 from akaike.drawing.sizes import MOST_POINTS
 from akaike.report.findings import Findings
 from akaike.report.highlights import clear_effects, clear_turns

@@ -1,6 +1,5 @@
 """Everything that one report is written from."""
 
-from akaike.conclusion import support_after_repairs
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import Any
 
 from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
-from akaike.conclusion import Repairs
+from akaike.conclusion import Repairs, support_after_repairs
 from akaike.formula.spec import ModelSpec
 from akaike.frame.records import DataSummary
 from akaike.history.records import Changes
