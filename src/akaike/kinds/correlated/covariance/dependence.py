@@ -1,0 +1,152 @@
+"""All that makes rows alike, as a function of a few unconstrained parameters, `theta`."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise, product
+
+import numpy as np
+import scipy
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.design.groupings import Grouping
+from akaike.errors import AkaikeError
+from akaike.kinds.correlated.columns import places_within
+from akaike.kinds.correlated.covariance.fields import field_of
+from akaike.kinds.correlated.covariance.process import FURTHEST, Process, share
+from akaike.kinds.correlated.covariance.rows import AtPlaces, Covariance, Layer, WithEffects
+from akaike.kinds.correlated.covariance.series import Series
+from akaike.kinds.correlated.places import Places, Sums
+
+LEAST_VARIANCE = 1e-13
+SMALL_DEVIATION = 0.1
+NUGGET_SCAN = (-1.6, -0.3, 0.9)
+MOST_LINKED_EFFECTS, MOST_LOADINGS = 2000, 30_000_000
+NEGLIGIBLE = 1e-3
+SECONDS_A_LOADING = 4e-8
+
+
+class Dependence:
+    """`theta` holds the process's own parameter, the nugget, its deviation, and the random effects' roots.
+
+    Unless it `is_latent`, the process has no deviation: it has variance 1, and the rest are relative to it.
+    """
+
+    def __init__(self, places: Places, groupings: Sequence[Grouping], unit: float, is_latent: bool) -> None:
+        self.places, self.groupings, self.is_latent = places, tuple(groupings), is_latent
+        self.process: Process = Series(places) if places.correlation.along == "time" else field_of(places)
+        self._unit, self._scale = unit, unit if is_latent else 1.0
+        sizes = [
+            self.process.size,
+            places.correlation.has_nugget,
+            is_latent,
+            *(len(g.entries) for g in groupings),
+        ]
+        self.own, self._nugget, self._deviation, *self.random = (
+            slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))
+        )
+        self.size, self.random_start = int(sum(sizes)), int(sum(sizes[:3]))
+        self._layers = self._layered()
+        loadings = len(places.of_row) * (1 + sum(layer.width for layer in self._layers.values()))
+        self.cells = self.process.cells + loadings
+        self.seconds = self.process.seconds + SECONDS_A_LOADING * loadings
+
+    def with_copies(self, rows: Ints, copies: Ints, groupings: Sequence[Grouping]) -> "Dependence":
+        return Dependence(self.places.with_copies(rows, copies), groupings, self._unit, self.is_latent)
+
+    def parameter(self, theta: Floats) -> Floats:
+        return np.asarray(theta[:, self.own].sum(axis=1))
+
+    def nugget(self, theta: Floats) -> Floats:
+        return np.asarray(share(theta[:, self._nugget]).sum(axis=1))
+
+    def variance(self, theta: Floats) -> Floats:
+        """Of the process with its nugget."""
+        deviation = (
+            SMALL_DEVIATION * self._scale * np.sinh(theta[:, self._deviation].clip(-FURTHEST, FURTHEST))
+        )
+        return np.asarray(np.prod(deviation**2, axis=1))
+
+    def roots(self, theta: Floats) -> list[Floats]:
+        """Of the covariance of each grouping's effects, for its own columns."""
+        pairs = zip(self.groupings, self.random, strict=True)
+        return [
+            g.root(theta[:, own].clip(-FURTHEST, FURTHEST)) * self._scale / self._unit for g, own in pairs
+        ]
+
+    def has_vanished(self, theta: Floats) -> Bools:
+        """Whether even the nearest places are as good as independent."""
+        nearest = self.process.correlation(self.parameter(theta), np.array([self.process.nearest]))
+        return np.abs(nearest) * self._parts(theta)[0] < NEGLIGIBLE * np.maximum(
+            self.variance(theta), NEGLIGIBLE * self._scale**2
+        )
+
+    def scan(self) -> Floats:
+        """A grid of starts. Its axes are the process, the nugget, the deviation and the random effects."""
+        nuggets = NUGGET_SCAN if self.places.correlation.has_nugget else (0.0,)
+        deviations = (1.6, 2.8) if self.is_latent else (0.0,)
+        axes = self.process.scan, nuggets, deviations, (1.0, 3.0) if self.groupings else (0.0,)
+        points = np.array(list(product(*axes)))
+        theta = np.zeros((len(points), self.size))
+        for axis, place in enumerate((self.own, self._nugget, self._deviation)):
+            theta[:, place] = points[:, axis, None]
+        for grouping, place in zip(self.groupings, self.random, strict=True):
+            theta[:, place] = points[:, 3:] * [row == column for row, column in grouping.entries]
+        return theta.reshape(*map(len, axes), self.size)
+
+    def inside(self, theta: Floats) -> Floats:
+        """A start from which a search can move, since the likelihood is flat at the edges."""
+        theta, scan = theta.copy(), self.process.scan
+        theta[:, self.own] = theta[:, self.own].clip(min(scan[1:2], default=0), scan[-1] + 2)
+        theta[:, self._nugget] = theta[:, self._nugget].clip(-2.5, 1.5)
+        deviations = theta[:, self._deviation.start :]
+        deviations[np.abs(deviations) < 0.05] = 0.5
+        return theta
+
+    def covariance(self, theta: Floats, precision: Floats) -> Covariance:
+        """With independent noise of this precision in each row."""
+        (smooth, nugget), sums = self._parts(theta), self.places.sums
+        widening = 1 + precision * nugget[:, None]
+        precision = precision / widening
+        factor = self.process.factor(self.parameter(theta), smooth, sums(precision))
+        covariance: Covariance = AtPlaces(factor, sums, precision, np.log(widening).sum(axis=1))
+        roots = self.roots(theta)
+        for g, layer in self._layers.items():
+            covariance = WithEffects(covariance, layer, roots[g])
+        return covariance
+
+    def draw(self, theta: Floats, rng: np.random.Generator, count: int) -> Floats:
+        """For one model, as draws by rows."""
+        (smooth, nugget), places = self._parts(theta), self.places
+        field = self.process.colour(self.parameter(theta), rng.standard_normal((count, 1, len(places))))[:, 0]
+        total = np.sqrt(smooth) * places.sums.to_rows(field)
+        total += np.sqrt(nugget) * rng.standard_normal(total.shape)
+        for grouping, root in zip(self.groupings, self.roots(theta), strict=True):
+            effects = rng.standard_normal((count, grouping.count, root.shape[1]))
+            total += np.vecdot(effects[:, grouping.codes], grouping.matrix @ root[0])
+        return np.asarray(total)
+
+    def _parts(self, theta: Floats) -> tuple[Floats, Floats]:
+        variance, nugget = self.variance(theta), self.nugget(theta)
+        return np.maximum(variance * (1 - nugget), LEAST_VARIANCE * self._scale**2), variance * nugget
+
+    def _layered(self) -> dict[int, Layer]:
+        """The finest grouping first, since each can only merge the clusters of those before it."""
+        layers, clusters = {}, self.places.group[self.places.of_row]
+        for g, grouping in sorted(enumerate(self.groupings), key=lambda pair: -pair[1].count):
+            size = grouping.count + int(clusters.max()) + 1
+            edges = np.ones(len(clusters)), (grouping.codes, grouping.count + clusters)
+            graph = scipy.sparse.coo_array(edges, shape=(size, size))
+            cluster = scipy.sparse.csgraph.connected_components(graph, directed=False)[1][: grouping.count]
+            layer = layers[g] = Layer(Sums(grouping.codes), cluster, places_within(cluster), grouping.matrix)
+            clusters = layer.cluster_of_row
+        return layers
+
+    def check_size(self) -> None:
+        for g, layer in self._layers.items():
+            most = min(MOST_LINKED_EFFECTS, MOST_LOADINGS // len(layer.matrix))
+            if layer.width > most:
+                raise AkaikeError(
+                    f"{self.places.correlation} links {layer.width:,} random effects of "
+                    f"{self.groupings[g].group} to each other, and with these rows the limit is {most:,}. "
+                    f"Let the correlation run within those groups, with '| {self.groupings[g].group}', or "
+                    "remove that random effect."
+                )

@@ -1,0 +1,93 @@
+"""Refits to simulated data and to resampled groups or blocks, and a quick ranking of all subsets on them."""
+
+import numpy as np
+
+from akaike.arrays import Floats, Ints
+from akaike.boundary.fits import Trouble
+from akaike.boundary.model import FittedModel
+from akaike.boundary.replicates import Replicates, Sample, Shortcut, Units
+from akaike.design.subsets import Subsets
+from akaike.kinds.correlated.covariance.dependence import Dependence
+from akaike.kinds.correlated.fitting.fitter import Fitter
+from akaike.kinds.correlated.fitting.profile import maximum
+from akaike.kinds.regression.fitting.linear.doubling import Doubling
+from akaike.kinds.regression.fitting.linear.subsets import parameter_counts
+from akaike.kinds.regression.fitting.solver import RUNAWAY
+from akaike.kinds.regression.fitting.troubles import ALIASED_SHARE, without_aliased
+
+FEWEST_UNITS, MOST_BLOCKS = 5, 20
+NEAR = 0.15  # in theta
+SECONDS_A_SUBSET = 5e-8
+
+
+def units_of(dependence: Dependence) -> Units:
+    """Whole groups if there are enough, and otherwise blocks that are far longer than a step within them."""
+    places = dependence.places
+    correlation, groups = places.correlation, places.group[places.of_row]
+    choices = [(groups, correlation.group), *((g.codes, g.group) for g in dependence.groupings)]
+    for codes, group in sorted(choices, key=lambda choice: choice[0].max()):
+        is_whole = len(np.unique(groups * (codes.max() + 1) + codes)) == len(places.sizes)
+        if is_whole and codes.max() + 1 >= FEWEST_UNITS:
+            return Units(
+                str(group), codes, group.columns[0] if len(group.columns) == 1 else "", may_split=False
+            )
+    count = int(np.clip(np.sqrt(places.sizes.max()).round(), FEWEST_UNITS, MOST_BLOCKS))
+    name = {"time": "block of time", "space": "block of space", "tree": "clade"}[correlation.along]
+    return Units(name, places.blocks_of_rows(count), may_split=False)
+
+
+def fitter_for(fitter: Fitter, replicates: Replicates) -> Fitter:
+    """A unit that is drawn again gets rows of its own, which are independent of those already there."""
+    blueprint, dependence, sample = fitter.blueprint, fitter.dependence, replicates.sample
+    if sample.weights is not None and sample.weights.max() > 1:
+        most = sample.weights.max(axis=0).astype(np.intp)
+        rows = np.repeat(np.arange(len(most)), most)
+        copies = np.arange(len(rows)) - np.repeat(np.cumsum(most) - most, most)
+        sample = Sample(sample.y[:, rows], (sample.weights[:, rows] > copies).astype(float))
+        units = rows if replicates.units is None else replicates.units
+        blueprint = blueprint.with_copies(rows, units, copies)
+        dependence = dependence.with_copies(rows, copies, blueprint.groupings)
+    return type(fitter)(blueprint, dependence, sample)
+
+
+def shortcut(fitter: Fitter, subsets: Subsets, whole: FittedModel) -> Shortcut | None:
+    """Every subset by generalised least squares in the working model, at one theta or the best of three.
+
+    For a simulated response that is the global model's own estimate. For resampled rows they lie between the
+    data's global model and its smallest, since theta takes up what a dropped term explained.
+    """
+    blueprint, dependence = fitter.blueprint, fitter.dependence
+    if dependence.is_latent and (not whole.included.all() or whole.fit.has(RUNAWAY | Trouble.ALIASED)[0]):
+        return None
+    own = whole.fit.parameters[:, fitter.theta]
+    towards = fitter.fit(subsets.included(np.zeros(1, dtype=np.intp))).parameters[:, fitter.theta] - own
+    anchors = own + towards * np.array([[0], [0.5], [1]]) if np.any(np.abs(towards) > NEAR) else own
+    columns = without_aliased(fitter.batch(whole.included))[0].active[:, blueprint.slices.mean]
+    k = (parameter_counts(subsets, blueprint) + dependence.random_start)[:, None]
+
+    def logliks(replicates: Replicates) -> tuple[Floats, Ints]:
+        origin = whole.fit.parameters if replicates.origin is None else replicates.origin
+        working = fitter_for(fitter, replicates).working(origin)
+        everyone = np.arange(working.count)
+        theta = np.broadcast_to(anchors, (working.count, *anchors.shape))
+        if replicates.sample.weights is None:
+            free = np.broadcast_to(columns, (working.count, len(blueprint.mean)))
+            start = dependence.inside(origin[:, fitter.theta]).repeat(working.count, axis=0)
+            pairs = [(maximum(working, free, everyone, start)[1], np.zeros(working.count))]
+        else:
+            moments = working.moments(theta, everyone)
+            pairs = list(zip(moments.grams.swapaxes(0, 1), moments.log_determinant.T, strict=True))
+        best = np.full((len(subsets), working.count), -np.inf)
+        for grams, log_determinant in pairs:
+            scales = 1 / np.sqrt(np.maximum(grams.diagonal(0, 1, 2)[:, :-1].mean(axis=1), 1e-300))
+            doubling = Doubling(
+                subsets, blueprint.mean, grams * scales[:, None, None] ** 2, 10 * ALIASED_SHARE
+            )
+            residual, lost = doubling.residual_sums()
+            best = np.fmax(best, working.loglik(residual / scales**2, log_determinant, working.sizes))
+        return best, k - lost if lost.any() else k
+
+    seconds = (
+        len(anchors) * (dependence.seconds + SECONDS_A_SUBSET * len(subsets)) * (1 + 3 * dependence.is_latent)
+    )
+    return Shortcut(logliks, seconds, is_exact=False)
