@@ -30,7 +30,11 @@ def _dispatch(arguments: argparse.Namespace) -> int:
     if arguments.command == "init":
         from akaike.cli.init import init
 
-        return init(arguments.folder)
+        return init(arguments.folder, arguments.data)
+    if arguments.command == "schema":
+        from akaike.cli.schema import schema
+
+        return schema()
     if arguments.command == "check":
         from akaike.cli.check import check
 
@@ -57,14 +61,16 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, text: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=text, description=f"{text.capitalize()}.")
+        return commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
 
     init = command("init", "write a commented config and example data to start from")
     init.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path(), help="default: here")
+    init.add_argument("--data", metavar="FILE", type=Path, help="write a config for this table instead")
     check = command("check", "show how the config and the data are read, and fit nothing")
     check.add_argument("config", metavar="CONFIG", type=Path)
     run = command("run", "bring every dataset's tables and reports up to date, in results/")
     run.add_argument("config", metavar="CONFIG", type=Path)
     flags = run.add_argument("flags", nargs=argparse.REMAINDER, help="for Snakemake, such as --cores 2 or -n")
     flags.required = False
+    command("schema", "print the JSON Schema of the config, for editors")
     return parser

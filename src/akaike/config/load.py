@@ -10,6 +10,7 @@ from typing import Any
 from akaike.config import r_names, values
 from akaike.config.document import Document, Keys, read_document
 from akaike.config.files import as_utf8, read_bytes
+from akaike.config.keys import DATASET_KEYS, FAMILY_KEYS
 from akaike.config.kinds import kind_keys, kind_of, kinds
 from akaike.config.problems import Problems, shown
 from akaike.config.settings import ModelSettings, Settings
@@ -86,11 +87,11 @@ def _with_tables_named(value: object, tables: dict[str, Any]) -> object:
 
 
 def model_keys() -> values.Readers:
-    return {"formula": values.text, **values.FAMILY_KEYS, **kind_keys()}
+    return {"formula": values.text, **FAMILY_KEYS, **kind_keys()}
 
 
 def dataset_keys() -> values.Readers:
-    return {**values.DATASET_KEYS, **kind_keys()}
+    return {**DATASET_KEYS, **kind_keys()}
 
 
 def _datasets(document: Document, folder: str) -> dict[str, Settings | AkaikeError]:

@@ -13,6 +13,8 @@ _NOT_KEYS = ("name", "folder", "models", "is_all_subsets", "formula", "options",
 def config_keys(settings: Settings) -> dict[str, Any]:
     """The keys that differ from their defaults, and the seed in case its default ever changes."""
     keys = _changed(settings, Settings("", ())) | {"seed": settings.seed}
+    if settings.missing_in:
+        keys["missing"] = keys.pop("missing_in")
     if len(settings.data) == 1:
         keys["data"] = settings.data[0]
     models = [_changed(model, ModelSettings("", "")) | _as_lists(model.options) for model in settings.models]

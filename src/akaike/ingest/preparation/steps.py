@@ -22,7 +22,7 @@ MAX_REPEATED_ROWS = 10_000_000
 class Preparation:
     def __init__(self, stack: Stack, joins: Sequence[Sheet], settings: Settings) -> None:
         self.settings = settings
-        self.table = Prepared.of(stack, settings)
+        self.table = self.original = Prepared.of(stack, settings)
         self.origins = np.arange(len(self.table))  # each row's place in the stack
         self.flow = [Step("read", len(self.table))]
         self.lost = 0  # as rows of the final table
@@ -101,7 +101,7 @@ class Preparation:
 
     def _filter(self, text: str) -> None:
         table = self.table
-        outcome = filtering.filtered(text, table)
+        outcome = filtering.filtered(text, table, self.original)
         if not len(outcome.kept):
             absent = f" No row has the level {listed(map(shown, outcome.absent))}." * bool(outcome.absent)
             raise AkaikeError(f"it keeps none of the {len(table):,} rows.{absent} Check its conditions.")
