@@ -86,4 +86,4 @@ def test_bad_tables_get_one_message(table, words):
 def test_the_report_says_where_the_models_came_from(columns, tmp_path):
     text = report_text(compare(TABLE[columns], likelihoods=True), tmp_path)
     assert "fitted in other software" in text
-    assert ("model-averaged estimate is 0.60" in text) == ("estimate" in columns)
+    assert ("model-averaged estimate is 0.599" in text) == ("estimate" in columns)

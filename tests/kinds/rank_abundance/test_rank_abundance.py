@@ -6,7 +6,10 @@ import pytest
 from kind_cases import compare, refusal, report_text
 
 COUNTS = [3, 0, 61, 1, 12, 7, 1, 25, 2, 0, 4, 18, 1, 9, 2, 40, 5]
-RADFIT = {9: [57.1406, 32.4236, 33.8834, 36.9619, 35.0301], 17: [81.1597, 59.0627, 63.1335, 73.8544, 60.7853], }  # its AICs for the first so many rows
+RADFIT = {
+    9: [57.1406, 32.4236, 33.8834, 36.9619, 35.0301],
+    17: [81.1597, 59.0627, 63.1335, 73.8544, 60.7853],
+}  # its AICs for the first so many rows
 
 
 def community(counts, **settings):

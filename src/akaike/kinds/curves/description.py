@@ -26,6 +26,7 @@ MOST_PROFILED = 40  # coefficients
 MOST_POINTS, GRID = 2000, 201
 NEARLY_LEVEL = 0.8  # of the asymptote
 WIDE_RANGE = 1000  # from the least value to the greatest, for a logarithmic axis
+_LEVEL = re.compile(r"(?:factor\((.*?)\)|(.*?))\[=(.*?)\](?::|$)")  # as a design names it
 DOUBTS = {
     "undetermined": "the data do not determine it",
     "asymptote": "the data do not come near the asymptote, so it is an extrapolation",
@@ -138,7 +139,7 @@ def _intervals(spec: ModelSpec, fitted: Layout, parameters: Floats, drop: float)
         for j, column in enumerate(columns, place.start):
             is_level = "[=" in column and INTERCEPT not in columns
             is_change = not is_level and column not in ("", INTERCEPT)
-            where = column.replace("[=", " = ").replace("]:", ", ").removesuffix("]") if is_level else column
+            where = _LEVEL.sub(r"\1\2 = \3, ", column).removesuffix(", ")
             numbers = best.parameters[0, j], limits[0, j], limits[1, j]
             found = Interval(name, entry.meanings.get(name, ""), where, is_change, *numbers)
             rows = layout.likelihood.rows.designs[name][:, j - place.start] > 0 if is_level else slice(None)
