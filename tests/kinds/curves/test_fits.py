@@ -47,9 +47,11 @@ def normal_loglik(residuals):
 
 @pytest.mark.parametrize("name", CATALOGUE)
 @pytest.mark.parametrize(("x_unit", "y_unit"), [(1, 1), (1e-5, 1e6), (1e5, 1e-4)])
-def test_the_catalogue_matches_least_squares_from_the_truth(name, x_unit, y_unit):
+def test_the_catalogue_matches_least_squares_from_near_the_truth(name, x_unit, y_unit):
     y = catalogue_mean(name, *TRUTHS[name]) + np.random.default_rng(1).normal(0, 3, len(X))
-    best = scipy.optimize.least_squares(lambda values: y - catalogue_mean(name, *values), TRUTHS[name])
+    starts = np.outer(np.linspace(0.8, 1.2, 9 if name == "breakpoint" else 1), TRUTHS[name])
+    fits = (scipy.optimize.least_squares(lambda p: y - catalogue_mean(name, *p), start) for start in starts)
+    best = min(fits, key=lambda found: found.cost)
     (row,) = fit(X * x_unit, y * y_unit, curve=name).selection.itertuples()
     assert row.loglik == pytest.approx(normal_loglik(best.fun * y_unit), abs=1e-3)
     assert (row.k, row.status) == (len(TRUTHS[name]) + 1, "ok")

@@ -97,9 +97,9 @@ def _of_ones_own(text: str, names: tuple[str, ...], reader: FormulaReader) -> tu
     if absent := [name for name in names if name not in typed]:
         others = [name for name in typed if name not in names]
         raise AkaikeError(
-            f"the formula has no parameter {shown(absent[0])}. "
-            + (f"{suggestion(absent[0], others)} " if others else "")
-            + "For a named curve, set `curve`; for a regression, set `parameters: none`."
+            f"the parameter {shown(absent[0])} is not in the formula, whose other names are "
+            f"{listed(others, most=12) or 'none'}. Check its spelling. For a named curve, set `curve`; for a "
+            "regression, set `parameters: none`."
         )
     formula = reader.formula(re.split("[~\N{TILDE OPERATOR}\N{SMALL TILDE}]", text)[0] + "~ 1")
     inputs: list[Expression] = []

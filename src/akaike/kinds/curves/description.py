@@ -10,7 +10,7 @@ import scipy
 
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Fits
-from akaike.boundary.predictors import predictors_of, thinned, typical_rows
+from akaike.boundary.predictors import predictors_of, thinned
 from akaike.checks.records import Check
 from akaike.checks.subject import Subject
 from akaike.design.matrix import INTERCEPT
@@ -194,7 +194,14 @@ def _picture(spec: ModelSpec, layout: Layout, parameters: Floats) -> Picture | N
     x, factor = along.settings, next((one for one in predictors if one.is_categorical), None)
     is_logarithmic = bool(x.min() > 0 and x.max() > WIDE_RANGE * x.min() and np.median(x) < x.max() / 30)
     grid = np.geomspace(x.min(), x.max(), GRID) if is_logarithmic else np.linspace(x.min(), x.max(), GRID)
-    rows, lines = along.set_in(typical_rows(table, predictors, GRID), grid), []
+    rows, lines = table.take(np.zeros(GRID, dtype=np.intp)), []
+    for one in predictors:
+        typical = (
+            np.bincount(one.settings.astype(np.intp)).argmax()
+            if one.is_categorical
+            else np.median(one.settings)
+        )
+        rows = one.set_in(rows, grid if one is along else np.full(GRID, typical))
     codes = factor.settings.astype(np.intp) if factor else np.zeros(len(x), dtype=np.intp)
     for code in range(codes.max() + 1):
         own = factor.set_in(rows, np.full(GRID, code)) if factor else rows
