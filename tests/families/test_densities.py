@@ -13,7 +13,8 @@ DISTRIBUTIONS = [
     distribution_of(family, link, zero_part)
     for family in FAMILIES.values()
     for link in family.links
-    for zero_part in ["", "zero inflation", "hurdle"][: 3 if family.is_count else 1]
+    for zero_part in ("", "hurdle", "zero inflation")
+    if not zero_part or (family.is_count != family.lacks_zero and (family.is_count or zero_part == "hurdle"))
 ]
 every_distribution = pytest.mark.parametrize("distribution", DISTRIBUTIONS, ids=lambda d: d.label)
 
@@ -21,7 +22,8 @@ every_distribution = pytest.mark.parametrize("distribution", DISTRIBUTIONS, ids=
 def arguments(distribution, count):
     """Trials, linear predictor and auxiliary for that many like rows."""
     family = distribution.family
-    auxiliary = [SHAPE] * len(family.shapes) + [LOG_ODDS] * bool(distribution.zero_part)
+    shape = [-1.5, 1.0, SHAPE] if family.name == "ordbeta" else [SHAPE] * len(family.shapes)
+    auxiliary = shape + [LOG_ODDS] * bool(distribution.zero_part)
     trials = np.full(count, TRIALS) if family.takes_trials else None
     return trials, distribution.link.apply(np.full((1, count), MEAN)), [np.full((1, 1), s) for s in auxiliary]
 
@@ -34,15 +36,16 @@ def masses(distribution):
     """Points that cover the response's range, and the probability of each."""
     family = distribution.family
     if family.kind == "discrete":
-        y = np.arange(TRIALS + 1 if family.takes_trials else 80.0)
+        y = np.arange(family.lacks_zero, TRIALS + 1 if family.takes_trials else 80.0)
         return y, np.exp(log_density(distribution, y))
     steps = np.geomspace(1e-30, 0.5, 10_000), np.geomspace(0.5, 80, 4000)[1:]
     edges = np.concatenate([-steps[1][::-1], -steps[0][::-1], *steps])
     if family.outside(np.array([2.0]))[0]:
         edges = np.concatenate([steps[0], 1 - np.geomspace(0.5, 1e-15, 10_000)[1:]])
     y, widths = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
-    y, widths = np.append(y[y != 0], 0), np.append(widths[y != 0], family.kind != "continuous")
-    inside = ~family.outside(y)
+    atoms = [distribution.likelihood(np.array([0, 1])) != "continuous", family.name == "ordbeta"]
+    y, widths = np.append(y[y != 0], [0, 1]), np.append(widths[y != 0], atoms)
+    inside = ~family.outside(y) | ((y == 0) & bool(distribution.zero_part))
     return y[inside], widths[inside] * np.exp(log_density(distribution, y[inside]))
 
 
@@ -125,3 +128,24 @@ def test_above_a_hurdle_a_vanishing_mean_leaves_counts_of_one(name):
     distribution = distribution_of(FAMILIES[name], None, "hurdle")
     auxiliary = [np.zeros(1)] * (len(distribution.family.shapes) + 1)
     np.testing.assert_allclose(distribution.mean(np.array([-40.0, -900.0]), auxiliary), 0.5)
+
+
+@pytest.mark.parametrize("phi", [0.02, 0.3, 1, 4, 300])
+@pytest.mark.parametrize("mean", [1e-4, 0.7, 3.0, 12.4, 90, 2000])
+@np.errstate(all="ignore")
+def test_compois_has_the_mean_that_it_is_given(mean, phi):
+    distribution, y = distribution_of(FAMILIES["compois"], None), np.arange(20_000.0)
+    eta, shape = np.log([[mean]]), [np.log([[phi]])]
+    if (mean, phi) == (2000, 300):  # too wide to be summed, so a search retreats from it
+        assert np.isnan(distribution.log_density(y[:1], None, eta, shape))
+        return
+    mass = np.exp(distribution.log_density(y, None, eta, shape))[0]
+    variance = distribution.moments(eta, None, shape)[1].item()
+    assert [mass.sum(), mass @ y, mass @ (y - mean) ** 2] == pytest.approx([1, mean, variance], rel=1e-8)
+
+
+@pytest.mark.parametrize("family", [f for f in FAMILIES.values() if f.shapes], ids=lambda f: f.name)
+def test_a_dispersion_formula_is_linear_in_the_log_of_the_reported_dispersion(family):
+    shape = [np.zeros(2)] * (len(family.shapes) - 1) + [np.array([0.5, 1.5])]
+    logs = np.log(family.with_log_dispersion().natural(shape)[-1])
+    np.testing.assert_allclose(logs, family.log_dispersion_ratio * shape[-1], atol=0.004)

@@ -47,6 +47,8 @@ class Lognormal(Gaussian):
     name = "lognormal"
     links = ("log",)
     domain = "values above zero"
+    lacks_zero = True
+    is_located_at_mean = False
 
     def outside(self, y: Floats) -> Bools:
         return y <= 0
@@ -57,8 +59,12 @@ class Lognormal(Gaussian):
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
         return -HALF_LOG_2PI - np.log(y)
 
-    def log_mean_shift(self, shape: Shape) -> Floats:
-        return 0.5 * np.exp(2 * shape[0])
+    def mean(self, location: Floats, shape: Shape) -> Floats:
+        return location * np.exp(0.5 * np.exp(2 * shape[0]))
+
+    def moments(self, location: Floats, trials: Floats | None, shape: Shape) -> tuple[Floats, Floats]:
+        mean = self.mean(location, shape)
+        return mean, mean**2 * np.expm1(np.exp(2 * shape[0]))
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         """Of the logarithm, carried to the response's scale, which gives the exact information."""
@@ -76,6 +82,8 @@ class Gamma(Family):
     links = ("log", "inverse", "identity")
     domain = "values above zero"
     shapes = ("shape",)
+    log_dispersion_ratio = -2.0
+    lacks_zero = True
     is_scaled = True
 
     def outside(self, y: Floats) -> Bools:

@@ -5,7 +5,7 @@ import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.families.base import Derivatives, Family, Mixture, Shape
-from akaike.families.special import log_rising, log_rising_slopes
+from akaike.families.special import HALF_LOG_2PI, log_rising, stirling_error, stirling_slopes
 
 LARGEST_RATE = 1e15  # NumPy cannot draw from a larger one
 
@@ -29,7 +29,7 @@ class Count(Family):
 
 class Poisson(Count):
     name = "poisson"
-    wider = ("negbin", "negbin1")
+    wider: tuple[str, ...] = ("negbin", "negbin1")
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         mean = np.exp(t)
@@ -54,6 +54,7 @@ class NegativeBinomial(Count, Mixture):
 
     name = "negbin"
     shapes = ("theta",)
+    log_dispersion_ratio = -1.0
     limit = "theta is infinite, so it is a Poisson model"
     has_normaliser = True
     cost = 5.0
@@ -94,12 +95,23 @@ class LinearNegativeBinomial(Count, Mixture):
     cost = 70.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
-        extra = self.extra(shape)
-        size = np.exp(np.maximum(t, -300)) / extra
-        first, second = log_rising_slopes(size, y)
-        inflation = np.log1p(extra)
-        value = log_rising(size, y) + y * t - (y + size) * inflation
-        return Derivatives(value, first + y - size * inflation, size * inflation - second)
+        """In the saddle-point form, whose terms stay small however large the counts are."""
+        mean = np.exp(np.maximum(t, -300))
+        size = mean / self.extra(shape)
+        total, gap = size + y, (y - mean) / (size + mean)
+        log_ratio = np.log1p(gap)
+        shortfall = np.maximum(-gap * size / np.maximum(y, 1), 1e-16 - 1)
+        value = size * log_ratio + y * np.log1p(shortfall) - 0.5 * np.log1p(y / size)
+        value += stirling_error(total) - stirling_error(size)
+        (slope_top, curvature_top), (slope, curvature) = stirling_slopes(total), stirling_slopes(size)
+        share = y / total
+        score = size * (log_ratio + slope_top - slope) + 0.5 * share
+        weight = size * share + share * (1 - 0.5 * share) + size**2 * (curvature - curvature_top) - score
+        return Derivatives(value, score, weight)
+
+    def constant(self, y: Floats, trials: Floats | None) -> Floats:
+        positive = np.maximum(y, 1)
+        return np.where(y > 0, -stirling_error(positive) - 0.5 * np.log(positive) - HALF_LOG_2PI, 0)
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return mean * (1 + self.extra(shape))

@@ -1,18 +1,20 @@
 """A family with its link and, for two-part models, its zero part."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import scipy
 
 from akaike.arrays import Bools, Floats
-from akaike.families.base import Derivatives, Family, Shape
+from akaike.families.base import Derivatives, Family, Kind, Mixture, Shape
 from akaike.families.links import LINKS, RESCALINGS, Link
+from akaike.families.special import softplus
+from akaike.families.truncated import TRUNCATED
 
 ZeroPart = Literal["", "zero inflation", "hurdle"]
-MOST_REDRAWS = 30
-VANISHING = -200.0  # the log mean below which counts above a hurdle stop changing, and the parts underflow
+STAND_IN = 0.5  # a value for the zeros that a family without zeros can be evaluated at
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,21 @@ class Distribution:
     link: Link
     zero_part: ZeroPart = ""
 
+    @cached_property
+    def conditional(self) -> Family:
+        """The family of the rows that the zero part leaves."""
+        if self.zero_part != "hurdle" or self.family.lacks_zero:
+            return self.family
+        truncated, is_logged = TRUNCATED[self.family.name], isinstance(self.family, Mixture) and self.family.is_logged
+        return truncated.with_log_dispersion() if is_logged else truncated
+
     @property
     def has_default_link(self) -> bool:
         return self.link.name == self.family.links[0]
 
     @property
     def is_linear(self) -> bool:
-        return self.family.is_normal and self.has_default_link
+        return self.family.is_normal and self.has_default_link and not self.zero_part
 
     @property
     def needs_positive_eta(self) -> bool:
@@ -48,56 +58,62 @@ class Distribution:
             return f"{self.family.name}, which estimates its own dispersion"
         return "of 0/1 data, which cannot be overdispersed" * is_binary
 
-    def derivatives(self, y: Floats, trials: Floats | None, eta: Floats, auxiliary: Shape) -> Derivatives:
-        derivatives = self._one_part(y, trials, eta, auxiliary)
-        if self.zero_part == "zero inflation":
-            return _inflate(derivatives, y == 0, auxiliary[-1])
-        if self.zero_part == "hurdle":
-            return _truncate(
-                derivatives, self._one_part(np.zeros(1), None, eta, auxiliary), y == 0, auxiliary[-1]
-            )
-        return derivatives
+    def likelihood(self, y: Floats) -> Kind:
+        has_mass = self.zero_part and self.family.kind == "continuous"
+        return "continuous with a mass at zero" if has_mass else self.family.likelihood(y)
 
-    def _one_part(self, y: Floats, trials: Floats | None, eta: Floats, auxiliary: Shape) -> Derivatives:
+    def derivatives(self, y: Floats, trials: Floats | None, eta: Floats, auxiliary: Shape) -> Derivatives:
+        if self.zero_part == "hurdle":
+            return _hurdle(self._conditional(self._above_zero(y), trials, eta, auxiliary), y == 0, auxiliary[-1])
+        derivatives = self._conditional(y, trials, eta, auxiliary)
+        return _inflate(derivatives, y == 0, auxiliary[-1]) if self.zero_part else derivatives
+
+    def constant(self, y: Floats, trials: Floats | None) -> Floats:
+        if self.zero_part == "hurdle":
+            return np.where(y == 0, 0, self.family.constant(self._above_zero(y), trials))
+        return self.family.constant(y, trials)
+
+    def _above_zero(self, y: Floats) -> Floats:
+        return y if self.family.is_count else np.where(y == 0, STAND_IN, y)
+
+    def _conditional(self, y: Floats, trials: Floats | None, eta: Floats, auxiliary: Shape) -> Derivatives:
         if self.has_default_link:
-            return self.family.kernel(y, trials, eta, auxiliary)
+            return self.conditional.kernel(y, trials, eta, auxiliary)
         t, slope, curvature = RESCALINGS[self.link.name, self.family.links[0]](eta)
-        value, score, weight = self.family.kernel(y, trials, t, auxiliary)
+        value, score, weight = self.conditional.kernel(y, trials, t, auxiliary)
         return Derivatives(value, score * slope, weight * slope**2 - score * curvature)
 
     def mean(self, eta: Floats, auxiliary: Shape) -> Floats:
         """The overall mean of a row, or its chance of success."""
-        if self.zero_part == "hurdle" and self.has_default_link:
-            eta = np.maximum(eta, VANISHING)
-        shift = self.family.log_mean_shift(auxiliary)
-        mean = self.link.inverse(eta if shift is None else eta + shift)
-        return mean * self._presence(eta, auxiliary) if self.zero_part else mean
+        mean = self.conditional_mean(eta, auxiliary)
+        return mean * scipy.special.expit(-auxiliary[-1]) if self.zero_part else mean
 
-    def _presence(self, eta: Floats, auxiliary: Shape) -> Floats:
-        """What a zero part multiplies the moments of the counts by."""
-        share: Floats = scipy.special.expit(-auxiliary[-1])
-        return share / self._above_zero(eta, auxiliary) if self.zero_part == "hurdle" else share
+    def conditional_mean(self, eta: Floats, auxiliary: Shape) -> Floats:
+        """Of the rows that the zero part leaves."""
+        return self.conditional.mean(self.link.inverse(eta), auxiliary)
 
-    def _above_zero(self, eta: Floats, auxiliary: Shape) -> Floats:
-        return np.maximum(-np.expm1(self._one_part(np.zeros(1), None, eta, auxiliary).value), 1e-300)
+    def zero_chance(self, trials: Floats | None, eta: Floats, auxiliary: Shape) -> Floats:
+        if self.family.lacks_zero and not self.zero_part:
+            return np.zeros_like(eta)
+        return np.exp(self.derivatives(np.zeros(eta.shape[-1]), trials, eta, auxiliary).value)
 
     def pearson(self, y: Floats, trials: Floats | None, eta: Floats, auxiliary: Shape) -> Floats:
         """Residuals over their standard deviation under the model."""
         if self.is_linear:
             return (self.family.working(y) - eta) / np.exp(auxiliary[0])
-        mean, variance = self._moments(eta, trials, auxiliary)
+        mean, variance = self.moments(eta, trials, auxiliary)
         return ((y if trials is None else y / trials) - mean) / np.sqrt(variance)
 
     def pearson_weights(self, trials: Floats | None, eta: Floats, auxiliary: Shape, step: float) -> Floats:
         """The weights that go with Pearson's residuals: the mean's squared slope over the variance."""
-        mean, variance = self._moments(eta, trials, auxiliary)
-        return ((self._moments(eta + step, trials, auxiliary)[0] - mean) / step) ** 2 / variance
+        mean, variance = self.moments(eta, trials, auxiliary)
+        return ((self.moments(eta + step, trials, auxiliary)[0] - mean) / step) ** 2 / variance
 
-    def _moments(self, eta: Floats, trials: Floats | None, auxiliary: Shape) -> tuple[Floats, Floats]:
-        mean = self.link.inverse(eta)
-        variance = self.family.variance(mean, trials, auxiliary)
+    def moments(self, eta: Floats, trials: Floats | None, auxiliary: Shape) -> tuple[Floats, Floats]:
+        """The overall mean and variance."""
+        mean, variance = self.conditional.moments(self.link.inverse(eta), trials, auxiliary)
         if self.zero_part:
-            presence = self._presence(eta, auxiliary)
+            presence = scipy.special.expit(-auxiliary[-1])
             mean, variance = presence * mean, presence * (variance + (1 - presence) * mean**2)
         return mean, np.maximum(variance, 1e-300)
 
@@ -117,42 +133,18 @@ class Distribution:
             mean = np.maximum(mean, 1e-300)
         if c_hat > 1:
             return self.family.overdispersed(rng, mean, trials, c_hat)
-        y = self.family.simulate(rng, mean, trials, auxiliary)
-        if self.zero_part == "hurdle":
-            self._redraw_zeros(rng, y, mean, auxiliary)
+        y = self.conditional.simulate(rng, mean, trials, auxiliary)
         if self.zero_part:
             y[rng.random(y.shape) < scipy.special.expit(auxiliary[-1])] = 0
         return y
 
-    def _redraw_zeros(self, rng: np.random.Generator, y: Floats, mean: Floats, auxiliary: Shape) -> None:
-        """Draws from the truncated counts: by rejection, then by inversion where zeros are too likely."""
-        wide = [np.broadcast_to(predictor, y.shape) for predictor in auxiliary]
-        for _ in range(MOST_REDRAWS):
-            zero = y == 0
-            y[zero] = self.family.simulate(rng, mean[zero], None, [predictor[zero] for predictor in wide])
-        zero = y == 0
-        eta, rest = self.link.apply(mean[zero]), [predictor[zero] for predictor in wide]
-        left = rng.random(len(eta)) * self._above_zero(eta, rest)
-        drawn = np.zeros(len(eta))
-        while (open_ := np.flatnonzero(left >= 0)).size and drawn.max() < 1e4:
-            drawn[open_] += 1
-            here = [predictor[open_] for predictor in rest]
-            left[open_] -= np.exp(self.log_density(drawn[open_], None, eta[open_], here, counts_only=True))
-        y[zero] = drawn
-
-    def log_density(
-        self, y: Floats, trials: Floats | None, eta: Floats, auxiliary: Shape, counts_only: bool = False
-    ) -> Floats:
-        kernel = (self._one_part if counts_only else self.derivatives)(y, trials, eta, auxiliary).value
-        return kernel + self.family.normaliser(y, auxiliary) + self.family.constant(y, trials)
+    def log_density(self, y: Floats, trials: Floats | None, eta: Floats, auxiliary: Shape) -> Floats:
+        kernel = self.derivatives(y, trials, eta, auxiliary).value
+        return kernel + self.family.normaliser(y, auxiliary) + self.constant(y, trials)
 
 
 def distribution_of(family: Family, link: str | None, zero_part: ZeroPart = "") -> Distribution:
     return Distribution(family, LINKS[link or family.links[0]], zero_part)
-
-
-def _softplus(x: Floats) -> Floats:
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
 def _inflate(counts: Derivatives, zero: Bools, log_odds: Floats) -> Derivatives:
@@ -161,17 +153,10 @@ def _inflate(counts: Derivatives, zero: Bools, log_odds: Floats) -> Derivatives:
     counted = 1 / (1 + np.exp(capped) * zero)  # the chance that the row came from the counts
     score = counted * counts.score
     weight = counted * counts.weight - (1 - counted) * score * counts.score
-    value = counts.value + np.fmax(gap - capped, 0) - np.log(counted) - _softplus(log_odds)
+    value = counts.value + np.fmax(gap - capped, 0) - np.log(counted) - softplus(log_odds)
     return Derivatives(value, score, weight)
 
 
-def _truncate(counts: Derivatives, at_zero: Derivatives, zero: Bools, log_odds: Floats) -> Derivatives:
-    above = np.maximum(-np.expm1(at_zero.value), 1e-300)
-    odds = (1 - above) / above
-    truncation_score = odds * at_zero.score
-    weight = counts.weight + odds * at_zero.weight - truncation_score * at_zero.score / above
-    return Derivatives(
-        np.where(zero, log_odds, counts.value - np.log(above)) - _softplus(log_odds),
-        np.where(zero, 0, counts.score + truncation_score),
-        np.where(zero, 0, weight),
-    )
+def _hurdle(above: Derivatives, zero: Bools, log_odds: Floats) -> Derivatives:
+    value = np.where(zero, log_odds, above.value) - softplus(log_odds)
+    return Derivatives(value, np.where(zero, 0, above.score), np.where(zero, 0, above.weight))

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Bools, Floats
-from akaike.families.base import Derivatives, Family, Mixture, Shape
+from akaike.families.base import Derivatives, Family, Kind, Mixture, Shape
 from akaike.families.special import log_rising, log_rising_slopes, trigamma
 
 LINKS = ("logit", "probit", "cloglog")
@@ -79,6 +79,7 @@ class BetaBinomial(Binomial, Mixture):
     wider = ()
     domain = "whole numbers in cbind(successes, failures)"
     shapes = ("phi",)
+    log_dispersion_ratio = -1.0
     limit = "phi is infinite, so it is a binomial model"
     is_glm = is_exponential = False
     cost = 150.0
@@ -119,10 +120,11 @@ class Beta(Family):
     """The shape parameter is the logarithm of the precision phi."""
 
     name = "beta"
-    kind = "continuous"
-    links = LINKS
+    kind: Kind = "continuous"
+    links: tuple[str, ...] = LINKS
     domain = "proportions strictly between 0 and 1"
-    shapes = ("phi",)
+    shapes: tuple[str, ...] = ("phi",)
+    lacks_zero = True
     is_glm = is_exponential = False
     cost = 50.0
 

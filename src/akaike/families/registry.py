@@ -4,6 +4,9 @@ from akaike.families.base import Family
 from akaike.families.continuous import Gamma, Gaussian, Lognormal
 from akaike.families.counts import LinearNegativeBinomial, NegativeBinomial, Poisson
 from akaike.families.proportions import Beta, BetaBinomial, Binomial
+from akaike.families.compois import ConwayMaxwellPoisson
+from akaike.families.ordered_beta import OrderedBeta
+from akaike.families.truncated import TRUNCATED
 from akaike.families.tweedie import Tweedie
 
 FAMILIES: dict[str, Family] = {
@@ -15,9 +18,12 @@ FAMILIES: dict[str, Family] = {
         Poisson(),
         NegativeBinomial(),
         LinearNegativeBinomial(),
+        ConwayMaxwellPoisson(),
+        *TRUNCATED.values(),
         Binomial(),
         BetaBinomial(),
         Beta(),
+        OrderedBeta(),
         Tweedie(),
     )
 }

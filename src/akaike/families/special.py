@@ -18,6 +18,11 @@ def stirling_error(x: Floats) -> Floats:
     )
 
 
+def softplus(x: Floats) -> Floats:
+    """log(1 + exp(x))."""
+    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+
+
 def trigamma(x: Floats) -> Floats:
     """Ten times as fast as SciPy's `polygamma`, which goes through the zeta function."""
     shift = 8
@@ -40,7 +45,7 @@ def log_rising(a: Floats, y: Floats) -> Floats:
 def log_rising_slopes(a: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The first two derivatives of `log_rising` in log `a`."""
     total = a + y
-    (slope_top, curvature_top), (slope, curvature) = _stirling_slopes(total), _stirling_slopes(a)
+    (slope_top, curvature_top), (slope, curvature) = stirling_slopes(total), stirling_slopes(a)
     shared = a * (np.log1p(y / a) + slope_top - slope)
     first = shared - y + 0.5 * y / total
     return first, shared - a * y / total * (1 + 0.5 / total) + a * a * (curvature_top - curvature)
@@ -51,7 +56,8 @@ def _series_curvature(x: Floats) -> Floats:
     return r / x * (1 / 6 - r * (1 / 30 - r * (1 / 42 - r * (1 / 30 - r * 5 / 66))))
 
 
-def _stirling_slopes(x: Floats) -> tuple[Floats, Floats]:
+def stirling_slopes(x: Floats) -> tuple[Floats, Floats]:
+    """The first two derivatives of `stirling_error`."""
     r = 1 / (x * x)
     series = -r * (1 / 12 - r * (1 / 120 - r * (1 / 252 - r * (1 / 240 - r / 132))))
     small = x < SERIES_FROM

@@ -14,7 +14,7 @@ TABLE_SIZE = 1024
 
 def _power(shape: Shape) -> Floats:
     """A sine makes both ends of the range ordinary points."""
-    return np.asarray(LOWEST_POWER + (HIGHEST_POWER - LOWEST_POWER) * 0.5 * (1 + np.sin(shape[1])))
+    return np.asarray(LOWEST_POWER + (HIGHEST_POWER - LOWEST_POWER) * 0.5 * (1 + np.sin(shape[0])))
 
 
 class Tweedie(Family):
@@ -24,7 +24,7 @@ class Tweedie(Family):
     kind = "continuous with a mass at zero"
     links = ("log",)
     domain = "values from zero up"
-    shapes = ("phi", "power")
+    shapes = ("power", "phi")
     limit = "the power is at the end of its range"
     is_glm = False
     has_normaliser = True
@@ -35,8 +35,8 @@ class Tweedie(Family):
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         power = _power(shape)
-        observed = y * np.exp(np.minimum((1 - power) * t - shape[0], 600))
-        expected = np.exp((2 - power) * t - shape[0])
+        observed = y * np.exp(np.minimum((1 - power) * t - shape[1], 600))
+        expected = np.exp((2 - power) * t - shape[1])
         value = observed / (1 - power) - expected / (2 - power)
         return Derivatives(value, observed - expected, (power - 1) * observed + (2 - power) * expected)
 
@@ -45,30 +45,30 @@ class Tweedie(Family):
         power = _power(shape)
         size = (2 - power) / (power - 1)
         log_y = np.log(np.where(y > 0, y, y.max()))
-        log_z = size * (log_y - np.log(power - 1)) - np.log(2 - power) - (1 + size) * shape[0]
-        peak = np.nan_to_num(np.exp(np.minimum((2 - power) * log_y - shape[0], 25)) / (2 - power))
+        log_z = size * (log_y - np.log(power - 1)) - np.log(2 - power) - (1 + size) * shape[1]
+        peak = np.nan_to_num(np.exp(np.minimum((2 - power) * log_y - shape[1], 25)) / (2 - power))
         return np.where(y > 0, _log_series(log_z, size, peak) - log_y, 0)
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
-        return np.exp(shape[0]) * mean ** _power(shape)
+        return np.exp(shape[1]) * mean ** _power(shape)
 
     def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
-        phi, power = self.natural(shape)
+        power, phi = self.natural(shape)
         summands = draw_counts(rng, mean ** (2 - power) / (phi * (2 - power)))
         return rng.gamma(summands * (2 - power) / (power - 1), phi * (power - 1) * mean ** (power - 1))
 
     def start(self, y: Floats, trials: Floats | None, mean: Floats) -> list[float]:
         deviance = 4 * (np.sqrt(y) - np.sqrt(mean)) ** 2 / np.sqrt(mean)  # at power 1.5
-        return [float(np.log(np.mean(deviance))), 0.0]
+        return [0.0, float(np.log(np.mean(deviance)))]
 
     def natural(self, shape: Shape) -> list[Floats]:
-        return [np.exp(shape[0]), _power(shape)]
+        return [_power(shape), np.exp(shape[1])]
 
     def at_boundary(self, shape: Shape) -> Bools:
-        return np.abs(np.sin(shape[1])) > 1 - 1e-4
+        return np.abs(np.sin(shape[0])) > 1 - 1e-4
 
     def off_boundary(self, shape: Floats) -> Floats:
-        return np.stack([shape[..., 0], np.arcsin(np.clip(np.sin(shape[..., 1]), -0.9, 0.9))], axis=-1)
+        return np.stack([np.arcsin(np.clip(np.sin(shape[..., 0]), -0.9, 0.9)), shape[..., 1]], axis=-1)
 
 
 def _log_series(log_z: Floats, size: Floats, peak: Floats) -> Floats:
