@@ -25,6 +25,12 @@ def _difference(one: ModelSpace, other: ModelSpace) -> str:
                 "if it has zeros, with `family: negbin` for counts or `family: tweedie` for amounts."
             )
         return f"{pair}: one has the response {responses[0]} and the other {responses[1]}. {way_out}"
+    if not one.response.is_weighted_like(other.response):
+        return (
+            f"{pair}: `weights` multiplies their rows' log-likelihoods differently. Give them the same "
+            "`weights`. For gaussian and lognormal, weights divide the variance instead, so rank those in a "
+            "separate dataset."
+        )
     if one.likelihood != other.likelihood:
         return (
             f"{pair}: the likelihood of {one.spec.family} is {one.likelihood}, and that of "

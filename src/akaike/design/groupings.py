@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import scipy
 
 from akaike.arrays import Floats, Ints
-from akaike.design.matrix import Design
+from akaike.design.matrix import INTERCEPT, Design
 from akaike.formula.structure import RandomTerm, Term
 from akaike.frame import variables
 from akaike.frame.table import Table
@@ -42,6 +44,53 @@ class Grouping:
         return int(self.codes.max()) + 1
 
     @property
+    def is_intercept(self) -> bool:
+        """Whether that is its only effect."""
+        return not any(design.terms for design in self.designs)
+
+    @property
+    def effect_names(self) -> list[str]:
+        return [
+            "intercept" if name == INTERCEPT else name for design in self.designs for name in design.names
+        ]
+
+    @property
+    def transform(self) -> Floats:
+        """From its effects to those of the user's columns."""
+        return np.asarray(scipy.linalg.block_diag(*(design.transform for design in self.designs)))
+
+    @property
+    def first_rows(self) -> Ints:
+        """A row of each level."""
+        return self._by_level[0][self._by_level[1]]
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        columns = [
+            variables.factor(part, self.designs[0].table).take(self.first_rows)
+            for part in self.group.variables
+        ]
+        names = [np.array(column.levels, dtype=object)[column.codes] for column in columns]
+        return tuple(map(":".join, zip(*names, strict=True)))
+
+    def codes_in(self, table: Table) -> Ints:
+        """The fitted level that each of these rows names, or -1."""
+        fitted = self.designs[0].table
+        if table is fitted:
+            return self.codes
+        if not all(name in table.columns for name in self.group.columns):
+            return np.full(len(table), -1)
+        codes: Ints = np.zeros(len(fitted) + len(table), dtype=np.int64)
+        for part in self.group.variables:
+            known, new = variables.factor(part, fitted), variables.factor(part, table)
+            assert known.codes is not None
+            named = np.full(len(table), -1) if new.codes is None else new.codes
+            codes = renumbered(codes * (len(known.levels) + 1) + np.concatenate([known.codes, named]) + 1)
+        level_of = np.full(codes.max() + 1, -1)
+        level_of[codes[: len(fitted)]] = self.codes
+        return level_of[codes[len(fitted) :]]
+
+    @property
     def entries(self) -> list[tuple[int, int]]:
         """The free entries of the covariance root, in the order of their parameters."""
         entries, start = [], 0
@@ -59,6 +108,16 @@ class Grouping:
         rows, columns = np.transpose(self.entries)
         root[:, rows, columns] = deviation(parameters)
         return root
+
+    def totals(self, values: Floats) -> Floats:
+        """Sums within each level, over the last axis."""
+        order, starts = self._by_level
+        return np.add.reduceat(values.take(order, axis=-1), starts, axis=-1)
+
+    @cached_property
+    def _by_level(self) -> tuple[Ints, Ints]:
+        order = np.argsort(self.codes, kind="stable")
+        return order, np.flatnonzero(np.diff(self.codes[order], prepend=-1))
 
     def rows(self, table: Table) -> Floats:
         return np.hstack([design.rows(table) for design in self.designs])
@@ -83,6 +142,10 @@ def groupings_of(terms: Sequence[RandomTerm], table: Table, unit: float) -> tupl
         matrix = np.hstack([design.matrix for design in designs])
         groupings.append(Grouping(group, group_codes(group, table), designs, alone, matrix))
     return tuple(groupings)
+
+
+def is_one_intercept(groupings: Sequence[Grouping]) -> bool:
+    return len(groupings) == 1 and groupings[0].is_intercept
 
 
 def group_codes(group: Term, table: Table) -> Ints:

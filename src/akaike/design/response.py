@@ -1,15 +1,19 @@
 """The response that a model sees, and whether its family could have produced it."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats
+from akaike.arrays import Bools, Floats, Ints
 from akaike.errors import AkaikeError, listed
 from akaike.families.base import Family
-from akaike.formula.structure import Formula
+from akaike.formula.structure import Expression, Formula
 from akaike.frame import variables
 from akaike.frame.table import Table
+
+ROUNDED_SHARE = 0.0051  # how far a proportion typed to two decimals can be out
+CBIND = "cbind(successes, failures)"
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Response:
     trials: Floats | None = None  # None also where every row is one trial
     success: str = ""  # the level of a text response that counts as 1
     is_proportion: bool = False  # predictions are chances of success
+    precisions: Floats | None = None  # weights that divide each row's variance
+    multipliers: Floats | None = None  # weights that multiply each row's log-likelihood
 
     @property
     def observed(self) -> Floats:
@@ -34,8 +40,24 @@ class Response:
         trials = [ones if response.trials is None else response.trials for response in (self, other)]
         return np.allclose(self.y, other.y, rtol=1e-12, atol=0) and np.array_equal(trials[0], trials[1])
 
+    def is_weighted_like(self, other: "Response") -> bool:
+        mine, theirs = (1 if one.multipliers is None else one.multipliers for one in (self, other))
+        return bool(np.allclose(mine, theirs, rtol=1e-12, atol=0))
 
-def response_of(formula: Formula, family: Family, table: Table) -> Response:
+    def take(self, rows: Ints) -> "Response":
+        arrays: dict[str, Any] = {
+            name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, **arrays)
+
+
+def response_of(
+    formula: Formula,
+    family: Family,
+    table: Table,
+    weights: Expression | None = None,
+    has_hurdle: bool = False,
+) -> Response:
     assert formula.response is not None
     name = formula.response.text if formula.response.kind == "name" else str(formula.response)
     if formula.failures is not None:
@@ -44,10 +66,12 @@ def response_of(formula: Formula, family: Family, table: Table) -> Response:
         response = _two_levels(formula, family, table, name)
     else:
         response = Response(name, variables.numbers(formula.response, table, table)[:, 0])
-        outside = family.outside(response.y) | (family.takes_trials & (response.y > 1))
-        _refuse(
-            outside, response, family, table, _family_that_suits(response.y, family, str(formula.response))
-        )
+    if weights:
+        response = _weighted(response, family, table, weights)
+    if response.trials is None:
+        y = response.y
+        outside = (family.outside(y) | (family.takes_trials & (y > 1))) & ~(has_hurdle & (y == 0))
+        _refuse(outside, response, family, table, _family_that_suits(y, family, str(formula.response)))
     if family.takes_trials and family.shapes and response.trials is None:
         raise AkaikeError(
             f"The family {family.name} needs several trials a row, and {name} has one. Use `family: "
@@ -59,6 +83,29 @@ def response_of(formula: Formula, family: Family, table: Table) -> Response:
             "nothing to explain. Check the column, or leave this response out."
         )
     return replace(response, is_proportion=family.takes_trials)
+
+
+def _weighted(response: Response, family: Family, table: Table, weights: Expression) -> Response:
+    values, y = variables.numbers(weights, table, table)[:, 0], response.y
+    if np.any(values <= 0):
+        raise AkaikeError(
+            f"`weights` must be above zero, but {weights} is not in {table.locate(values <= 0)}. Correct "
+            f"those rows, or leave them out with `filter: {weights} > 0`."
+        )
+    if family.is_normal:
+        return replace(response, precisions=values)
+    is_share = response.trials is None and y.min() >= 0 and y.max() <= 1 and not response.is_binary
+    if not (family.takes_trials and is_share):
+        return replace(response, multipliers=None if np.all(values == 1) else values)
+    trials, successes = np.round(values), np.round(y * values)
+    is_off = (np.abs(trials - values) > 1e-6) | (np.abs(successes / values - y) > ROUNDED_SHARE)
+    if is_off.any():
+        raise AkaikeError(
+            f"For a proportion, `weights` gives the trials, but {response.name} is not a whole number out "
+            f"of {weights} in {table.locate(is_off)}. Correct those rows, or for shares that are not counts "
+            "use `family: beta` or `family: ordbeta`."
+        )
+    return replace(response, y=successes, trials=trials)
 
 
 def _successes(formula: Formula, family: Family, table: Table, name: str) -> Response:
@@ -87,9 +134,11 @@ def _two_levels(formula: Formula, family: Family, table: Table, name: str) -> Re
     column = variables.factor(formula.response, table)
     assert column.codes is not None
     if len(column.levels) > 2 or not family.takes_trials:
-        way_out = (
-            "Set `family: binomial`." if len(column.levels) <= 2 else "Recode it as numbers or two levels."
-        )
+        way_out = "Set `family: binomial`."
+        if len(column.levels) > 2:
+            way_out = (
+                "Set `family: ordinal` if the levels have an order, and otherwise `family: multinomial`."
+            )
         raise AkaikeError(
             f"The response {name} is text, with the levels {listed(column.levels)}, and the family "
             f"{family.name} needs {family.domain}. {way_out}"
@@ -110,21 +159,36 @@ def _family_that_suits(y: Floats, family: Family, name: str) -> str:
     is_whole, is_for_shares = np.all(y == np.round(y)), "logit" in family.links
     if y.min() < 0:
         return "For values below zero, use `family: gaussian`."
-    if is_for_shares and y.max() > 1 and not (family.takes_trials and is_whole):
-        if y.min() > 0 and y.max() < 100:
-            return f"If these are percentages, use `family: beta` with the response I({name} / 100)."
-        bounded = f"`family: betabinomial` with cbind({name}, 100 - {name}), or " * bool(is_whole)
-        return f"For percentages with exact 0s or 100s, use {bounded}`family: tweedie`."
-    if is_for_shares and y.max() > 1:
-        return "Write counts out of a total as cbind(successes, failures), or use `family: negbin`."
-    if is_for_shares:
-        shares = "beta" if y.min() > 0 and y.max() < 1 else "tweedie" if y.max() < 1 else "gaussian"
+    if is_for_shares and y.max() <= 1:
+        shares = _family_for_shares(y)
+        if not family.takes_trials:
+            return f"Use {shares}. If they are counts out of a total, use `family: binomial` with {CBIND}."
         return (
-            "If these are shares of a known total, use `family: betabinomial` with cbind(successes, "
-            f"failures). Otherwise use `family: {shares}`."
+            f"If these are shares of a known total, write the response as {CBIND}, or name the totals under "
+            f"`weights`. Otherwise use {shares}."
         )
-    if is_whole:
-        return "For counts with zeros use `family: negbin`, and for amounts with zeros `family: tweedie`."
-    amounts = "tweedie" if y.min() == 0 else "gamma"
-    rates = " For a rate, model the count with offset(log(effort))." * family.is_count
-    return f"For amounts like these, use `family: {amounts}`.{rates}"
+    if is_for_shares and (y.max() > 100 or (family.takes_trials and is_whole)):
+        other = "negbin" if is_whole else "tweedie" if y.min() == 0 else "gamma"
+        return f"Write counts out of a total as {CBIND} with `family: binomial`, or use `family: {other}`."
+    if is_for_shares:
+        return (
+            f"If these are percentages, use {_family_for_shares(y / 100)} with the response I({name} / 100)."
+        )
+    if family.is_count and is_whole:
+        return f"Use `family: {family.name.removeprefix('truncated_')}`, perhaps with `hurdle: ~ 1`."
+    if family.is_count:
+        amounts = "tweedie" if y.min() == 0 else "gamma"
+        rates = "For a rate, model the count with offset(log(effort))."
+        return f"For amounts like these, use `family: {amounts}`. {rates}"
+    amounts = "add `hurdle: ~ 1`, or use `family: tweedie`."
+    return (
+        f"For counts with zeros use `family: negbin`. For amounts, {amounts}"
+        if is_whole
+        else f"For amounts with zeros, {amounts}"
+    )
+
+
+def _family_for_shares(y: Floats) -> str:
+    if y.max() == 1:
+        return "`family: ordbeta`"
+    return "`family: ordbeta` (or `family: beta` with `hurdle: ~ 1`)" if y.min() == 0 else "`family: beta`"

@@ -10,7 +10,9 @@ import numpy as np
 from akaike.arrays import Bools, Floats
 
 Shape = Sequence[Floats]  # a family's own parameters, unconstrained, each broadcasting against the rows
-Kind = Literal["discrete", "continuous", "continuous with a mass at zero", "continuous with masses at 0 and 1"]
+Kind = Literal[
+    "discrete", "continuous", "continuous with a mass at zero", "continuous with masses at 0 and 1"
+]
 
 
 class Derivatives(NamedTuple):

@@ -1,6 +1,6 @@
-"""The Conway-Maxwell-Poisson family by its mean (Huang 2017), for counts more or less regular than Poisson's.
+"""The Conway-Maxwell-Poisson family by its mean (Huang 2017), for counts less or more varied than Poisson.
 
-P(y) = exp(y θ - A) / y!^ν is an exponential family in θ, so the derivatives of A are its cumulants. They are
+P(y) = exp(y θ - A) / y!^nu is an exponential family in θ, so the derivatives of A are its cumulants. They are
 summed term by term, and θ is solved for so that the first of them is the mean.
 """
 
@@ -15,7 +15,7 @@ from akaike.families.base import Derivatives, Shape
 from akaike.families.counts import Count
 from akaike.parallel import pieces
 
-LEAST_POWER, MOST_POWER = 1e-7, 200.0  # ν: from geometric counts to ones that take two values
+LEAST_POWER, MOST_POWER = 1e-7, 200.0  # nu: from geometric counts to ones that take two values
 NEGLIGIBLE = 32.0  # the fall in log-density at which the sums stop
 MOST_TERMS, TILE_CELLS = 4096, 1 << 16
 MOST_ITERATIONS, TOLERANCE = 40, 1e-5
@@ -29,7 +29,7 @@ class Cumulants(NamedTuple):
 
 
 class ConwayMaxwellPoisson(Count):
-    """The shape parameter is the logarithm of phi = 1 / ν. The variance is near phi times the mean."""
+    """The shape parameter is the logarithm of phi = 1 / nu. The variance is near phi times the mean."""
 
     name = "compois"
     shapes = ("phi",)
@@ -85,7 +85,9 @@ def _solved(mean: Floats, power: Floats) -> Cumulants:
     mean, power = (np.broadcast_to(part, shape).ravel() for part in (mean, power))
     found = np.full((len(Cumulants._fields), len(mean)), np.nan)
     for rows, counts, stride, log_factorials in _terms(mean, power):
-        found[:, rows] = _halley(mean[rows], power[rows], counts, np.log(stride) - power[rows] * log_factorials)
+        found[:, rows] = _halley(
+            mean[rows], power[rows], counts, np.log(stride) - power[rows] * log_factorials
+        )
     return Cumulants(*found.reshape(len(found), *shape))
 
 
@@ -96,7 +98,7 @@ def _terms(mean: Floats, power: Floats) -> Iterator[tuple[Ints, Floats, Floats, 
     """
     variance = np.minimum((mean + 0.5) / power, mean * (1 + mean))
     reach = np.sqrt(2 * NEGLIGIBLE * variance)
-    # The upper tail is at most Poisson-like in ν y (Bernstein's bound), and at most geometric.
+    # The upper tail is at most Poisson-like in nu y (Bernstein's bound), and at most geometric.
     tail = NEGLIGIBLE / np.maximum(3 * power, np.log1p(1 / mean))
     lowest = np.maximum(np.floor(mean - reach - 1), 0)
     stride = np.where(lowest > 0, np.maximum(np.floor(np.sqrt(variance) / 1.4), 1), 1)
@@ -118,7 +120,9 @@ def _halley(mean: Floats, power: Floats, counts: Floats, log_base: Floats) -> Cu
         terms = residuals * theta + log_base
         terms -= (largest := terms.max(axis=0))
         total = np.exp(terms, out=terms).sum(axis=0)
-        gap, second, third, fourth = (np.multiply(terms, residuals, out=terms).sum(axis=0) / total for _ in "1234")
+        gap, second, third, fourth = (
+            np.multiply(terms, residuals, out=terms).sum(axis=0) / total for _ in "1234"
+        )
         variance = second - gap**2
         third -= gap * (3 * variance + gap**2)
         rate = variance / (mean + gap)
@@ -134,6 +138,8 @@ def _halley(mean: Floats, power: Floats, counts: Floats, log_base: Floats) -> Cu
         theta = theta + np.clip(step, -1 - power, 1 + power)
         theta = np.where((theta < below) | (theta > above), 0.5 * (below + above), theta)
         if done.any():
-            todo, mean, power, theta, below, above = (x[~done] for x in (todo, mean, power, theta, below, above))
+            todo, mean, power, theta, below, above = (
+                x[~done] for x in (todo, mean, power, theta, below, above)
+            )
             residuals, log_base = residuals[:, ~done], log_base[:, ~done]
     return Cumulants(*found)

@@ -30,7 +30,10 @@ class Distribution:
         """The family of the rows that the zero part leaves."""
         if self.zero_part != "hurdle" or self.family.lacks_zero:
             return self.family
-        truncated, is_logged = TRUNCATED[self.family.name], isinstance(self.family, Mixture) and self.family.is_logged
+        truncated, is_logged = (
+            TRUNCATED[self.family.name],
+            isinstance(self.family, Mixture) and self.family.is_logged,
+        )
         return truncated.with_log_dispersion() if is_logged else truncated
 
     @property
@@ -64,7 +67,9 @@ class Distribution:
 
     def derivatives(self, y: Floats, trials: Floats | None, eta: Floats, auxiliary: Shape) -> Derivatives:
         if self.zero_part == "hurdle":
-            return _hurdle(self._conditional(self._above_zero(y), trials, eta, auxiliary), y == 0, auxiliary[-1])
+            return _hurdle(
+                self._conditional(self._above_zero(y), trials, eta, auxiliary), y == 0, auxiliary[-1]
+            )
         derivatives = self._conditional(y, trials, eta, auxiliary)
         return _inflate(derivatives, y == 0, auxiliary[-1]) if self.zero_part else derivatives
 

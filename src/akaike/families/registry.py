@@ -1,11 +1,11 @@
 """Every family, by the name that a config uses."""
 
 from akaike.families.base import Family
+from akaike.families.compois import ConwayMaxwellPoisson
 from akaike.families.continuous import Gamma, Gaussian, Lognormal
 from akaike.families.counts import LinearNegativeBinomial, NegativeBinomial, Poisson
-from akaike.families.proportions import Beta, BetaBinomial, Binomial
-from akaike.families.compois import ConwayMaxwellPoisson
 from akaike.families.ordered_beta import OrderedBeta
+from akaike.families.proportions import Beta, BetaBinomial, Binomial
 from akaike.families.truncated import TRUNCATED
 from akaike.families.tweedie import Tweedie
 

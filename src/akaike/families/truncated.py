@@ -20,7 +20,7 @@ class Truncated(Count):
     whole: Family  # before truncation
 
     def outside(self, y: Floats) -> Bools:
-        return super().outside(y) | (y == 0)
+        return np.asarray(super().outside(y) | (y == 0))
 
     def _whole_kernel(self, y: Floats, t: Floats, shape: Shape) -> Derivatives:
         return super().kernel(y, None, t, shape)  # type: ignore[safe-super]

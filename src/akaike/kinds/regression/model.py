@@ -1,21 +1,39 @@
 """One fitted regression, as later stages see it."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+import scipy
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.fits import Fits
-from akaike.boundary.model import Diagnosable, Parameter, Replication, Simulable, Smooth, VarianceComponent
+from akaike.boundary.fits import Fits, Trouble
+from akaike.boundary.model import (
+    Diagnosable,
+    Dispersion,
+    Parameter,
+    Replication,
+    Simulable,
+    Smooth,
+    VarianceComponent,
+)
 from akaike.boundary.space import ModelSpace
-from akaike.checks.records import Check
+from akaike.checks.records import Check, KindSection
 from akaike.checks.subject import SelfChecking, Subject
 from akaike.families.base import Family
 from akaike.formula.structure import Term
+from akaike.kinds.regression import DISPERSION, checks
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.estimation import group_df, measures, simulation
+from akaike.kinds.regression.estimation import degrees_of_freedom, measures, simulation
+from akaike.kinds.regression.estimation.residuals import Residuals
 from akaike.kinds.regression.estimation.rowwise import RowwiseFit
+from akaike.kinds.regression.fitting.troubles import separated_levels
 from akaike.kinds.regression.refit import independent_refit
+from akaike.ranking.rank import global_model
+
+SUSPICIOUSLY_LOW = 0.9  # the chi-square p from which a mixed model is simulated
 
 
 class Regression(Simulable, Diagnosable, SelfChecking):
@@ -23,6 +41,12 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         super().__init__(space, included, fit)
         self.blueprint, self.rowwise = blueprint, RowwiseFit(blueprint, included, fit)
         self.link = blueprint.distribution.link.name
+        if fit.has(Trouble.SEPARATED)[0]:
+            self.separated_levels = separated_levels(blueprint, self.spec.formula.terms)
+
+    @cached_property
+    def _residuals(self) -> Residuals:
+        return Residuals(self.rowwise)
 
     @property
     def family(self) -> Family:
@@ -38,18 +62,30 @@ class Regression(Simulable, Diagnosable, SelfChecking):
 
     @property
     def pearson(self) -> Floats:
-        return self.rowwise.pearson
+        return self._residuals.pearson
 
     @property
     def leverage(self) -> Floats:
-        return self.rowwise.leverage
+        return self._residuals.leverage
 
     @property
     def residual_df(self) -> float:
         return self.rowwise.residual_df
 
     def draws(self, rng: np.random.Generator, rows: Ints, count: int, c_hat: float) -> tuple[Floats, Floats]:
-        return simulation.conditional_draws(self.rowwise, rng, rows, count, c_hat)
+        return self._residuals.draws(rng, rows, count, c_hat)
+
+    def dispersion(self, seed: int = 0, is_needed: bool = True) -> Dispersion:
+        statistic, df = float(np.sum(self.rowwise.pearson**2)), self.residual_df
+        if df < 0.5:
+            return super().dispersion()
+        found = Dispersion(statistic / df, df, float(scipy.special.chdtrc(df, statistic)))
+        if self.blueprint.is_approximated and found.p_value > SUSPICIOUSLY_LOW:
+            return replace(found, p_value=max(simulation.underdispersion_p(self.rowwise, seed), 0.5))
+        return found
+
+    def settled_options(self) -> dict[str, Any]:
+        return {"integration": "quadrature"} if checks.needs_quadrature(self.rowwise) else {}
 
     def expected_zeros(self) -> tuple[float, float]:
         return simulation.expected_zeros(self.rowwise)
@@ -67,26 +103,50 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         return measures.variance_components(self.rowwise)
 
     def other_parameters(self) -> tuple[Parameter, ...]:
-        family, auxiliary = self.family, self.rowwise.auxiliary
-        note = family.limit if np.any(family.at_boundary(auxiliary)) else ""
-        shapes = zip(family.shapes, family.natural(auxiliary), strict=True)
-        return tuple(Parameter("shape", name, float(value.item()), np.nan, note) for name, value in shapes)
+        slices, family = self.blueprint.slices, self.family
+        shapes = list(zip(family.shapes, self.rowwise.shape, strict=True))
+        if DISPERSION in self.spec.parts and (
+            self.spec.parts[DISPERSION].terms or self.spec.parts[DISPERSION].offsets
+        ):
+            shapes.pop()  # it is among the coefficients
+        note = (
+            family.limit
+            if np.any(family.at_boundary(list(self.rowwise.parameters[:, slices.shape].T)))
+            else ""
+        )
+        return tuple(Parameter("shape", name, value, np.nan, note) for name, value in shapes)
 
     def smooths(self) -> tuple[Smooth, ...]:
         design = self.blueprint.mean
         return tuple(
             Smooth(design.terms[t], float(self.fit.edf[0, : len(design)][design.term_of == t].sum()), s.size)
             for t, s in design.splines.items()
-            if self.included[0, t]
+            if design.terms[t] in self.terms
         )
 
     def replication(self, terms: Collection[Term]) -> Replication | None:
         design = self.blueprint.mean
         columns = np.isin(design.term_of, [t for t, term in enumerate(design.terms) if term in terms])
-        (df,), (units,) = group_df.replication(self.blueprint, self.rowwise.estimates, columns)
-        is_by_group = units < len(self.blueprint.matrices)
-        return Replication(float(df), float(units)) if self.family.is_normal or is_by_group else None
+        if not columns.any() and any(term.part for term in terms):
+            return self._dispersion_replication(terms)
+        df, units = degrees_of_freedom.replication(self.blueprint, self.rowwise.estimates, columns)
+        is_by_f = self.family.is_normal or units[0, 0] < len(self.blueprint.matrices)
+        return Replication(float(df[0, 0]), float(units[0, 0])) if is_by_f else None
 
-    def review(self, subject: Subject, row: int) -> Iterator[Check]:
+    def _dispersion_replication(self, terms: Collection[Term]) -> Replication | None:
+        if any(term.part != DISPERSION for term in terms):
+            return None
+        return Replication(
+            *degrees_of_freedom.of_dispersion(self.blueprint, self.rowwise.estimates, self.leverage[0], terms)
+        )
+
+    def review(self, subject: Subject, row: int) -> Iterator[Check | KindSection]:
+        whole = global_model(subject.candidates, subject.ranking)
+        yield from checks.integration(
+            subject, whole.rowwise if isinstance(whole, Regression) else self.rowwise
+        )
         if row == 0:
+            yield from checks.effect_distribution(self.rowwise)
+            yield from checks.tweedie_power(subject, self.rowwise)
+            yield from checks.weight_scale(subject)
             yield independent_refit(self.rowwise)

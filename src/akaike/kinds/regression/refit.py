@@ -8,7 +8,10 @@ import numpy as np
 from akaike.arrays import Floats
 from akaike.boundary.fits import Trouble
 from akaike.checks.records import Check
+from akaike.families.truncated import Truncated
+from akaike.kinds.regression import DISPERSION
 from akaike.kinds.regression.estimation.rowwise import RowwiseFit
+from akaike.kinds.regression.predictors import MEAN
 
 AGREEMENT = 0.01
 MOST_MIXED_GROUPS = 1000
@@ -70,21 +73,36 @@ class _Refit:
         free = active[blueprint.slices.mean] & ~blueprint.mean.is_penalised
         self.columns = blueprint.matrices.mean[:, free]
         self.offset = model.fixed_eta[0] - self.columns @ model.parameters[0, blueprint.slices.mean][free]
-        self.zero_columns = blueprint.matrices.zero[:, active[blueprint.slices.zero]]
-        self.shape = [float(value.item()) for value in self.family.natural(model.auxiliary)]
+        self.zero_columns, self.zero_offset = blueprint.matrices.parts[
+            blueprint.zero.part if blueprint.zero else MEAN
+        ]
+        if blueprint.zero:
+            self.zero_columns = self.zero_columns[:, active[blueprint.slices.zero]]
+        self.shape = model.shape
         self.is_at_limit = bool(model.fit.has(Trouble.SHAPE_AT_LIMIT)[0])
 
     def loglik(self) -> float:
         blueprint = self.model.blueprint
-        if not self.columns.size or blueprint.matrices.zero_offset is not None:
-            raise NoSuchModelError(
-                "a model without coefficients" if not self.columns.size else "an offset in a zero part"
-            )
+        if not self.columns.size:
+            raise NoSuchModelError("a model without coefficients")
+        if blueprint.zero and self.zero_offset is not None:
+            raise NoSuchModelError("an offset in a zero part")
+        if DISPERSION in blueprint.spec.parts:
+            raise NoSuchModelError("a formula for the dispersion")
+        weights = self.model.blueprint.response.precisions, self.model.blueprint.response.multipliers
+        if any(own is not None for own in weights) and not blueprint.is_glm:
+            raise NoSuchModelError("weights in this kind of model")
+        if self.family.name.endswith(("compois", "ordbeta")) or (blueprint.zero and not self.family.is_count):
+            raise NoSuchModelError(f"the {blueprint.distribution.label} family")
         if blueprint.groupings:
             return self._mixed()
         if self.model.batch.active[0, blueprint.slices.smooth].any() and not blueprint.is_glm:
             raise NoSuchModelError("a smooth with this family")
-        if blueprint.distribution.zero_part or (self.family.name == "negbin1" and not self.is_at_limit):
+        if (
+            blueprint.zero
+            or isinstance(self.family, Truncated)
+            or (self.family.name == "negbin1" and not self.is_at_limit)
+        ):
             return self._counts()
         return self._beta() if self.family.name == "beta" else self._glm()
 
@@ -113,15 +131,21 @@ class _Refit:
         elif self.family.name == "gamma":
             family, scale = families.Gamma(link), 1 / self.shape[0]
         elif self.family.name == "tweedie":
-            family, scale = families.Tweedie(link, self.shape[1]), self.shape[0]
+            family, scale = families.Tweedie(link, self.shape[0]), self.shape[1]
         elif self.family.shapes and not self.is_at_limit:
             if self.family.name != "negbin":
                 raise NoSuchModelError(f"the {self.family.name} family")
             family = families.NegativeBinomial(link, 1 / self.shape[0])
         else:
             family = families.Poisson(link) if self.family.is_count else families.Binomial(link)
+        response = self.model.blueprint.response
         glm = GLM(
-            y if trials is None else np.column_stack([y, trials - y]), self.columns, family, self.offset
+            y if trials is None else np.column_stack([y, trials - y]),
+            self.columns,
+            family,
+            self.offset,
+            freq_weights=response.multipliers,
+            var_weights=response.precisions,
         )
         return float(glm.loglike(glm.fit(wls_method="qr").params, scale)) + self._jacobian()
 
@@ -139,17 +163,18 @@ class _Refit:
         if not distribution.has_default_link:
             raise NoSuchModelError("this family with this link")
         is_poisson = not self.family.shapes or self.is_at_limit
-        options = {} if is_poisson else {"p": 1 if self.family.name == "negbin1" else 2}
-        if not distribution.zero_part:
+        options = {} if is_poisson else {"p": 1 if self.family.name.endswith("negbin1") else 2}
+        if not distribution.zero_part and not self.family.lacks_zero:
             return _maximum(discrete_model.NegativeBinomialP(y, self.columns, offset=self.offset, **options))
-        if distribution.zero_part == "hurdle":
+        if distribution.conditional.lacks_zero:
             kind = (
                 truncated_model.TruncatedLFPoisson
                 if is_poisson
                 else truncated_model.TruncatedLFNegativeBinomialP
             )
             positive = kind(y[y > 0], self.columns[y > 0], offset=self.offset[y > 0], **options)
-            return _maximum(positive) + _maximum(discrete_model.Logit(y == 0, self.zero_columns))
+            zeros = _maximum(discrete_model.Logit(y == 0, self.zero_columns)) if distribution.zero_part else 0
+            return _maximum(positive) + zeros
         kind = count_model.ZeroInflatedPoisson if is_poisson else count_model.ZeroInflatedNegativeBinomialP
         return _maximum(
             kind(y, self.columns, self.zero_columns, offset=self.offset, **options),

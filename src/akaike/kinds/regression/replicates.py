@@ -10,6 +10,7 @@ from akaike.boundary.model import FittedModel
 from akaike.boundary.replicates import Replicates, Sample, Shortcut
 from akaike.design.subsets import Subsets
 from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.fitting.batch import multiplied
 from akaike.kinds.regression.fitting.cost import NANOSECOND, fit_seconds
 from akaike.kinds.regression.fitting.linear.doubling import Doubling
 from akaike.kinds.regression.fitting.linear.subsets import parameter_counts, subset_logliks
@@ -41,6 +42,8 @@ def refit(
 def shortcut(blueprint: Blueprint, subsets: Subsets, whole: FittedModel, chunk_size: int) -> Shortcut | None:
     # Wald's statistic collapses under separation, and means nothing for a penalised term.
     is_quadratic = whole.included.all() and not whole.fit.has(Trouble.SEPARATED | Trouble.ALIASED)[0]
+    if blueprint.terms != blueprint.mean.terms:  # the doubling runs over the mean's columns alone
+        return None
     if not blueprint.is_least_squares and (blueprint.mean.splines or not is_quadratic):
         return None
 
@@ -56,11 +59,11 @@ def shortcut(blueprint: Blueprint, subsets: Subsets, whole: FittedModel, chunk_s
                 guide.take(np.zeros(count, dtype=np.intp)),
             )
             fits = refit(blueprint, included, np.arange(count), replicates, guides, chunk_size, True)
-            loglik, lost = _quadratic_logliks(blueprint, subsets, fits, replicates)
+            loglik, lost = quadratic_logliks(blueprint, subsets, fits, replicates)
         k = parameter_counts(subsets, blueprint)[:, None]
         return loglik, k - lost if lost.any() else k
 
-    seconds = _doubling_seconds(subsets, blueprint) + fit_seconds(blueprint, 1)
+    seconds = doubling_seconds(subsets, blueprint) + fit_seconds(blueprint, 1)
     has_few_groups = any(grouping.count < FEW_GROUPS for grouping in blueprint.groupings)
     return Shortcut(logliks, seconds, blueprint.is_least_squares, has_few_groups)
 
@@ -70,14 +73,19 @@ def _laid_over(blueprint: Blueprint, replicates: Replicates) -> tuple[Blueprint,
     weights = replicates.sample.weights
     if replicates.units is None or weights is None or not blueprint.groupings:
         return blueprint, replicates.sample
-    most = weights.max(axis=0).astype(np.intp)
-    rows = np.repeat(np.arange(len(most)), most)
-    copies = np.arange(len(rows)) - np.repeat(np.cumsum(most) - most, most)
-    sample = Sample(replicates.sample.y[:, rows], (weights[:, rows] > copies).astype(float))
+    rows, copies, sample = copied(replicates.sample.y, weights)
     return blueprint.with_copies(rows, replicates.units, copies), sample
 
 
-def _quadratic_logliks(
+def copied(y: Floats, weights: Floats) -> tuple[Ints, Ints, Sample]:
+    """Each row as often as any replicate has it: the rows, which copy each is, and the replicates on them."""
+    most = weights.max(axis=0).astype(np.intp)
+    rows = np.repeat(np.arange(len(most)), most)
+    copies = np.arange(len(rows)) - np.repeat(np.cumsum(most) - most, most)
+    return rows, copies, Sample(y[:, rows], (weights[:, rows] > copies).astype(float))
+
+
+def quadratic_logliks(
     blueprint: Blueprint, subsets: Subsets, fits: Fits, replicates: Replicates
 ) -> tuple[Floats, Ints]:
     """Each subset's loss, from the curvature at the global model's fit to each replicate."""
@@ -93,7 +101,7 @@ def _quadratic_logliks(
     floor = alias_floor(blueprint.mean) / blueprint.mean.unit**2
     doubling = Doubling(subsets, blueprint.mean, bordered.mT @ profile @ bordered, floor)
     wald, aliased = doubling.residual_sums()
-    wald, sizes = np.maximum(wald, 0, out=wald), replicates.sample.sizes
+    wald, sizes = np.maximum(wald, 0, out=wald), multiplied(blueprint, replicates.sample).sizes
     # A dispersion takes up what a dropped term explained, as in least squares.
     if blueprint.family.shapes:
         wald = sizes * np.log1p(wald / sizes)
@@ -102,7 +110,7 @@ def _quadratic_logliks(
     return wald, aliased
 
 
-def _doubling_seconds(subsets: Subsets, blueprint: Blueprint) -> float:
+def doubling_seconds(subsets: Subsets, blueprint: Blueprint) -> float:
     """Each subset costs the square of the columns that are still to come when it is born."""
     widths = blueprint.mean.widths[subsets.kept :]
     to_come = 1 + np.cumsum(widths[::-1])[::-1]

@@ -1,49 +1,64 @@
 """A regression, as later stages see it."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.estimates import Coefficients, Estimates, design_coefficients
+from akaike.boundary.estimates import Coefficients, Estimates, GroupEffect, design_coefficients
 from akaike.boundary.fits import Fits, Trouble
 from akaike.boundary.model import FittedModel
 from akaike.boundary.predictors import Grid
 from akaike.boundary.quantities import Means, Predictive, Quantity, Targets
-from akaike.boundary.replicates import Replicates, Resamplable, Shortcut, Units
+from akaike.boundary.replicates import Replicates, Resamplable, Sample, Shortcut, Units
 from akaike.boundary.space import MOST_SUBSETS, ModelSpace
+from akaike.design.groupings import is_one_intercept
 from akaike.design.subsets import Subsets
 from akaike.errors import AkaikeError
+from akaike.families.links import LINKS
 from akaike.formula.hierarchy import is_smooth
 from akaike.formula.spec import ModelSpec
 from akaike.frame.table import Table
+from akaike.kinds.regression import DISPERSION
 from akaike.kinds.regression import replicates as refitting
-from akaike.kinds.regression.blueprint import Blueprint, ModelMatrices, checked_distribution
-from akaike.kinds.regression.estimation import group_df, means, predictions
-from akaike.kinds.regression.estimation.covariance import estimates_of
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.estimation import degrees_of_freedom, means, measures, predictions
+from akaike.kinds.regression.estimation.covariance import estimates_of, models_of, with_population
+from akaike.kinds.regression.estimation.population import population_of
 from akaike.kinds.regression.fitting import restarts
 from akaike.kinds.regression.fitting.cost import fit_seconds
 from akaike.kinds.regression.fitting.linear import subsets as linear
 from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.kinds.regression.fitting.troubles import is_log_series, without_aliased
 from akaike.kinds.regression.model import Regression
+from akaike.kinds.regression.predictors import MEAN, ModelMatrices
+from akaike.kinds.regression.validation import checked_distribution
 
 MOST_LINEAR = 2**25
 LINEAR_SECONDS = 5e-7  # for each subset
 FEWEST_ROWS = 3
 LINE_EDF = 1.01
+MOST_STORED_CELLS = 1 << 23  # of all the subsets' information matrices
+IN_GROUP = "fit_in_group"
 
 
 class Space(Predictive, Resamplable):
-    def __init__(self, blueprint: Blueprint) -> None:
-        self.blueprint, distribution = blueprint, blueprint.distribution
+    def __init__(self, blueprint: Blueprint, count: int = 1) -> None:
+        """`count` is the number of its candidates."""
+        self.blueprint, distribution, self._count = blueprint, blueprint.distribution, count
         self.spec, self.table, self.response = blueprint.spec, blueprint.table, blueprint.response
-        self.terms, self.label = blueprint.mean.terms, distribution.label
-        self.likelihood = blueprint.family.kind
-        self.quantities = (Quantity("mean", distribution.link),)
+        self.terms, self.label = blueprint.terms, distribution.label
+        self.likelihood = distribution.likelihood(self.response.y)
+        self.quantities = tuple(_quantities(blueprint))
+        is_open = self.spec.options.get("integration", "auto") == "auto"
+        self.has_open_settings = (
+            is_open and blueprint.is_approximated and is_one_intercept(blueprint.groupings)
+        )
         self.quasi_obstacle = distribution.quasi_obstacle(self.response.is_binary)
         self.wider_families = () if self.quasi_obstacle else blueprint.family.wider
-        self.has_one_optimum, self.is_divisible = blueprint.is_glm, not blueprint.is_least_squares
+        self.has_one_optimum = blueprint.is_glm and not blueprint.has_further_parts
+        self.is_divisible = not blueprint.is_least_squares
 
     @classmethod
     def lay_out(cls, spec: ModelSpec, table: Table, subsets: Subsets | None) -> Sequence[ModelSpace]:
@@ -51,11 +66,12 @@ class Space(Predictive, Resamplable):
             raise AkaikeError(
                 f"Only {len(table)} complete rows are left, too few to compare models. Add data."
             )
-        return [cls(Blueprint(spec, table, subsets))]
+        return [cls(Blueprint(spec, table, subsets), len(subsets or [spec]))]
 
     @classmethod
     def most_subsets(cls, spec: ModelSpec) -> int:
         is_plain = not spec.formula.random and not any(map(is_smooth, spec.formula.terms))
+        is_plain &= DISPERSION not in spec.parts
         distribution = checked_distribution(spec)
         is_linear = distribution.is_linear and distribution.link.name == "identity"
         return MOST_LINEAR if is_plain and is_linear else MOST_SUBSETS
@@ -84,8 +100,10 @@ class Space(Predictive, Resamplable):
         return super().pilot_fit()
 
     def to_store(self, fits: Fits) -> Fits:
-        is_cheap_to_redo = self.blueprint.is_glm and not self.blueprint.mean.splines
-        return fits.without_information() if is_cheap_to_redo else fits
+        blueprint = self.blueprint
+        is_cheap = blueprint.is_glm and not blueprint.dispersion
+        is_bulky = self._count * blueprint.slices.size**2 > MOST_STORED_CELLS
+        return fits.without_information() if (is_cheap or is_bulky) and not blueprint.mean.splines else fits
 
     def restart(self, included: Bools, source: ModelSpace, nested: Fits) -> Fits | None:
         if self.blueprint.is_least_squares or not isinstance(source, Space):
@@ -100,9 +118,11 @@ class Space(Predictive, Resamplable):
 
     @property
     def trouble_words(self) -> Mapping[Trouble, str]:
+        limits = ["the zero part vanishes or is certain"] * bool(self.blueprint.zero)
+        limits += ["the extra dispersion vanishes"] * (DISPERSION in self.spec.parts)
         return {
             Trouble.SHAPE_AT_LIMIT: f"boundary: {self.blueprint.family.limit}",
-            Trouble.PART_AT_LIMIT: "boundary: the zero part vanishes or is certain for some rows",
+            Trouble.PART_AT_LIMIT: f"boundary: {', or '.join(limits)} for some rows",
             Trouble.RIDGE: "boundary: theta is zero, so the counts above zero follow a log series",
         }
 
@@ -110,11 +130,31 @@ class Space(Predictive, Resamplable):
         design = self.blueprint.mean
         if not design.splines or not fits.edf.size:
             return None
-        edf = fits.edf[:, : len(design)] @ (design.term_of[:, None] == np.arange(len(self.terms)))
+        edf = fits.edf[:, : len(design)] @ (
+            design.term_of[:, None]
+            == [design.terms.index(t) if t in design.terms else -2 for t in self.terms]
+        )
         return np.asarray(included & (edf < LINE_EDF) & [is_smooth(term) for term in self.terms])
 
     def estimates(self, included: Bools, fits: Fits, c_hat: float | None = None) -> Estimates:
-        return estimates_of(self.blueprint, included, fits, c_hat)
+        return with_population(self.blueprint, estimates_of(self.blueprint, included, fits, c_hat))
+
+    def explained(self, included: Bools, fits: Fits) -> Floats:
+        found = measures.explained(self.blueprint, fits)
+        return super().explained(included, fits) if found is None else found
+
+    def random_effects(self, included: Bools, fit: Fits) -> Iterator[GroupEffect]:
+        if self.blueprint.groupings:
+            yield from self.model(included, fit).rowwise.effects.listed()
+
+    def uses(self, included: Bools, column: str) -> Bools:
+        """A random slope, or a dispersion that leaves the mean alone, gives a predictor no effect."""
+        parts = self.quantities[0].parts or ()
+        held = [predictor for part, predictor in self.blueprint.predictors.items() if part in parts]
+        if any(column in offset.columns for predictor in held for offset in predictor.formula.offsets):
+            return np.ones(len(included), dtype=bool)
+        users = [p.columns_of(self.terms, included)[:, p.design.columns_using([column])] for p in held]
+        return np.asarray(np.hstack(users).any(axis=1))
 
     def coefficients(self, estimates: Estimates) -> Iterator[Coefficients]:
         blueprint = self.blueprint
@@ -122,8 +162,10 @@ class Space(Predictive, Resamplable):
         is_level = np.array([term is None for term in mean.terms], dtype=bool)
         has_sunk = is_log_series(blueprint, estimates.parameters)[:, None] & is_level
         yield mean._replace(is_runaway=mean.is_runaway | has_sunk)
-        if part := blueprint.distribution.zero_part:
-            yield design_coefficients(estimates, blueprint.zero, blueprint.slices.zero, part)
+        for part in self.spec.parts:
+            yield design_coefficients(
+                estimates, blueprint.predictors[part].design, blueprint.predictors[part].place, part
+            )
 
     @property
     def coefficient_scale(self) -> Mapping[str, object]:
@@ -133,9 +175,15 @@ class Space(Predictive, Resamplable):
         return {link: distribution.link.name, zeros: bool(distribution.zero_part)}
 
     def interval_rule(self, estimates: Estimates, columns: Collection[str] | None) -> tuple[Floats, Floats]:
-        if not self.blueprint.groupings:
-            return super().interval_rule(estimates, columns)
-        return group_df.interval_rule(self.blueprint, estimates, columns)
+        df, widening = degrees_of_freedom.interval_rule(self.blueprint, estimates, columns)
+        return df[:, 0], widening[:, 0]
+
+    def target_rule(
+        self, estimates: Estimates, columns: Collection[str] | None, gradient: Floats
+    ) -> tuple[Floats, Floats]:
+        return degrees_of_freedom.interval_rule(
+            self.blueprint, estimates, columns, gradient[..., self.blueprint.slices.mean]
+        )
 
     @property
     def can_pool(self) -> bool:
@@ -145,16 +193,24 @@ class Space(Predictive, Resamplable):
         return linear.pooled(subsets, self.blueprint, fits, weights)
 
     def rows(self, table: Table) -> ModelMatrices:
-        return self.blueprint.matrices_for(table)
+        groups = tuple(grouping.codes_in(table) for grouping in self.blueprint.groupings)
+        return replace(self.blueprint.matrices_for(table), groups=groups)
 
     def value(self, quantity: Quantity, parameters: Floats, rows: ModelMatrices) -> Floats:
-        return means.population_mean(self.blueprint, parameters, rows, self.blueprint.eta(parameters, rows))
+        count, size = parameters.shape
+        included, is_free = self.every_term.repeat(count, axis=0), np.zeros((count, size), dtype=bool)
+        exact = Estimates(included, is_free, parameters, np.zeros((count, size, size)), np.ones(count), False)
+        return self.predict(quantity, with_population(self.blueprint, exact), rows).estimate
 
     def predict(self, quantity: Quantity, estimates: Estimates, rows: ModelMatrices) -> Targets:
-        return predictions.at_rows(self.blueprint, estimates, rows, *self.interval_rule(estimates, None))
+        if quantity.name == IN_GROUP:
+            return predictions.within_groups(self.blueprint, estimates, rows)
+        if quantity.parts and MEAN not in quantity.parts:
+            return predictions.zero_chances(self.blueprint, estimates, rows)
+        return predictions.at_rows(self.blueprint, estimates, rows, is_conditional=not quantity.is_headline)
 
     def means(self, quantity: Quantity, estimates: Estimates, grid: Grid) -> Means:
-        return predictions.over_grid(self.blueprint, estimates.parameters, grid)
+        return predictions.over_grid(self.blueprint, models_of(estimates), grid)
 
     def units(self) -> list[Units]:
         return [
@@ -169,4 +225,31 @@ class Space(Predictive, Resamplable):
         return refitting.shortcut(self.blueprint, subsets, whole, self.chunk_size)
 
     def held_out(self, parameters: Floats, rows: Ints) -> Floats:
-        return self.value(self.quantities[0], parameters, self.blueprint.matrices.take(rows))
+        blueprint, seen = self.blueprint, np.ones((1, len(self.table)))
+        seen[0, rows] = 0  # their responses must not reach the prediction through the groups' effects
+        batch = batch_of(
+            blueprint, self.every_term.repeat(len(parameters), axis=0), Sample(self.response.y[None], seen)
+        )
+        models = means.Models(parameters, population_of(batch, parameters))
+        return means.means_of(blueprint, models, blueprint.matrices.take(rows)).mean
+
+
+def _quantities(blueprint: Blueprint) -> Iterator[Quantity]:
+    """The mean, that within a fitted group, and each part of a two-part model."""
+    distribution, link = blueprint.distribution, blueprint.distribution.link
+    is_positive = blueprint.family.links[0] == "log"
+    ratio = "ratio" if is_positive else "" if blueprint.family.is_normal else None
+    above = (MEAN,) if distribution.conditional.is_located_at_mean else (MEAN, DISPERSION)
+    yield Quantity(
+        "mean", link, parts=above + ((blueprint.zero.part,) if blueprint.zero else ()), ratio=ratio
+    )
+    if blueprint.groupings:
+        yield Quantity(IN_GROUP, link, is_headline=False, stand_in="mean")
+    if blueprint.zero:
+        names = (
+            ("zero_chance", "positive_mean")
+            if distribution.zero_part == "hurdle"
+            else ("excess_zero_chance", "count_mean")
+        )
+        yield Quantity(names[0], LINKS["logit"], is_headline=False, parts=(blueprint.zero.part,))
+        yield Quantity(names[1], link, is_headline=False, parts=above)

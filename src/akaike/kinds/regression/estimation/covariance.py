@@ -1,14 +1,19 @@
 """Parameters with their covariance, worked out only for the models that need them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.estimates import Estimates
 from akaike.boundary.fits import Fits, Trouble
 from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.estimation.means import Models
+from akaike.kinds.regression.estimation.population import Population, population_of
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.direct import DirectLikelihood
 from akaike.kinds.regression.fitting.linear.least_squares import solve_least_squares
+from akaike.kinds.regression.fitting.routes import fit_from
 from akaike.kinds.regression.fitting.solver import RUNAWAY, batch_of, plain_fit
 from akaike.kinds.regression.fitting.troubles import (
     ALIASED_SHARE,
@@ -18,6 +23,31 @@ from akaike.kinds.regression.fitting.troubles import (
     without_aliased,
 )
 from akaike.solvers.linalg import masked, null_projector, pseudo_inverse
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixedEstimates(Estimates):
+    """With the arrays of their `Population`, which every effect, mean and curve needs."""
+
+    shares: Floats
+    effect_means: Floats
+    effect_covariances: Floats
+
+
+def with_population(blueprint: Blueprint, estimates: Estimates) -> Estimates:
+    if (population := population_of(batch_of(blueprint, estimates.included), estimates.parameters)) is None:
+        return estimates
+    shares, means, covariances = population
+    return MixedEstimates(
+        **vars(estimates), shares=shares, effect_means=means, effect_covariances=covariances
+    )
+
+
+def models_of(estimates: Estimates) -> Models:
+    if not isinstance(estimates, MixedEstimates):
+        return Models(estimates.parameters, None)
+    population = Population(estimates.shares, estimates.effect_means, estimates.effect_covariances)
+    return Models(estimates.parameters, population)
 
 
 def estimates_of(blueprint: Blueprint, included: Bools, fits: Fits, c_hat: float | None = None) -> Estimates:
@@ -65,6 +95,8 @@ def _information(batch: Batch, fits: Fits, residual_df: Floats) -> Floats:
     blueprint, slices = batch.blueprint, batch.blueprint.slices
     is_glm = ~any_of(batch.active[:, slices.smooth]) & blueprint.is_glm
     found = fits.information[:, : slices.size, : slices.size]
+    if not found.size and (blueprint.dispersion or not is_glm.all()):  # it was not worth storing
+        found = _information_again(batch, fits)
     if not is_glm.any():
         return found
     expected, pearson = DirectLikelihood(batch.take(is_glm)).fisher(fits.parameters[is_glm, : slices.size])
@@ -72,11 +104,19 @@ def _information(batch: Batch, fits: Fits, residual_df: Floats) -> Floats:
         expected *= (residual_df[is_glm] / pearson)[:, None, None]
     # Right for a scale. No mean depends on any other shape of these families, so any value would serve.
     expected[:, slices.shape, slices.shape] = 2 * residual_df[is_glm, None, None]
+    if blueprint.dispersion:
+        place = blueprint.dispersion.place
+        expected[:, place, place] = found[is_glm, place, place]
     if is_glm.all():
         return expected
     information = found.copy()
     information[is_glm] = expected
     return information
+
+
+def _information_again(batch: Batch, fits: Fits) -> Floats:
+    start = fits.parameters[:, : batch.blueprint.slices.size]
+    return fit_from(batch, [start], may_run_away=False).information
 
 
 def _informative(batch: Batch, parameters: Floats) -> list[Floats]:

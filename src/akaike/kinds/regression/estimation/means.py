@@ -1,16 +1,27 @@
-"""Each model's population mean for some rows, and how it moves with the parameters."""
+"""Each model's mean for some rows, and how it moves with the parameters."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from akaike.arrays import Floats
-from akaike.kinds.regression.blueprint import Blueprint, ModelMatrices
+from akaike.arrays import Floats, Ints
+from akaike.families.base import Shape
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.estimation.population import Population, is_exponential
+from akaike.kinds.regression.predictors import ModelMatrices
 
-# The trapezoid rule beats Gauss-Hermite when a wide normal meets a steep logistic curve.
-NODES = np.linspace(-7.5, 7.5, 41)
-NODE_WEIGHTS = np.exp(-0.5 * NODES**2) / np.exp(-0.5 * NODES**2).sum()
 STEP = 1e-6
+
+
+class Models(NamedTuple):
+    """All that predictions need."""
+
+    parameters: Floats
+    population: Population | None
+
+    def take(self, models: Ints | slice) -> "Models":
+        return Models(self.parameters[models], self.population and self.population.take(models))
 
 
 class RowMeans(NamedTuple):
@@ -19,53 +30,56 @@ class RowMeans(NamedTuple):
     eta: Floats
     mean: Floats
     slope: Floats  # in the linear predictor
-    others: (
-        Floats | None
-    )  # in each of `other_parameters`, on a last axis; None if the link alone gives the mean
+    others: Floats | None  # in `other_parameters`, on a last axis; None if the link alone gives the mean
 
 
 def other_parameters(blueprint: Blueprint) -> slice:
-    return slice(blueprint.slices.zero.start, blueprint.slices.smooth.start)
+    """Those beside the mean's that can move it. The groups' effects are held as they were estimated."""
+    slices = blueprint.slices
+    is_plain = blueprint.distribution.conditional.is_located_at_mean
+    return slice(slices.zero.start, slices.zero.stop if is_plain else slices.dispersion.stop)
 
 
 def is_plain(blueprint: Blueprint) -> bool:
     """Whether the mean is just the inverse link of the fixed linear predictor."""
-    distribution = blueprint.distribution
-    is_shifted = blueprint.family.log_mean_shift([np.zeros(1)]) is not None
-    is_spread = bool(blueprint.groupings) and distribution.link.name != "identity"
-    return not (distribution.zero_part or is_shifted or is_spread)
+    is_spread = bool(blueprint.groupings) and blueprint.distribution.link.name != "identity"
+    return blueprint.family.is_located_at_mean and not blueprint.zero and not is_spread
 
 
-def population_mean(blueprint: Blueprint, parameters: Floats, rows: ModelMatrices, eta: Floats) -> Floats:
-    """Integrated over the random effects."""
-    distribution, auxiliary = blueprint.distribution, blueprint.auxiliary(parameters, rows)
-    if not blueprint.groupings or distribution.link.name == "identity":
-        return distribution.mean(eta, auxiliary)
-    variance = random_variance(blueprint, parameters, rows)
-    if distribution.link.name == "log" and distribution.zero_part != "hurdle":
-        return distribution.mean(eta + 0.5 * variance, auxiliary)
-    deviation = np.sqrt(variance)
-    nodes = zip(NODES, NODE_WEIGHTS, strict=True)
-    return np.asarray(
-        sum(weight * distribution.mean(eta + node * deviation, auxiliary) for node, weight in nodes)
-    )
-
-
-def random_variance(blueprint: Blueprint, parameters: Floats, rows: ModelMatrices) -> Floats:
-    parts = zip(rows.random, blueprint.covariance_factors(parameters), strict=True)
-    return np.asarray(sum(np.square(effects @ root).sum(axis=2) for effects, root in parts))
-
-
-def means_of(blueprint: Blueprint, parameters: Floats, rows: ModelMatrices) -> RowMeans:
-    eta = blueprint.eta(parameters, rows)
-    if blueprint.distribution.needs_positive_eta:
+def means_of(
+    blueprint: Blueprint, models: Models, rows: ModelMatrices, is_conditional: bool = False
+) -> RowMeans:
+    """Over the sampled groups. A conditional mean is that of the rows which the zero part leaves."""
+    distribution, eta = blueprint.distribution, blueprint.eta(models.parameters, rows)
+    if distribution.needs_positive_eta:
         eta[eta <= 0] = np.nan
     if is_plain(blueprint):
-        mean = blueprint.distribution.link.inverse(eta)
-        return RowMeans(eta, mean, blueprint.distribution.link.slope(eta, mean), None)
-    mean = population_mean(blueprint, parameters, rows, eta)
-    step = STEP * blueprint.mean.unit
-    slope = (population_mean(blueprint, parameters, rows, eta + step) - mean) / step
+        mean = distribution.link.inverse(eta)
+        return RowMeans(eta, mean, distribution.link.slope(eta, mean), None)
+    mean_at = distribution.conditional_mean if is_conditional else distribution.mean
+
+    def averaged(eta: Floats, auxiliary: Shape) -> Floats:
+        if models.population is None:
+            return mean_at(eta, auxiliary)
+        return models.population.average(
+            lambda at: mean_at(at, auxiliary), eta, rows, is_exponential(blueprint)
+        )
+
+    return differentiated(blueprint, averaged, models.parameters, rows, eta)
+
+
+def differentiated(
+    blueprint: Blueprint,
+    mean_at: Callable[[Floats, Shape], Floats],
+    parameters: Floats,
+    rows: ModelMatrices,
+    eta: Floats,
+) -> RowMeans:
+    auxiliary, step = blueprint.auxiliary(parameters, rows), STEP * blueprint.mean.unit
+    mean = mean_at(eta, auxiliary)
+    slope = mean if is_exponential(blueprint) else (mean_at(eta + step, auxiliary) - mean) / step
     moves = STEP * np.eye(blueprint.slices.size)[other_parameters(blueprint)]
-    others = [(population_mean(blueprint, parameters + move, rows, eta) - mean) / STEP for move in moves]
-    return RowMeans(eta, mean, slope, np.stack(others, axis=2))
+    others = np.empty((*mean.shape, len(moves)))
+    for j, move in enumerate(moves):
+        others[..., j] = (mean_at(eta, blueprint.auxiliary(parameters + move, rows)) - mean) / STEP
+    return RowMeans(eta, mean, slope, others)

@@ -11,6 +11,7 @@ from akaike.boundary.fits import Fits
 from akaike.design.groupings import deviation
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.estimation.covariance import estimates_of
+from akaike.kinds.regression.estimation.random_effects import ConditionalEffects
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.solver import batch_of
 from akaike.solvers.linalg import pseudo_inverse
@@ -42,18 +43,25 @@ class RowwiseFit:
         return self.blueprint.auxiliary(self.parameters, self.blueprint.matrices)
 
     @cached_property
+    def shape(self) -> list[float]:
+        """As users know it. With weights, sigma is that of a row whose weight is 1."""
+        blueprint, precisions = self.blueprint, self.blueprint.response.precisions
+        natural = blueprint.family.natural(list(self.parameters[:, blueprint.slices.shape].T))
+        scale = 1 if precisions is None else np.mean(1 / precisions) ** -0.5
+        return [float(value.item() * scale) for value in natural]
+
+    @cached_property
     def fixed_eta(self) -> Floats:
         return self.blueprint.eta(self.parameters, self.blueprint.matrices)
 
     @cached_property
+    def effects(self) -> ConditionalEffects:
+        return ConditionalEffects(self.batch, self.parameters)
+
+    @cached_property
     def eta(self) -> Floats:
         """Conditional on the random effects' modes."""
-        if not self.blueprint.groupings:
-            return self.fixed_eta
-        from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
-
-        start = np.full_like(self.fixed_eta, np.nan)
-        return LaplaceLikelihood(self.batch).evaluate(self.parameters, np.zeros(1, dtype=np.intp), start).eta
+        return self.effects.eta if self.blueprint.groupings else self.fixed_eta
 
     @cached_property
     def pearson(self) -> Floats:
@@ -62,14 +70,7 @@ class RowwiseFit:
 
     @cached_property
     def weights(self) -> Floats:
-        blueprint = self.blueprint
-        if blueprint.family.is_exponential and not blueprint.distribution.zero_part:
-            return self.batch.row_information(self.eta, self.auxiliary)
-        # Observed weights would tie each row's leverage to its own residual.
-        step = 1e-6 * blueprint.mean.unit
-        return blueprint.distribution.pearson_weights(
-            blueprint.response.trials, self.eta, self.auxiliary, step
-        )
+        return self.batch.expected_information(self.eta, self.auxiliary)
 
     @cached_property
     def leverage(self) -> Floats:
@@ -90,12 +91,15 @@ class RowwiseFit:
     @cached_property
     def residual_df(self) -> float:
         """Effective, where there are smooths or random effects."""
-        blueprint = self.blueprint
+        blueprint, active = self.blueprint, self.estimates.active[0]
+        zero_df, dispersion_df = (
+            active[s].sum() for s in (blueprint.slices.zero, blueprint.slices.dispersion)
+        )
         if blueprint.groupings:
-            return float(len(blueprint.matrices) - self.leverage.sum() - len(blueprint.zero))
+            return float(len(blueprint.matrices) - self.leverage.sum() - zero_df)
         if self.batch.active[0, blueprint.slices.smooth].any():
             return float(self.estimates.residual_df[0])
-        return float(len(blueprint.matrices) - self.fit.k[0] + len(blueprint.family.shapes))
+        return float(len(blueprint.matrices) - self.fit.k[0] + len(blueprint.family.shapes) + dispersion_df)
 
     def _beyond_random_effects(self, columns: Floats) -> tuple[Floats, Floats]:
         """What the random effects cannot mimic of each column, and their own variance in each row."""
@@ -108,4 +112,4 @@ class RowwiseFit:
         latent, prior = likelihood.latent, likelihood.prior(self.parameters, self.batch)
         factorisation = Factorisation(prior, self.weights)
         mimicked = factorisation.solve(prior.spherical_gradient(latent.from_rows(columns * self.weights)))
-        return columns - latent.to_rows(prior.to_effects(mimicked)), factorisation.uncertainty()[0]
+        return columns - latent.to_rows(prior.to_effects(mimicked)), factorisation.uncertainty().variance

@@ -1,13 +1,17 @@
 """What one model expects of data like its own."""
 
 import numpy as np
+import scipy
 
-from akaike.arrays import Floats, Ints
+from akaike.arrays import Floats
+from akaike.boundary.replicates import Sample
+from akaike.kinds.regression.estimation.random_effects import ConditionalEffects
 from akaike.kinds.regression.estimation.rowwise import RowwiseFit
 from akaike.kinds.regression.fitting.direct import DirectLikelihood
+from akaike.kinds.regression.fitting.solver import batch_of
 from akaike.solvers.linalg import masked, pseudo_inverse
 
-LARGEST_LEVERAGE = 0.6
+FEWEST_DRAWS, MOST_DRAWS, MOST_CELLS = 16, 80, 200_000
 STEP = 1e-5
 
 
@@ -25,37 +29,29 @@ def simulate(model: RowwiseFit, rng: np.random.Generator, count: int, c_hat: flo
     return blueprint.distribution.simulate(rng, eta, blueprint.response.trials, auxiliary, c_hat)
 
 
-def conditional_draws(
-    model: RowwiseFit, rng: np.random.Generator, rows: Ints, count: int, c_hat: float
-) -> tuple[Floats, Floats]:
-    """Given the random effects, as in DHARMa, with their Pearson residuals."""
-    blueprint, trials = model.blueprint, model.blueprint.response.trials
-    auxiliary = [
-        predictor if predictor.shape[1] == 1 else predictor[:, rows] for predictor in model.auxiliary
-    ]
-    eta = (_unshrunk(model) if blueprint.groupings else model.eta)[:, rows]
-    trials = None if trials is None else trials[rows]
-    draws = blueprint.distribution.simulate(
-        rng, np.broadcast_to(eta, (count, len(rows))), trials, auxiliary, c_hat
-    )
-    return draws, blueprint.distribution.pearson(draws, trials, eta, auxiliary)
+def underdispersion_p(model: RowwiseFit, seed: int) -> float:
+    """For a mixed model, the chance of a Pearson ratio as large as its own.
 
-
-def _unshrunk(model: RowwiseFit) -> Floats:
-    """Each row has pulled its group's effect towards itself, which would make its residual too small."""
-    reach, leverage = 3 * model.blueprint.mean.unit, np.minimum(model.leverage, LARGEST_LEVERAGE)
-    working = model.batch.derivatives(model.eta, model.auxiliary).score / np.maximum(
-        model.weights, 1e-8 * model.weights.max()
-    )
-    eta = model.eta - (1 / np.sqrt(1 - leverage) - 1) * working.clip(-reach, reach)
-    return np.asarray(
-        np.maximum(eta, 0.5 * model.eta) if model.blueprint.distribution.needs_positive_eta else eta
-    )
+    Effects that are fitted to few or small counts take more from the residuals than their df say, so the
+    ratio is judged against simulations, each with its own modes, and not against chi-square.
+    """
+    blueprint, response = model.blueprint, model.blueprint.response
+    count = int(np.clip(MOST_CELLS // len(response.y), FEWEST_DRAWS, MOST_DRAWS))
+    y = np.vstack([response.y, simulate(model, np.random.default_rng([seed, 1]), count, 1)])
+    batch = batch_of(blueprint, model.included.repeat(len(y), axis=0), Sample(y), np.arange(len(y)))
+    effects = ConditionalEffects(batch, model.parameters.repeat(len(y), axis=0))
+    statistic = np.square(
+        blueprint.distribution.pearson(y, response.trials, effects.eta, model.auxiliary)
+    ).sum(axis=1)
+    leverage = batch.expected_information(effects.eta, model.auxiliary) * effects.row_variance
+    own, *others = np.log(statistic / np.maximum(1 - leverage, 0.01).sum(axis=1))
+    # Only the lower half sets the scale, since Pearson's statistic has a long upper tail.
+    low, middle = np.nanquantile(others, [scipy.special.ndtr(-1), 0.5])
+    return float(scipy.special.stdtr(count / 4, (middle - own) / max(middle - low, 1e-9)))
 
 
 def _zero_chances(model: RowwiseFit, eta: Floats, auxiliary: list[Floats]) -> Floats:
-    nothing, trials = np.zeros(eta.shape[1]), model.blueprint.response.trials
-    return np.exp(model.blueprint.distribution.derivatives(nothing, trials, eta, auxiliary).value)
+    return model.blueprint.distribution.zero_chance(model.blueprint.response.trials, eta, auxiliary)
 
 
 def expected_zeros(model: RowwiseFit) -> tuple[float, float]:
@@ -66,7 +62,12 @@ def expected_zeros(model: RowwiseFit) -> tuple[float, float]:
         reach = np.sqrt(3 * model.leverage / np.maximum(model.weights, 1e-12)).clip(
             max=3 * blueprint.mean.unit
         )
-        around = _zero_chances(model, model.eta + reach * np.array([[-1], [0], [1]]), model.auxiliary)
+        eta = (
+            model.fixed_eta + model.effects.latent.to_rows(model.effects.mean)
+            if blueprint.groupings
+            else model.eta
+        )
+        around = _zero_chances(model, eta + reach * np.array([[-1], [0], [1]]), model.auxiliary)
         chances = np.array([1, 4, 1]) / 6 @ np.where(np.isfinite(around) & (around <= 1), around, around[1])
         return float(chances.sum()), float(chances @ (1 - chances))
     chances = _zero_chances(model, model.eta, model.auxiliary)[0]

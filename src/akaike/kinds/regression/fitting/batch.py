@@ -15,7 +15,16 @@ ROUGH_TOLERANCE = 1e-3
 
 
 def observed_sample(blueprint: Blueprint) -> Sample:
-    return Sample(blueprint.response.y[None])
+    return multiplied(blueprint, Sample(blueprint.response.y[None]))
+
+
+def multiplied(blueprint: Blueprint, sample: Sample) -> Sample:
+    """With any weights that multiply the log-likelihood. Its `sizes` are then their sums, and not `n`."""
+    if (multipliers := blueprint.response.multipliers) is None:
+        return sample
+    return Sample(
+        sample.y, multipliers * (np.ones((len(sample), 1)) if sample.weights is None else sample.weights)
+    )
 
 
 @dataclass(frozen=True)
@@ -60,23 +69,28 @@ class Batch:
         weights = self.blueprint.distribution.information(y, trials, eta, auxiliary)
         return weights if self.sample.weights is None else weights * self.each(self.sample.weights)
 
+    def expected_information(self, eta: Floats, auxiliary: Shape) -> Floats:
+        """Free of each row's own residual, which observed weights are not."""
+        blueprint = self.blueprint
+        if blueprint.family.is_exponential and not blueprint.zero:
+            return self.row_information(eta, auxiliary)
+        step = 1e-6 * blueprint.mean.unit
+        weights = blueprint.distribution.pearson_weights(blueprint.response.trials, eta, auxiliary, step)
+        return weights if self.sample.weights is None else weights * self.each(self.sample.weights)
+
     def normaliser(self, shape: Shape) -> Floats:
-        """Each model's sum of the family's normaliser."""
-        if (tally := self.sample.tally) is not None:
-            values, weights = tally[0], self.each(tally[1])
-        else:
-            values = self.each(self.sample.y)
-            weights = (
-                np.ones((1, values.shape[1]))
-                if self.sample.weights is None
-                else self.each(self.sample.weights)
-            )
-        return np.asarray(np.vecdot(self.blueprint.family.normaliser(values, shape), weights))
+        """The family's normaliser, for each model: by rows if the dispersion varies, and otherwise summed."""
+        family, tally, weights = self.blueprint.family, self.sample.tally, self.sample.weights
+        if tally is not None and not self.blueprint.dispersion:
+            return np.asarray(np.vecdot(family.normaliser(tally[0], shape), self.each(tally[1]))[:, None])
+        by_row = family.normaliser(self.each(self.sample.y), shape)
+        by_row = by_row if weights is None else by_row * self.each(weights)
+        return by_row if self.blueprint.dispersion else by_row.sum(axis=1, keepdims=True)
 
     def constant(self) -> Floats:
         if (
             self.is_rough and len(self.sample.y) > 1
         ):  # simulations compare models of one family, so it cancels
             return np.zeros(1)
-        constants = self.blueprint.family.constant(self.sample.y, self.blueprint.response.trials)
+        constants = self.blueprint.distribution.constant(self.sample.y, self.blueprint.response.trials)
         return self.each(self.sample.total(constants))

@@ -13,7 +13,11 @@ def fit_seconds(blueprint: Blueprint, share: float) -> float:
     rows, columns, slices = len(blueprint.matrices), len(blueprint.mean), blueprint.slices
     has_zero_part = bool(blueprint.distribution.zero_part)
     kernel = (
-        2.0 * blueprint.family.cost + 20 * has_zero_part + 15 * (not blueprint.distribution.has_default_link)
+        2.0
+        * blueprint.distribution.conditional.cost
+        * (1 + 2 * bool(blueprint.dispersion and blueprint.family.has_normaliser))
+        + 20 * has_zero_part
+        + 15 * (not blueprint.distribution.has_default_link)
     )
     auxiliary, gram = len(blueprint.family.shapes) + has_zero_part, 1.5 + 0.025 * columns**2
     if blueprint.is_least_squares:
@@ -29,6 +33,7 @@ def fit_seconds(blueprint: Blueprint, share: float) -> float:
     )
     border = (0 if is_hierarchy else sum(sizes[:-1])) + share * columns * bool(blueprint.mean.splines)
     per_row = kernel * (5 + 2 * auxiliary) + 25 * len(sizes) + 2.5 * gram * bool(blueprint.mean.splines)
+    per_row += blueprint.uses_quadrature * 25 * (kernel * (1 + 2 * auxiliary) + 8)
     algebra = 250.0 * sum(sizes) * (len(sizes) > 1 or slices.random.stop - slices.random.start > 1)
     algebra += border**2 * (120 + 0.8 * (border + sum(sizes)))
     outer = slices.size - columns * bool(blueprint.mean.splines)

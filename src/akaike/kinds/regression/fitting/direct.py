@@ -1,18 +1,22 @@
 """The likelihood of models without random effects or penalties."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from akaike.arrays import Floats, Ints
 from akaike.families.base import Derivatives
-from akaike.kinds.regression.blueprint import ModelMatrices
-from akaike.kinds.regression.fitting.auxiliary import Stencil, auxiliary_columns, start_point
+from akaike.kinds.regression.fitting.auxiliary import (
+    Stencil,
+    add_derivatives,
+    auxiliary_columns,
+    column_pairs,
+    start_point,
+)
 from akaike.kinds.regression.fitting.batch import Batch
+from akaike.kinds.regression.predictors import MEAN, ModelMatrices
 from akaike.parallel import pieces
 from akaike.solvers.linalg import CrossProducts, unpacked
 from akaike.solvers.newton import Point
@@ -37,7 +41,7 @@ class DirectLikelihood:
         rows = self._blueprint.matrices
         self._used = np.flatnonzero(batch.active[:, self._blueprint.slices.mean].any(axis=0))
         offset = None if rows.offset is None else rows.offset.astype(precision)
-        self._rows = replace(rows, mean=rows.mean.take(self._used, axis=1).astype(precision), offset=offset)
+        self._rows = rows.with_part(MEAN, rows.mean.take(self._used, axis=1).astype(precision), offset)
 
     def __call__(self, parameters: Floats, models: Ints, with_information: bool = True) -> Point:
         batch, used = self._batch.take(models), self._used
@@ -70,7 +74,7 @@ class DirectLikelihood:
     def fisher(self, parameters: Floats) -> tuple[Floats, Floats]:
         """The expected information of the mean and, if there is a scale, Pearson's statistic."""
         blueprint, (count, size) = self._blueprint, parameters.shape
-        gram, pearson = self._no_gram(count), np.zeros(count)
+        gram, pearson, multipliers = self._no_gram(count), np.zeros(count), blueprint.response.multipliers
         for models, span, rows, products, eta in self._tiles(parameters):
             y, trials = blueprint.response.y[span], blueprint.response.trials
             seen = (
@@ -79,9 +83,13 @@ class DirectLikelihood:
                 eta,
                 blueprint.auxiliary(parameters[models], rows),
             )
-            gram[models] += products.packed_gram(blueprint.distribution.information(*seen))
+            weights = np.ones(len(y)) if multipliers is None else multipliers[span]
+            information = blueprint.distribution.information(*seen)
+            gram[models] += products.packed_gram(
+                information if multipliers is None else information * weights
+            )
             if blueprint.family.is_scaled:
-                pearson[models] += np.square(blueprint.distribution.pearson(*seen)).sum(axis=1)
+                pearson[models] += np.square(blueprint.distribution.pearson(*seen)) @ weights
         self._place(gram, information := np.zeros((count, size, size)))
         return information, pearson
 
@@ -110,24 +118,9 @@ class DirectLikelihood:
         self, point: Point, stencil: Stencil[Derivatives], centre: Derivatives, rows: ModelMatrices
     ) -> None:
         places = auxiliary_columns(self._blueprint, rows)
+        add_derivatives(point, stencil, centre, lambda at: at.value, places)
         for j, (place, columns) in enumerate(places):
-            point.gradient[:, place] += stencil.slope(j, partial(_summed, columns))
-            cross = stencil.slope(j, lambda at: at.score) @ _pairs(rows.mean, columns)
+            cross = stencil.slope(j, lambda at: at.score, column_pairs(rows.mean, columns))
             cross = cross.reshape(len(cross), len(self._used), columns.shape[1])
             point.information[:, self._used, place] -= cross
             point.information[:, place, self._used] -= cross.mT
-        for j, k in combinations_with_replacement(range(len(places)), 2):
-            (first, left), (second, right) = places[j], places[k]
-            curvature = stencil.curvature(j, k, centre, partial(_summed, _pairs(left, right)))
-            curvature = curvature.reshape(len(curvature), left.shape[1], right.shape[1])
-            point.information[:, first, second] += curvature
-            if j != k:
-                point.information[:, second, first] += curvature.mT
-
-
-def _summed(columns: Floats, derivatives: Derivatives) -> Floats:
-    return derivatives.value @ columns
-
-
-def _pairs(left: Floats, right: Floats) -> Floats:
-    return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)

@@ -23,9 +23,12 @@ def restarted(batch: Batch, source: Blueprint, parameters: Floats) -> Fits:
 def _carried_over(source: Blueprint, parameters: Floats, batch: Batch) -> Floats:
     """A nested model's fit, in the parameters of a fuller one."""
     target, start = batch.blueprint, np.zeros(batch.active.shape)
-    for part in ("mean", "zero"):
-        predictor = parameters[:, getattr(source.slices, part)] @ getattr(source.matrices, part).T
-        place = getattr(target.slices, part)
-        start[:, place] = nearest(getattr(target.matrices, part), predictor, batch.active[:, place])
-    start[:, target.slices.shape.start :] = parameters[:, source.slices.shape.start : source.slices.size]
+    start[:, target.slices.shape] = parameters[:, source.slices.shape]
+    for part, own in target.predictors.items():
+        if theirs := source.predictors.get(part):
+            values = parameters[:, theirs.place] @ source.matrices.parts[part].columns.T
+            start[:, own.place] = nearest(
+                target.matrices.parts[part].columns, values, batch.active[:, own.place]
+            )
+    start[:, target.slices.random.start :] = parameters[:, source.slices.random.start : source.slices.size]
     return start

@@ -4,6 +4,7 @@ Laplace's approximation is imported where it is used, since it loads scipy.spars
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.direct import DirectLikelihood
 from akaike.kinds.regression.fitting.troubles import boundaries, flag, separation
 from akaike.solvers.newton import Optimum, maximise
+
+if TYPE_CHECKING:
+    from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
 
 
 def fit_from(
@@ -43,10 +47,14 @@ def fit_from(
 def _maximise(batch: Batch, start: Floats, free: Bools, hint: Floats | None = None) -> Optimum:
     if not batch.active[:, batch.blueprint.slices.random].any():
         return maximise(DirectLikelihood(batch), start, free, batch.tolerance)
-    from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
-    from akaike.kinds.regression.fitting.laplace.quasi_newton import QuasiNewton
+    return integrated_likelihood(batch).search(free, hint).maximise(start)
 
-    return QuasiNewton(LaplaceLikelihood(batch), free, hint).maximise(start)
+
+def integrated_likelihood(batch: Batch) -> "LaplaceLikelihood":
+    from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
+    from akaike.kinds.regression.fitting.laplace.quadrature import QuadratureLikelihood
+
+    return (QuadratureLikelihood if batch.blueprint.uses_quadrature else LaplaceLikelihood)(batch)
 
 
 def _maximise_penalised(
@@ -58,7 +66,8 @@ def _maximise_penalised(
     blueprint, slices = batch.blueprint, batch.blueprint.slices
     smoothed, edf, mean_df = choose_smoothness(batch, starts, owner, hint)
     free = np.zeros_like(batch.active)
-    free[:, slices.shape] = blueprint.family.is_scaled
+    scale = slice(slices.shape.start, slices.dispersion.stop)
+    free[:, scale] = batch.active[:, scale] & blueprint.family.is_scaled
     if blueprint.groupings:
         free[:, : slices.smooth.start] = batch.active[:, : slices.smooth.start]
         free[:, slices.mean] &= ~blueprint.mean.is_penalised

@@ -8,7 +8,7 @@ from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.fits import Fits, Trouble, join_shards
 from akaike.boundary.replicates import Sample
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.fitting.batch import Batch, observed_sample
+from akaike.kinds.regression.fitting.batch import Batch, multiplied, observed_sample
 from akaike.kinds.regression.fitting.linear.least_squares import fit_least_squares
 from akaike.kinds.regression.fitting.routes import fit_from
 from akaike.kinds.regression.fitting.starts import (
@@ -29,10 +29,8 @@ def batch_of(
 ) -> Batch:
     """Models of the data or, given a sample, rough ones of its replicates."""
     replicate = np.zeros(len(included), dtype=np.intp) if replicate is None else replicate
-    active = blueprint.active(included)
-    return Batch(
-        blueprint, active, sample or observed_sample(blueprint), replicate, is_rough=sample is not None
-    )
+    own = observed_sample(blueprint) if sample is None else multiplied(blueprint, sample)
+    return Batch(blueprint, blueprint.active(included), own, replicate, is_rough=sample is not None)
 
 
 def fit_batch(batch: Batch, guide: Fits | None = None) -> Fits:
@@ -54,9 +52,7 @@ def plain_fit(batch: Batch) -> Fits:
     active[:, blueprint.slices.mean] &= ~blueprint.mean.is_penalised
     active[:, blueprint.slices.random.start :] = False
     batch = replace(batch, active=active)
-    return (
-        fit_least_squares(batch) if blueprint.distribution.is_linear else fit_from(batch, cold_starts(batch))
-    )
+    return fit_least_squares(batch) if blueprint.has_closed_form else fit_from(batch, cold_starts(batch))
 
 
 def _by_smooths(batch: Batch) -> list[Ints]:
@@ -71,7 +67,7 @@ def _by_smooths(batch: Batch) -> list[Ints]:
 def _fit_alike(batch: Batch, guide: Fits | None) -> Fits:
     """For models that all have smooths, or all have none."""
     blueprint = batch.blueprint
-    if blueprint.distribution.is_linear and not batch.has_latent:
+    if blueprint.has_closed_form and not batch.has_latent:
         return fit_least_squares(batch)
     if guide is None or not (batch.is_rough or np.all(guide.is_sound & ~guide.has(RUNAWAY | Trouble.RIDGE))):
         return _fit_afresh(batch, [])
@@ -79,20 +75,16 @@ def _fit_alike(batch: Batch, guide: Fits | None) -> Fits:
     if _has_many_optima(batch):
         return _fit_afresh(batch, [start])
     hint = guide.information if guide.information.size and not guide.trouble.any() else None
-    # A sub-model can be separated only if the guide is, but its zero part can always vanish.
-    fits = fit_from(batch, [start], hint, may_run_away=bool(len(blueprint.zero)))
+    # A sub-model can be separated only if the guide is, but its other parts can always run away.
+    fits = fit_from(batch, [start], hint, may_run_away=blueprint.has_further_parts)
     if (doubtful := np.flatnonzero(~fits.is_sound | fits.has(Trouble.PART_AT_LIMIT))).size:
         fits = fits.improved(doubtful, _fit_afresh(batch.take(doubtful), []))
     return fits
 
 
 def _has_many_optima(batch: Batch) -> bool:
-    blueprint = batch.blueprint
-    return (
-        blueprint.distribution.zero_part == "zero inflation"
-        and bool(blueprint.zero.terms)
-        and not batch.is_rough
-    )
+    zero, is_inflated = batch.blueprint.zero, batch.blueprint.distribution.zero_part == "zero inflation"
+    return is_inflated and zero is not None and bool(zero.terms) and not batch.is_rough
 
 
 def _guided_start(batch: Batch, guide: Fits) -> Floats:
@@ -113,7 +105,10 @@ def _fit_afresh(batch: Batch, starts: list[Floats]) -> Fits:
         inherited |= plain.trouble & np.uint8(Trouble.SEPARATED | Trouble.EXACT)
     else:
         starts = starts + cold_starts(batch)
-    fits = fit_from(batch, starts, may_run_away=not batch.has_latent or bool(len(blueprint.zero)))
-    if _has_many_optima(batch) and (start := edge_start(batch, fits.parameters)) is not None:
-        fits = fits.improved(np.arange(len(batch)), fit_from(batch, [start]))
+    fits = fit_from(batch, starts, may_run_away=not batch.has_latent or blueprint.has_further_parts)
+    if _has_many_optima(batch):
+        patterns = np.unique(batch.active[:, blueprint.slices.zero], axis=0, return_inverse=True)[1]
+        for alike in (np.flatnonzero(patterns == pattern) for pattern in np.unique(patterns)):
+            if (start := edge_start(batch.take(alike), fits.parameters[alike])) is not None:
+                fits = fits.improved(alike, fit_from(batch.take(alike), [start]))
     return replace(fits, trouble=fits.trouble | inherited)

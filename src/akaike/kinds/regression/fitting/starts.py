@@ -6,6 +6,7 @@ import scipy
 from akaike.arrays import Bools, Floats
 from akaike.design.groupings import deviation_parameter
 from akaike.families.base import Mixture
+from akaike.kinds.regression import DISPERSION
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.solvers.linalg import solve
@@ -45,16 +46,18 @@ def _constant_start(batch: Batch, rows: Bools, zero_share: float) -> Floats:
         level * np.ones((1, len(fitted))),
         batch.active[:, slices.mean] & ~blueprint.mean.is_penalised,
     )
-    zero_level = scipy.special.logit(zero_share) - (
-        0 if fitted.zero_offset is None else fitted.zero_offset.mean()
-    )
-    start[:, slices.zero] = nearest(
-        fitted.zero, np.full((1, len(fitted)), zero_level), batch.active[:, slices.zero]
-    )
+    if blueprint.zero:
+        columns, zero_offset = fitted.parts[blueprint.zero.part]
+        log_odds = scipy.special.logit(zero_share) - (0 if zero_offset is None else zero_offset.mean())
+        start[:, slices.zero] = nearest(
+            columns, np.full((1, len(fitted)), log_odds), batch.active[:, slices.zero]
+        )
     trials = None if response.trials is None else response.trials[rows]
     start[:, slices.shape] = blueprint.family.start(
         response.y[rows], trials, link.inverse(level + offset)[rows]
     )
+    if blueprint.dispersion and (own_offset := fitted.parts[DISPERSION].offset) is not None:
+        start[:, slices.shape.stop - 1] -= own_offset.mean()
     return start
 
 
@@ -62,15 +65,18 @@ def edge_start(batch: Batch, parameters: Floats) -> Floats | None:
     """A zero part that is a step, cutting off the zeros that lie beyond every other row in some direction.
 
     Where there are few excess zeros, that can be the highest optimum, and no smooth path leads to it.
+    The models must have the same terms in their zero parts.
     """
     blueprint, rows, fullest = batch.blueprint, batch.blueprint.matrices, parameters[-1:]
     is_zero, auxiliary = blueprint.response.y == 0, blueprint.auxiliary(fullest, rows)
-    if not blueprint.zero.intercept or np.mean(scipy.special.expit(auxiliary[-1])) > FEW_EXCESS_ZEROS:
+    assert blueprint.zero is not None
+    columns, held = rows.parts[blueprint.zero.part].columns, batch.active[-1, blueprint.slices.zero]
+    if not blueprint.zero.design.intercept or np.mean(scipy.special.expit(auxiliary[-1])) > FEW_EXCESS_ZEROS:
         return None
-    directions = np.random.default_rng(0).standard_normal((EDGE_DIRECTIONS, len(blueprint.zero)))
+    directions = np.random.default_rng(0).standard_normal((EDGE_DIRECTIONS, len(held))) * held
     directions[:, 0] = 0
-    inside = np.array([(rows.zero[~is_zero] @ direction).max() for direction in directions])
-    beyond = directions @ rows.zero[is_zero].T - inside[:, None]
+    inside = np.array([(columns[~is_zero] @ direction).max() for direction in directions])
+    beyond = directions @ columns[is_zero].T - inside[:, None]
     surprise = -blueprint.distribution.derivatives(
         blueprint.response.y, None, blueprint.eta(fullest, rows), auxiliary
     ).value
@@ -81,9 +87,7 @@ def edge_start(batch: Batch, parameters: Floats) -> Floats | None:
     if gains[best := np.argmax(gains)] <= 0:
         return None
     start = off_boundary(blueprint, parameters)
-    step = (
-        directions[best] - np.eye(len(blueprint.zero))[0] * (inside[best] + gaps[best] / 2) / rows.zero[0, 0]
-    )
+    step = directions[best] - np.eye(len(held))[0] * (inside[best] + gaps[best] / 2) / columns[0, 0]
     start[:, blueprint.slices.zero] = step * 12 / gaps[best]
     return start * batch.active
 
@@ -110,6 +114,8 @@ def off_boundary(blueprint: Blueprint, parameters: Floats) -> Floats:
     """A variance of zero is always a flat point, so a search must not begin there."""
     slices, start = blueprint.slices, parameters.copy()
     start[:, slices.shape] = blueprint.family.off_boundary(start[:, slices.shape])
+    if isinstance(blueprint.family, Mixture):  # a dispersion that has vanished in some rows is flat too
+        start[:, slices.dispersion] *= np.abs(start[:, slices.dispersion]).max(axis=1, initial=0)[:, None] < 3
     deviations = start[:, slices.random.start :]
     deviations[(np.abs(deviations) < 0.05) & _is_deviation(blueprint)] = 0.5
     return start
@@ -121,6 +127,9 @@ def with_deviations(batch: Batch, plain: Floats) -> list[Floats]:
     noise = np.ones(len(batch))
     if blueprint.family.kind == "continuous":
         weights = batch.row_information(blueprint.eta(plain, rows), blueprint.auxiliary(plain, rows))
+        weights = weights / np.mean(
+            1 if blueprint.response.multipliers is None else blueprint.response.multipliers
+        )
         noise = 1 / (np.sqrt(weights.mean(axis=1)) * blueprint.mean.unit)
     starts = []
     is_contested = isinstance(blueprint.family, Mixture) and bool(batch.active[:, slices.smooth].any())
@@ -133,7 +142,7 @@ def with_deviations(batch: Batch, plain: Floats) -> list[Floats]:
         if blueprint.family.is_scaled:
             start[:, slices.shape] -= 0.3 * bool(blueprint.groupings)
         elif isinstance(blueprint.family, Mixture):
-            start[:, slices.shape] *= shape_share
+            start[:, slices.shape] = blueprint.family.shrunk(start[:, slices.shape], shape_share)
         starts.append(start * batch.active)
     return starts
 

@@ -1,12 +1,17 @@
 """Aliased columns, separation and boundaries."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.fits import Trouble
+from akaike.design.groupings import group_codes
 from akaike.design.matrix import Design
+from akaike.families.base import Derivatives, Mixture
+from akaike.formula.structure import Term
+from akaike.frame import variables
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.parallel import pieces
@@ -40,13 +45,14 @@ def without_aliased(batch: Batch) -> tuple[Batch, Bools]:
 
 
 def parts(blueprint: Blueprint) -> list[tuple[Design, Floats, slice]]:
-    rows, slices = blueprint.matrices, blueprint.slices
-    both = [(blueprint.mean, rows.mean, slices.mean), (blueprint.zero, rows.zero, slices.zero)]
-    return [part for part in both if len(part[0])]
+    predictors = blueprint.predictors.values()
+    return [
+        (p.design, blueprint.matrices.parts[p.part].columns, p.place) for p in predictors if len(p.design)
+    ]
 
 
 def informative_grams(batch: Batch, parameters: Floats) -> list[Floats]:
-    """For the mean and the zero part, X'X over the rows that the fit has not pushed to certainty.
+    """For each part, X'X over the rows that the fit has not pushed to certainty.
 
     Coefficients that only those other rows depend on have run off to infinity.
     """
@@ -55,11 +61,16 @@ def informative_grams(batch: Batch, parameters: Floats) -> list[Floats]:
     for tile in pieces(len(batch), MOST_CELLS // len(rows)):
         auxiliary = blueprint.auxiliary(parameters[tile], rows)
         derivatives = batch.take(tile).derivatives(blueprint.eta(parameters[tile], rows), auxiliary)
+        if blueprint.response.multipliers is not None:
+            derivatives = Derivatives(*(part / blueprint.response.multipliers for part in derivatives))
         unit = blueprint.mean.unit
         is_open = np.abs(derivatives.score) * unit + np.abs(derivatives.weight) * unit**2 > UNINFORMATIVE
         per_part = [is_open] * bool(len(blueprint.mean))
-        if len(blueprint.zero):
-            per_part.append(np.broadcast_to(np.abs(auxiliary[-1]) < -np.log(UNINFORMATIVE), is_open.shape))
+        if blueprint.zero and len(blueprint.zero.design):
+            per_part.append(np.abs(auxiliary[-1]) < -np.log(UNINFORMATIVE))
+        if blueprint.dispersion:
+            per_part.append(_informs_dispersion(blueprint, auxiliary))
+        per_part = [np.broadcast_to(mask, is_open.shape) for mask in per_part]
         tiles.append(
             [
                 weighted_grams(x, mask.astype(float))
@@ -69,17 +80,44 @@ def informative_grams(batch: Batch, parameters: Floats) -> list[Floats]:
     return [np.concatenate(grams) for grams in zip(*tiles, strict=True)]
 
 
+def _informs_dispersion(blueprint: Blueprint, auxiliary: list[Floats]) -> Bools:
+    family, y = blueprint.family, blueprint.response.y
+    has_vanished = isinstance(family, Mixture) and family.at_boundary(auxiliary)
+    return np.asarray(~(has_vanished | ((y == 0) & (blueprint.distribution.zero_part == "hurdle"))))
+
+
 def separation(batch: Batch, parameters: Floats) -> Ints:
     blueprint = batch.blueprint
     trouble = np.zeros(len(batch), dtype=np.uint8)
     # A Gaussian mean under a log link runs to zero where the data are negative, as a count's does at zeros.
     is_rescaled_normal = blueprint.family.is_normal and not blueprint.distribution.is_linear
-    if blueprint.family.kind == "continuous" and not is_rescaled_normal:
+    if blueprint.family.kind == "continuous" and not is_rescaled_normal and not blueprint.zero:
         return trouble
     for (design, _, place), grams in zip(parts(blueprint), informative_grams(batch, parameters), strict=True):
         kind = Trouble.SEPARATED if design is blueprint.mean else Trouble.PART_AT_LIMIT
         trouble |= flag(any_of(dependent(design, grams, batch.active[:, place])), kind)
     return trouble
+
+
+def separated_levels(blueprint: Blueprint, terms: Sequence[Term]) -> tuple[str, ...]:
+    """The levels of these terms, or their combinations, whose responses are all at one end of the range."""
+    table, observed, found = blueprint.table, blueprint.response.observed, []
+    is_truncated = blueprint.distribution.conditional.lacks_zero and blueprint.family.is_count
+    ends = [observed <= is_truncated, *[observed == 1] * (blueprint.distribution.link.highest == 1)]
+    is_named = np.zeros(len(table), dtype=bool)
+    for term in sorted(terms, key=lambda term: len(term.variables)):
+        if not all(variables.is_factor(part, table) for part in term.variables):
+            continue
+        codes, columns = group_codes(term, table), [variables.factor(part, table) for part in term.variables]
+        is_certain = np.any([np.bincount(codes, ~end) == 0 for end in ends], axis=0)
+        is_new = is_certain & (np.bincount(codes, ~is_named) > 0)
+        for row in np.unique(codes, return_index=True)[1][is_new]:
+            levels = (column.levels[column.codes[row]] for column in columns if column.codes is not None)
+            found.append(
+                " with ".join(f"{name} = {level}" for name, level in zip(term.columns, levels, strict=False))
+            )
+        is_named |= is_certain[codes]
+    return tuple(found)
 
 
 def boundaries(blueprint: Blueprint, parameters: Floats) -> Ints:
@@ -93,8 +131,8 @@ def boundaries(blueprint: Blueprint, parameters: Floats) -> Ints:
 
 
 def is_log_series(blueprint: Blueprint, parameters: Floats) -> Bools:
-    """Above a hurdle, theta and the mean can go to zero together, which leaves Fisher's log series."""
-    if blueprint.distribution.zero_part != "hurdle" or blueprint.family.shapes != ("theta",):
+    """Without their zeros, theta and the mean can go to zero together, which leaves Fisher's log series."""
+    if not blueprint.distribution.conditional.lacks_zero or blueprint.family.shapes != ("theta",):
         return np.zeros(len(parameters), dtype=bool)
     return blueprint.family.natural(list(parameters[:, blueprint.slices.shape].T))[0] < NEGLIGIBLE_THETA
 

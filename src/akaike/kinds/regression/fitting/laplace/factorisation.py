@@ -12,6 +12,7 @@ levels, and a block's rows and columns. C lacks the axis of levels.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,13 @@ class Prior:
     def spherical_gradient(self, gradient: Floats) -> Floats:
         lead, border = self.latent.split(gradient)
         return self.latent.join(_times(self.lead.mT, lead), _times(self.border.mT, border))
+
+
+class Uncertainty(NamedTuple):
+    variance: Floats  # of each row, equation (4)
+    lead_gradient: Floats  # the last term of (9), for the two parts of Λ
+    border_gradient: Floats
+    covariance: tuple[Floats, Floats, Floats]  # ΛH⁻¹Λ', in the cells of A, E and C
 
 
 class Factorisation:
@@ -73,8 +81,7 @@ class Factorisation:
             _flat(_times(self._blocks_inverse, lead)) - _times(eliminated, border), border
         )
 
-    def uncertainty(self) -> tuple[Floats, Floats, Floats]:
-        """Each row's variance (4), and the last term of (9) for the two parts of Λ."""
+    def uncertainty(self) -> Uncertainty:
         lead_factor, border_factor, corner = self._prior.lead, self._prior.border, self._border_inverse
         lead, edge = self._blocks_inverse, self._edge
         lead_gradient, border_gradient = np.zeros(1), _times(self._corner, _times(border_factor, corner))
@@ -88,11 +95,8 @@ class Factorisation:
         lead = _times(lead_factor, lead)
         real = _times(lead, lead_factor.mT), edge, _times(_times(border_factor, corner), border_factor.mT)
         lead_gradient = lead_gradient + _times(self._lead, lead)
-        return (
-            self._prior.latent.row_variances(*real),
-            lead_gradient.sum(axis=(1, 2)),
-            border_gradient.sum(axis=1),
-        )
+        variance = self._prior.latent.row_variances(*real)
+        return Uncertainty(variance, lead_gradient.sum(axis=(1, 2)), border_gradient.sum(axis=1), real)
 
 
 def _flat(per_level: Floats) -> Floats:

@@ -30,6 +30,7 @@ class Latent:
         ordered = [groupings[g] for g in self._order]
         component = _components(ordered) if ordered and not dense.size else np.zeros(rows, dtype=np.intp)
         local = [_within(grouping.codes, component) for grouping in ordered]
+        self._widths = [grouping.matrix.shape[1] for grouping in ordered]
         lead = ordered[0].matrix if ordered else np.zeros((rows, 0))
         self.components, self.width = int(component.max()) + 1, lead.shape[1]
         self.levels = int(local[0].max()) + 1 if ordered else 0
@@ -57,6 +58,7 @@ class Latent:
         """Builds the columns, and the matrix that takes row weights to the cells of their cross products."""
         homes = component[:, None] * self.border + places
         self._columns = _sparse([(leads, lead), (self.lead_size + homes, rest)], self.size)
+        self._row_positions = np.hstack([leads, self.lead_size + homes])
         dense = self.dense.columns
         dense_places = np.broadcast_to(np.arange(self.border)[self.dense_part], dense.shape)
         wide_places, wide = np.hstack([places, dense_places]), np.hstack([rest, dense])
@@ -100,6 +102,23 @@ class Latent:
             blocks.append((places[:, :, None], places[:, None, :]))
             start += levels * width
         return blocks
+
+    def positions(self, grouping: int, rows: Ints) -> Ints:
+        """Where in a vector of effects these rows find theirs of one grouping: rows by effects."""
+        rank = self._order.index(grouping)
+        return self._row_positions[rows, sum(self._widths[:rank]) : sum(self._widths[: rank + 1])]
+
+    def cells_among(self, positions: Ints) -> Ints:
+        """For each row of positions, where their pairs lie in a matrix's three parts, laid end to end."""
+        pairs = positions[:, :, None], positions[:, None, :]
+        first, second = np.minimum(*pairs), np.maximum(*pairs)
+        in_border = (
+            self.lead_size * self.width
+            + first * self.border
+            + (second - self.lead_size) % max(self.border, 1)
+        )
+        in_lead = first * self.width + second % self.width
+        return np.asarray(np.where(second < self.lead_size, in_lead, in_border))
 
     def split(self, effects: Floats) -> tuple[Floats, Floats]:
         """As column vectors, for each leading level and for each border."""

@@ -22,6 +22,8 @@ flat at û, so the moving mode matters only through log|H|, and one solution, th
     dL/dΛ = Z't û' + Z's a' - Z'WZΛ H⁻¹                         (9)
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +37,7 @@ from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation,
 from akaike.kinds.regression.fitting.laplace.latent import Latent
 from akaike.parallel import pieces
 from akaike.solvers.newton import RETREAT, rounding
+from akaike.solvers.quasi_newton import Evaluation, QuasiNewton
 
 TILE_CELLS = 1 << 16
 FLAT_PRECISION = 1e-4  # not zero, or a separated coefficient would make the integral infinite
@@ -48,16 +51,13 @@ class Modes(NamedTuple):
     derivatives: Derivatives
     factorisation: Factorisation
     value: Floats  # NaN where no mode was found
-
-
-class Evaluation(NamedTuple):
-    value: Floats
-    gradient: Floats
-    eta: Floats
-    coefficients: Floats  # of the integrated columns of the mean
+    prior: Prior
+    auxiliary: Shape
 
 
 class LaplaceLikelihood:
+    nodes = 1  # at which each effect is evaluated
+
     def __init__(self, batch: Batch, integrates_mean: bool = False) -> None:
         self.batch, self.blueprint = batch, batch.blueprint
         design = self.blueprint.mean
@@ -67,9 +67,13 @@ class LaplaceLikelihood:
         self.penalties: Bools = owns & design.is_penalised[self.columns]  # smooths by integrated columns
         self._auxiliary_columns = auxiliary_columns(self.blueprint, self.blueprint.matrices)
 
+    def search(self, free: Bools, information: Floats | None = None) -> QuasiNewton:
+        rows = len(self.blueprint.matrices)
+        return QuasiNewton(self.evaluate, free, self.batch.tolerance, rows, information, len(self.columns))
+
     def evaluate(self, parameters: Floats, models: Ints, eta: Floats) -> Evaluation:
         """`eta` is where to start looking for the modes; NaN means at zero."""
-        size = TILE_CELLS // max(len(self.blueprint.matrices), self.latent.cells // 2)
+        size = TILE_CELLS // max(len(self.blueprint.matrices) * self.nodes, self.latent.cells // 2)
         tiles = [
             self._tile(parameters[t], self.batch.take(models[t]), eta[t]) for t in pieces(len(models), size)
         ]
@@ -87,27 +91,33 @@ class LaplaceLikelihood:
             precision,
         )
 
+    def modes(self, parameters: Floats, batch: Batch, near: Floats | None = None) -> Modes:
+        rows = self.blueprint.matrices
+        fixed = self.blueprint.eta(parameters, rows)
+        near = np.full_like(fixed, np.nan) if near is None else near
+        auxiliary = self.blueprint.auxiliary(parameters, rows)
+        return _find_modes(batch, self.prior(parameters, batch), fixed, auxiliary, near)
+
+    def adjoint(self, batch: Batch, modes: Modes, variance: Floats) -> tuple[Floats, Floats]:
+        """Equations (5) and (6). To first order, the adjoint is also the effects' mean less their mode."""
+        score = self._determinant_score(batch, modes, variance)
+        return score, modes.factorisation.solve(modes.prior.spherical_gradient(self.latent.from_rows(score)))
+
     def _tile(self, parameters: Floats, batch: Batch, eta: Floats) -> Evaluation:
-        blueprint, rows = self.blueprint, self.blueprint.matrices
-        prior, auxiliary = self.prior(parameters, batch), blueprint.auxiliary(parameters, rows)
-        modes = _find_modes(batch, prior, blueprint.eta(parameters, rows), auxiliary, eta)
-        variance, lead_gradient, border_gradient = modes.factorisation.uncertainty()
-        determinant_score = self._determinant_score(batch, modes.eta, auxiliary, variance)
-        adjoint = modes.factorisation.solve(
-            prior.spherical_gradient(self.latent.from_rows(determinant_score))
-        )
+        blueprint, rows, modes = self.blueprint, self.blueprint.matrices, self.modes(parameters, batch, eta)
+        prior, (variance, lead_gradient, border_gradient, _) = modes.prior, modes.factorisation.uncertainty()
+        determinant_score, adjoint = self.adjoint(batch, modes, variance)
         row_adjoint = self.latent.to_rows(prior.to_effects(adjoint))
         total_score = modes.derivatives.score + determinant_score - modes.derivatives.weight * row_adjoint
         value, gradient, _ = start_point(batch, parameters, with_information=False)
         gradient[:, blueprint.slices.mean] = total_score @ rows.mean
-        stencil = Stencil(
-            lambda moved: batch.derivatives(modes.eta, moved), auxiliary, len(blueprint.family.shapes)
+        self._add_auxiliary_gradient(
+            gradient,
+            batch,
+            modes.eta,
+            modes.auxiliary,
+            lambda at: at.value + row_adjoint * at.score - 0.5 * variance * at.weight,
         )
-        for j, (place, columns) in enumerate(self._auxiliary_columns):
-            slope = stencil.slope(
-                j, lambda at: at.value + row_adjoint * at.score - 0.5 * variance * at.weight
-            )
-            gradient[:, place] += slope @ columns
         for by_row, effects in ((total_score, modes.effects), (modes.derivatives.score, adjoint)):
             (lead, border), (lead_effects, border_effects) = map(
                 self.latent.split, (self.latent.from_rows(by_row), effects)
@@ -119,8 +129,21 @@ class LaplaceLikelihood:
         value += modes.value - 0.5 * modes.factorisation.log_determinant
         return Evaluation(value, gradient, modes.eta, coefficients)
 
-    def _determinant_score(self, batch: Batch, eta: Floats, auxiliary: Shape, variance: Floats) -> Floats:
-        """Equation (5)."""
+    def _add_auxiliary_gradient(
+        self,
+        gradient: Floats,
+        batch: Batch,
+        eta: Floats,
+        auxiliary: Shape,
+        summand: Callable[[Derivatives], Floats],
+    ) -> None:
+        """Equation (8)."""
+        stencil = Stencil(partial(batch.derivatives, eta), auxiliary, len(self.blueprint.family.shapes))
+        for j, (place, columns) in enumerate(self._auxiliary_columns):
+            gradient[:, place] += stencil.slope(j, summand, columns)
+
+    def _determinant_score(self, batch: Batch, modes: Modes, variance: Floats) -> Floats:
+        eta, auxiliary = modes.eta, modes.auxiliary
         if self.blueprint.distribution.is_linear:
             return np.zeros_like(eta)
         step = 1e-4 * self.blueprint.mean.unit
@@ -178,7 +201,7 @@ def _find_modes(batch: Batch, prior: Prior, base: Floats, auxiliary: Shape, near
         if np.all(found | is_still | ~np.isfinite(gain) | (retreats >= 20)):
             break
         previous, best = effects, value
-    return Modes(effects, eta, derivatives, factorisation, np.where(found, value, np.nan))
+    return Modes(effects, eta, derivatives, factorisation, np.where(found, value, np.nan), prior, auxiliary)
 
 
 def _factorise(prior: Prior, weight: Floats) -> tuple[Factorisation, Floats, Bools]:

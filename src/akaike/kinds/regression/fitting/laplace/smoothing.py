@@ -16,7 +16,6 @@ from akaike.design.groupings import deviation, deviation_derivative
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation
 from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
-from akaike.kinds.regression.fitting.laplace.quasi_newton import QuasiNewton
 from akaike.solvers.linalg import masked, pseudo_inverse
 from akaike.solvers.newton import Optimum
 
@@ -39,18 +38,20 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | 
     starts = starts.copy()
     starts[:, mean] *= ~blueprint.mean.is_penalised
     likelihood = LaplaceLikelihood(tries, integrates_mean=True)
-    search = QuasiNewton(likelihood, free, hint)
+    search = likelihood.search(free, hint)
     found = search.maximise(starts)
     best = best_of(owner, found.value, found.converged)
     optimum, columns = found.take(best), likelihood.columns
     at = likelihood.evaluate(optimum.parameters, best, search.eta[best])
+    multipliers = blueprint.response.multipliers
     optimum.converged[:] &= np.isfinite(at.value)
     optimum.parameters[:, columns] = np.nan_to_num(at.coefficients)
     information = _data_information(likelihood, batch, optimum.parameters, at.eta)
     edf, corrected = np.zeros((len(batch), len(blueprint.mean))), np.zeros(len(batch))
     pearson, sizes = (
         _fletcher_statistic(batch, optimum.parameters, at.eta),
-        batch.sample.sizes[batch.replicate],
+        batch.each(batch.sample.sizes / np.mean(1 if multipliers is None else multipliers))
+        * np.ones(len(batch)),
     )
     for m in np.flatnonzero(optimum.converged):
         held = np.flatnonzero(batch.active[m, columns])
@@ -70,7 +71,12 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | 
 def _fletcher_statistic(batch: Batch, parameters: Floats, eta: Floats) -> Floats | None:
     """Pearson's statistic with Fletcher's (2012) correction, by which mgcv scales its covariance."""
     blueprint, y = batch.blueprint, batch.each(batch.sample.y)
-    if not blueprint.family.is_scaled or blueprint.distribution.is_linear or blueprint.groupings:
+    if (
+        not blueprint.family.is_scaled
+        or blueprint.distribution.is_linear
+        or blueprint.groupings
+        or blueprint.zero
+    ):
         return None
     auxiliary, mean = (
         blueprint.auxiliary(parameters, blueprint.matrices),

@@ -7,6 +7,7 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Fits, Trouble, bare_fits
 from akaike.boundary.replicates import Sample
+from akaike.kinds.regression import DISPERSION
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.solvers.linalg import invert
@@ -24,12 +25,25 @@ def moments(blueprint: Blueprint, sample: Sample) -> Moments:
     y = blueprint.family.working(sample.y) - (0 if offset is None else offset)
     centre = y.mean(axis=1) * blueprint.mean.intercept
     y = y - centre[:, None]
+    if (log_sigmas := _log_sigmas(blueprint)) is not None:
+        y, columns = y * np.exp(-log_sigmas), columns * np.exp(-log_sigmas)[:, None]
     weighted = y if sample.weights is None else y * sample.weights
     grams = np.empty((len(sample), columns.shape[1] + 1, columns.shape[1] + 1))
     grams[:, :-1, :-1] = sample.grams(columns)
     grams[:, -1, :-1] = grams[:, :-1, -1] = weighted @ columns
     grams[:, -1, -1] = np.vecdot(weighted, y)
     return Moments(grams, centre / blueprint.mean.unit)
+
+
+def _log_sigmas(blueprint: Blueprint) -> Floats | None:
+    """What weights add to each row's log sigma."""
+    return blueprint.matrices.parts[DISPERSION].offset if blueprint.dispersion else None
+
+
+def constant(batch: Batch) -> Floats:
+    """What the log-likelihood has beyond `profile_loglik`."""
+    log_sigmas = _log_sigmas(batch.blueprint)
+    return batch.constant() - (0 if log_sigmas is None else batch.each(batch.sample.total(log_sigmas[None])))
 
 
 def profile_loglik(residual: Floats, total: Floats, rows: Floats) -> tuple[Floats, Ints]:
@@ -59,4 +73,4 @@ def solve_least_squares(batch: Batch) -> tuple[Fits, Floats]:
     parameters[:, 0] += batch.each(centre)
     parameters[:, slices.shape.start] = -loglik / rows - 0.5
     k = batch.active.sum(axis=1, dtype=float)
-    return bare_fits(loglik + batch.constant(), k, trouble, parameters), inverse
+    return bare_fits(loglik + constant(batch), k, trouble, parameters), inverse

@@ -12,7 +12,7 @@ from akaike.design.subsets import Subsets
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import observed_sample
 from akaike.kinds.regression.fitting.linear.doubling import Doubling
-from akaike.kinds.regression.fitting.linear.least_squares import moments, profile_loglik
+from akaike.kinds.regression.fitting.linear.least_squares import constant, moments, profile_loglik
 from akaike.kinds.regression.fitting.solver import batch_of
 from akaike.kinds.regression.fitting.troubles import alias_floor, flag
 
@@ -32,7 +32,7 @@ def parameter_counts(subsets: Subsets, blueprint: Blueprint) -> Ints:
 
 def fit_all(subsets: Subsets, blueprint: Blueprint) -> Fits:
     loglik, trouble, lost = subset_logliks(subsets, blueprint, observed_sample(blueprint))
-    loglik += batch_of(blueprint, blueprint.every_term).constant()
+    loglik += constant(batch_of(blueprint, blueprint.every_term))
     k = np.asarray(parameter_counts(subsets, blueprint) - lost[:, 0], np.float32)  # exact, in half the memory
     return bare_fits(loglik[:, 0], cast(Floats, k), trouble[:, 0] | flag(lost[:, 0] > 0, Trouble.ALIASED))
 

@@ -1,15 +1,28 @@
-"""Hessians for a Laplace likelihood, which itself gives only gradients."""
+"""Hessians for a likelihood with latent effects integrated out, which itself gives only gradients."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
 from akaike.parallel import pieces
 from akaike.solvers.newton import Optimum, Point, ascent, maximise
 
 DIFFERENCE = 1e-5
 MOST_UPDATES = 10
 MOST_CELLS = 1 << 21
+
+
+class Evaluation(NamedTuple):
+    value: Floats
+    gradient: Floats
+    eta: Floats  # the linear predictor at the effects' modes
+    coefficients: Floats  # any that were integrated out with the effects
+
+
+# Takes parameters, their models' positions in the batch, and the `eta` to start from, or NaN.
+Evaluate = Callable[[Floats, Ints, Floats], Evaluation]
 
 
 class QuasiNewton:
@@ -19,23 +32,31 @@ class QuasiNewton:
     information B becomes B + yy' / y's - Bss'B / s'Bs.
     """
 
-    def __init__(self, likelihood: LaplaceLikelihood, free: Bools, information: Floats | None = None) -> None:
+    def __init__(
+        self,
+        evaluate: Evaluate,
+        free: Bools,
+        tolerance: float,
+        rows: int,
+        information: Floats | None = None,  # an approximation to start from
+        coefficients: int = 0,
+    ) -> None:
         count, size = free.shape
-        self._likelihood, self._free, self._tolerance = likelihood, free, likelihood.batch.tolerance
+        self._evaluate, self._free, self._tolerance = evaluate, free, tolerance
         self._parameters = np.full((count, size), np.nan)
         self._last = Point(np.full(count, -np.inf), np.zeros((count, size)), np.zeros((count, size, size)))
         self._updates = np.full(count, MOST_UPDATES if information is None else 0)
         if information is not None:
             self._last.information[:] = information[:, :size, :size]
-        self.eta = np.full((count, len(likelihood.blueprint.matrices)), np.nan)
+        self.eta = np.full((count, rows), np.nan)
         # How the integrated coefficients move with each parameter.
-        self.sensitivity = np.zeros((count, size, len(likelihood.columns)))
+        self.sensitivity = np.zeros((count, size, coefficients))
 
     def maximise(self, start: Floats) -> Optimum:
         return maximise(self, start, self._free, self._tolerance, is_exact=False)
 
     def __call__(self, parameters: Floats, models: Ints) -> Point:
-        at = self._likelihood.evaluate(parameters, models, self.eta[models])
+        at = self._evaluate(parameters, models, self.eta[models])
         better = (at.value > self._last.value[models] - 1e-6) & np.isfinite(at.gradient.sum(axis=1))
         moved, parameters, gradient = models[better], parameters[better], at.gradient[better]
         self._update(moved, parameters, gradient)
@@ -66,7 +87,7 @@ class QuasiNewton:
         everyone = np.concatenate([models, models[owner]])
         parameters = self._parameters[everyone]
         parameters[len(models) + np.arange(len(moved)), moved] += DIFFERENCE
-        at = self._likelihood.evaluate(parameters, everyone, self.eta[everyone])
+        at = self._evaluate(parameters, everyone, self.eta[everyone])
         information = np.zeros((len(models), *self._last.information.shape[1:]))
         information[owner, moved] = (at.gradient[owner] - at.gradient[len(models) :]) / DIFFERENCE
         information *= self._free[models][:, None, :]
