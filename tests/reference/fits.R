@@ -1,5 +1,5 @@
 # Fits one model with the R package that ecologists would use for it. Every fitter returns its log-likelihood,
-# k, parameters and their covariance, and `mean(parameters, rows)`: the population mean of some rows.
+# k, parameters and their covariance, and `mean(parameters, rows)`: the mean of some rows, over the sampled groups.
 suppressMessages({library(MASS); library(mgcv); library(glmmTMB)})
 
 LINKS <- c(gaussian = "identity", binomial = "logit", betabinomial = "logit", beta = "logit")
@@ -96,12 +96,12 @@ fit_tmb <- function(formula, spec, data, link) {
     size <- switch(spec$family, poisson = Inf, negbin = dispersion, negbin1 = mu / dispersion)
     mu / pnbinom(0, size, mu = mu, lower.tail = FALSE)
   }
-  nodes <- seq(-8, 8, by = 0.2)
+  groups <- if (any(part == "theta") && spec$link != "identity") sampled_groups(model, data)
   population_mean <- function(p, rows) {
-    spread <- sqrt(random_variance(model, p[part == "theta"], rows))
-    given <- mean_given(eta(p[part == "beta"], rows) + outer(spread, nodes), exp(p[part == "betadisp"]))
+    fixed <- eta(p[part == "beta"], rows)
+    given <- function(shift) mean_given(fixed + shift, exp(p[part == "betadisp"]))
     present <- if (is.null(spec$zero)) 1 else plogis(-log_odds(p[part == "betazi"], rows))
-    present * drop(given %*% (0.2 * dnorm(nodes)))
+    present * if (is.null(groups)) given(0) else over_groups(groups, rows, given)
   }
   names(parameters)[part == "beta"] <- names(fixef(model)$cond)
   list(
@@ -111,17 +111,40 @@ fit_tmb <- function(formula, spec, data, link) {
   )
 }
 
-# glmmTMB holds each term's log standard deviations, then any scaled correlation.
-random_variance <- function(model, theta, rows) {
-  variance <- numeric(nrow(rows))
-  for (term in seq_along(model$modelInfo$reTrms$cond$cnms)) {
-    effects <- model$modelInfo$reTrms$cond$cnms[[term]]
-    count <- model$modelInfo$reStruc$condReStruc[[term]]$blockNumTheta
-    own <- theta[seq_len(count)]
-    theta <- theta[-seq_len(count)]
-    scaled <- sapply(seq_along(effects), function(j) exp(own[j]) * (rows[[effects[j]]] %||% rep(1, nrow(rows))))
-    variance <- variance + rowSums(scaled^2)
-    if (count == 3) variance <- variance + 2 * scaled[, 1] * scaled[, 2] * own[3] / sqrt(1 + own[3]^2)
-  }
-  variance
+# For each combination of groups that occurs, the mean and covariance of its effects given the data, by
+# importance sampling from glmmTMB's joint density.
+sampled_groups <- function(model, data) {
+  set.seed(1)
+  inside <- model$obj$env
+  best <- inside$last.par.best
+  normal <- matrix(rnorm(10000 * length(inside$random)), length(inside$random))
+  normal <- cbind(normal, -normal)
+  draws <- best[inside$random] + backsolve(chol(as.matrix(inside$spHess(best, random = TRUE))), normal)
+  logs <- colSums(normal^2) / 2 - apply(draws, 2, function(b) inside$f(replace(best, inside$random, b), order = 0))
+  terms <- model$modelInfo$reTrms$cond
+  factors <- terms$flist[attr(terms$flist, "assign")]
+  starts <- cumsum(c(0, lengths(terms$cnms) * sapply(factors, nlevels)))
+  moments <- lapply(which(!duplicated(data.frame(factors))), function(row) {
+    at <- unlist(lapply(seq_along(factors), function(term) {
+      width <- length(terms$cnms[[term]])
+      starts[term] + (as.integer(factors[[term]][row]) - 1) * width + seq_len(width)
+    }))
+    cov.wt(t(draws[at, , drop = FALSE]), exp(logs - max(logs)), method = "ML")
+  })
+  names <- unlist(terms$cnms)
+  columns <- function(rows) matrix(sapply(names, function(name) rows[[name]] %||% rep(1, nrow(rows))), nrow(rows))
+  # Slopes are taken about their mean over the groups, at the same level for the average row.
+  drift <- Reduce(`+`, lapply(moments, `[[`, "center")) / length(moments) * (names != "(Intercept)")
+  drift[1] <- -sum(drift * colMeans(columns(data)))
+  list(moments = moments, columns = columns, drift = drift)
+}
+
+over_groups <- function(groups, rows, given) {
+  z <- groups$columns(rows)
+  nodes <- -4:4
+  means <- lapply(groups$moments, function(own) {
+    shifts <- drop(z %*% (own$center - groups$drift)) + outer(sqrt(rowSums((z %*% own$cov) * z)), nodes)
+    drop(given(shifts) %*% dnorm(nodes)) / sum(dnorm(nodes))
+  })
+  Reduce(`+`, means) / length(means)
 }

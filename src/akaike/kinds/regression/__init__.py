@@ -72,7 +72,7 @@ def _weights(text: str, words: Vocabulary) -> Expression:
     if text.startswith("var") and "(" in text and "~" in text:
         raise AkaikeError("nlme's variance functions are written as a formula: `dispersion: ~ habitat`.")
     tree = Expression("name", text) if text in words.headers else parse_tree(text)
-    weights = value(tree.arguments[-1] if is_operation(tree, "~") else tree, words.resolve)
+    weights = words.reader.expression(tree.arguments[-1] if is_operation(tree, "~") else tree)
     if not weights.columns:
         raise AkaikeError("name a column, or an expression of columns such as 1 / se^2.")
     return weights

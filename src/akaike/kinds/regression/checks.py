@@ -168,7 +168,7 @@ def weight_scale(subject: Subject) -> Iterator[Check]:
     )
     best, rival = int(own.argmax()), int(other.argmax())
     is_decisive = rival != best or abs(own[best] - other[best]) > NOTABLE_SHIFT
-    outcome = f"Scaled to average 1, they give the best model a weight of {other[best]:.2f} in place of {own[best]:.2f}"
+    outcome = f"At an average of 1, the leader's weight goes from {own[best]:.2f} to {other[best]:.2f}"
     outcome += f", and '{candidates.names(np.array([rival]))[0]}' leads." if rival != best else "."
     message = f"{facts} {outcome} Intervals depend on the scale too."
     lead = "If they count repeated rows, give them as `frequencies`. If only their ratios matter, set:"
