@@ -63,16 +63,17 @@ average <- function(fits, weights, target, link_of) {
     mean <- sum(weights * value)
     row <- data.frame(estimate = mean, se = sqrt(sum(weights * (se^2 + (value - mean)^2))))
     if (anyNA(sapply(fits, `[[`, "df"))) return(row)
-    below <- function(limit) sum(weights * mapply(function(fit, value, se) {
+    held <- se > 1e-12 # the interval of an effect is over the models that hold its predictor
+    below <- function(limit) weighted.mean(w = weights[held], mapply(function(fit, value, se) {
       link <- link_of(fit)
-      if (se < 1e-12) return(limit >= value)
       pt((link$linkfun(limit) - link$linkfun(value)) * link$mu.eta(link$linkfun(value)) / se, fit$df)
-    }, fits, value, se))
-    range <- mean + c(-8, 8) * row$se
+    }, fits[held], value[held], se[held]))
+    range <- range(value - 8 * se, value + 8 * se)
     bounds <- sapply(fits, function(fit) link_of(fit)$name)
     if (any(bounds != "identity")) range[1] <- max(range[1], 1e-9)
     if (any(bounds %in% c("logit", "probit", "cloglog"))) range[2] <- min(range[2], 1 - 1e-9)
     limits <- sapply(c(0.025, 0.975), function(p) uniroot(function(v) below(v) - p, range, tol = 1e-10)$root)
+    if (!all(held)) limits <- range(limits, mean)
     cbind(row, lower = limits[1], upper = limits[2])
   }))
 }

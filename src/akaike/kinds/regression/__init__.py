@@ -7,7 +7,6 @@ from akaike.config import values
 from akaike.config.kinds import Kind, Vocabulary
 from akaike.config.settings import ModelSettings
 from akaike.errors import AkaikeError
-from akaike.formula.functions import value
 from akaike.formula.spec import ModelSpec, Use, Variable
 from akaike.formula.structure import Expression, Formula
 from akaike.formula.syntax import is_operation, parse_tree

@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Floats
+from akaike.checks.advice import Advice
 from akaike.checks.records import Check, KindSection
 from akaike.checks.subject import Subject, advised, p_text
 from akaike.design.groupings import is_one_intercept
@@ -18,6 +19,7 @@ from akaike.kinds.regression.estimation.residuals import is_row_level
 from akaike.kinds.regression.estimation.rowwise import RowwiseFit
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.rank import criterion_of
+from akaike.repairs.remedies import Remedy
 from akaike.solvers.newton import ascent
 
 LARGEST_ERROR = 1.0  # of Laplace's log-likelihood
@@ -32,7 +34,6 @@ class Quadrature:
     group: str
     nodes: int
     is_automatic: bool
-    error: float  # what it adds to Laplace's log-likelihood of the global model, at its estimates
 
 
 def needs_quadrature(model: RowwiseFit) -> bool:
@@ -66,7 +67,7 @@ def integration(subject: Subject, whole: RowwiseFit) -> Iterator[Check | KindSec
             f"put the global model's log-likelihood out by {size}."
         )
         yield Check(name, "pass", error, message)
-        facts = Quadrature(str(blueprint.groupings[0].group), QuadratureLikelihood.nodes, is_automatic, error)
+        facts = Quadrature(str(blueprint.groupings[0].group), QuadratureLikelihood.nodes, is_automatic)
         yield KindSection("regression", "", facts)
         return
     facts_text = (
@@ -143,10 +144,14 @@ def tweedie_power(subject: Subject, model: RowwiseFit) -> Iterator[Check]:
         "multiples of one value. The likelihood then measures how the data were rounded, and the ranking is "
         "not sound."
     )
-    advice = "If they are counts divided by an effort, model the counts, with offset(log(effort)).", ""
+    advice: Advice | None = (
+        "If they are counts divided by an effort, model the counts, with offset(log(effort)).",
+        "",
+    )
     if np.all(y == np.round(y)):
-        message += " These values are whole numbers, so use a family for counts."
-        advice = subject.adviser().setting_family("negbin")
+        advice = subject.adviser().for_all(
+            Remedy(family="negbin"), "These are whole numbers, which a family for counts suits."
+        )
     yield advised("tweedie power", "fail", power, message, advice)
 
 

@@ -80,7 +80,7 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         if df < 0.5:
             return super().dispersion()
         found = Dispersion(statistic / df, df, float(scipy.special.chdtrc(df, statistic)))
-        if self.blueprint.is_approximated and found.p_value > SUSPICIOUSLY_LOW:
+        if is_needed and self.blueprint.is_approximated and found.p_value > SUSPICIOUSLY_LOW:
             return replace(found, p_value=max(simulation.underdispersion_p(self.rowwise, seed), 0.5))
         return found
 
