@@ -121,11 +121,6 @@ def _successes(formula: Formula, family: Family, table: Table, name: str) -> Res
         advice = "The second count is the failures, not the total. Correct the counts."
         _refuse(family.outside(counts.y), counts, family, table, advice)
     trials = wins.y + losses.y
-    if np.any(trials == 0):
-        raise AkaikeError(
-            f"There are no trials in {table.locate(trials == 0)}: both counts are 0. Delete those rows, or "
-            "leave their counts empty."
-        )
     return Response(name, wins.y, None if np.all(trials == 1) else trials)
 
 

@@ -31,7 +31,8 @@ def checked_distribution(spec: ModelSpec) -> Distribution:
         if not family.is_count and not family.lacks_zero:
             raise AkaikeError(
                 f"A {part} part needs a family for counts, or gamma, lognormal or beta, and not "
-                f"{family.name}. Set `family`, or remove the part."
+                f"{family.name}. Set `family`, or for amounts with zeros use `family: tweedie` without the "
+                "part."
             )
         # Where the family has no zeros of its own, inflating them is a hurdle.
         zero_part = "hurdle" if part == "hurdle" or family.lacks_zero else "zero inflation"
