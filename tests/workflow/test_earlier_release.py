@@ -46,4 +46,4 @@ def test_it_opens_with_its_whole_history_and_its_files_are_replaced(project):
 
 def test_another_config_may_not_take_it_over(project):
     project.configure("other.yaml", plots=QUICK | {"models": {"a": "wren ~ wet"}})
-    assert "of config.yaml" in project.run(config="other.yaml", expect=1)
+    assert "a dataset of config.yaml" in project.run(config="other.yaml", expect=1)

@@ -124,6 +124,18 @@ def test_a_config_may_be_renamed(project):
     assert "first.yaml" in project.run(expect=1)
 
 
+def test_two_configs_may_hold_the_same_dataset(project):
+    project.configure("all.yaml", plots=QUICK)
+    project.write("plots.csv", plots(45))
+    project.run(config="all.yaml")
+    assert len(project.history()) == 2
+
+    (project.folder / "north").mkdir()
+    project.write("north/plots.csv", plots(seed=2))
+    project.configure("north/all.yaml", plots=QUICK)
+    assert "another name" in project.run(config="north/all.yaml", expect=1)
+
+
 def test_a_dataset_keeps_its_folder_beside_a_namesake(project):
     project.configure(plots=QUICK, Plots=QUICK | {"data": "lost.csv"})
     project.run(expect=1)

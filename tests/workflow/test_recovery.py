@@ -56,7 +56,8 @@ def paused_at(project, script):
 def test_a_run_that_is_stopped_leaves_nothing_looking_current(second_week, tmp_path, request_, state):
     project = second_week[0].copy(tmp_path)
     process = paused_at(project, "ingest.py")
-    os.killpg(process.pid, request_)
+    (os.kill if request_ == signal.SIGTERM else os.killpg)(process.pid, request_)
+    (tmp_path / "paused").unlink()
     assert process.wait() != 0
     assert project.status()["plots"]["state"] == state
     assert "not up to date" in (project.results / "index.html").read_text()

@@ -20,14 +20,14 @@ LAUNCHER_VARIABLE = "AKAIKE_LAUNCHER"  # the process of `akaike run`, which hold
 def require_own_folder(plan: Plan) -> None:
     """Refuses a run that would replace the user's files, or another study's results."""
     require_listings_free(plan.results)
-    datasets = {dataset.name: dataset for dataset in plan.datasets.values()}
-    folders = {name: dataset.folder for name, dataset in datasets.items()}
+    datasets = {dataset.folder: dataset for dataset in plan.datasets.values()}
+    settings = {folder: dataset.settings for folder, dataset in datasets.items()}
     problems = [
-        f"{folders[name]} holds the results and the history of the dataset {name} of {other}. If this is "
-        f"another study, give its dataset another name, or keep its results apart with --directory. "
-        f"If it is the same one, take {name} out of {other}, or delete that file."
-        for name, other in configs.taken_by_others(plan.results, plan.config, folders).items()
-        if not configs.is_same_study(folders[name], datasets[name].settings, datasets[name].sources.hashes)
+        f"{folder} holds the results and the history of a dataset of {other}. If this is another study, "
+        "give its dataset another name, or keep its results apart with --directory. "
+        f"If it is the same one, take {datasets[folder].name} out of {other}, or delete that file."
+        for folder, other in configs.taken_by_others(plan.results, plan.config, settings).items()
+        if not configs.is_same_study(folder, settings[folder], datasets[folder].sources.hashes)
     ]
     if problems:
         raise AkaikeError(*problems)

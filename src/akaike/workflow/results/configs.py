@@ -1,6 +1,7 @@
 """Which config each dataset's folder belongs to, so that one study never takes over another's history."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from akaike.config.load import load_config
@@ -25,14 +26,14 @@ def claim(results: Path, config: str | None, names: Iterable[str]) -> None:
     write_json(results / _FILE_NAME, _owners(results) | dict.fromkeys(names, config))
 
 
-def taken_by_others(results: Path, config: str | None, folders: dict[str, Path]) -> dict[str, str]:
-    """Each dataset that has a history from another config, which still names it, and that config."""
+def taken_by_others(results: Path, config: str | None, datasets: dict[Path, Settings]) -> dict[Path, str]:
+    """Each folder that has a history from another config, which still has a rival dataset of that name."""
     owners = _owners(results)
     return {
-        name: owner
-        for name, folder in folders.items()
-        if (owner := owners.get(name)) and owner != config and _has_history(folder)
-        if _still_names(Path(owner), name) and not (config and Path(owner).samefile(config))
+        folder: owner
+        for folder, settings in datasets.items()
+        if (owner := owners.get(settings.name)) and owner != config and _has_history(folder)
+        if _has_rival(Path(owner), settings) and not (config and Path(owner).samefile(config))
     }
 
 
@@ -49,8 +50,11 @@ def _has_history(folder: Path) -> bool:
     return (folder / "history.json").exists() or any(folder.glob("analyses/*/history.json"))
 
 
-def _still_names(config: Path, name: str) -> bool:
+def _has_rival(config: Path, ours: Settings) -> bool:
     try:
-        return name in load_config(config)
+        theirs = load_config(config).get(ours.name)
     except AkaikeError:
         return config.exists()
+    if not isinstance(theirs, Settings):
+        return theirs is not None
+    return replace(theirs, folder=ours.folder) != ours or not Path(theirs.folder).samefile(ours.folder)
