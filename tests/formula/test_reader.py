@@ -59,6 +59,12 @@ def test_cbind_gives_successes_and_failures():
     assert [str(term) for term in formula.terms] == ["c", "y"]
 
 
+def test_survival_times_and_strata_stand_apart_from_the_terms():
+    formula = reader("abcgy").formula("Surv(event = y == 2, time = a) ~ . + strata(factor(b)) + cluster(g)")
+    assert str(formula) == "Surv(a, y == 2) ~ c + strata(b) + cluster(g)"
+    assert reader().formula(str(formula)) == formula
+
+
 def test_an_interaction_is_one_term_throughout_a_dataset():
     shared = reader()
     assert shared.formula("y ~ a:b").terms == shared.formula("y ~ b:a").terms == shared.terms("b:a")

@@ -8,8 +8,15 @@ from ingest_cases import contents, frame_of, refusal
 import akaike
 from akaike.config.files import further_names
 from akaike.config.load import load_config, parse_config
+from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
+from akaike.formula.spec import Use
 from akaike.frame.filters import filter_without
+from akaike.ingest.names import Names
+from akaike.ingest.preparation.gather import by_visit
+from akaike.ingest.preparation.prepared import Prepared
+from akaike.ingest.sources.dataframe import read_dataframe
+from akaike.ingest.sources.sheet import Stack
 
 COUNTS = """site,year,wren,robin
 a,2009,1,0
@@ -185,3 +192,18 @@ def test_preparing_in_the_config_gives_the_tables_of_a_file_prepared_beforehand(
     np.testing.assert_allclose(
         ours.predict(rows.drop(columns=["depth", "z", "wet"])).fit, theirs.predict(rows).fit
     )
+
+
+def test_visits_side_by_side_become_rows():
+    wide = pd.DataFrame({"y1": [0, 1], "y2": [1, None], "w1": [3.5, 4], "w2": [5, 6], "elev": [7, 8]})
+    long = by_visit(
+        Prepared.of(Stack([read_dataframe(wide)]), Settings("", ())), {"y": ["y1:y2"], "w": ["w1", "w2"]}
+    )
+    assert {name: ",".join(long.column(name, Use.AS_IT_IS).texts()) for name in long.header.names} == {
+        "elev": "7,7,8,8",
+        "y": "0,1,1,",
+        "w": "3.5,5,4,6",
+        ".row": "1,1,2,2",
+        "visit": "1,2,1,2",
+    }
+    assert list(Names(long).others({"y"})) == ["elev", "w"]

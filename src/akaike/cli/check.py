@@ -16,11 +16,13 @@ from akaike.ingest.frames import read_frames
 from akaike.rounding import datum, day
 
 _MOST_LISTED = 20
+_GROUPINGS = ("group", "series", "species", "stratum", "cluster")
 _OF_ONE_ANALYSIS = ("chosen", "incomplete", "no trials")
 _STEPS = {
     "read": "{step.rows:,} read",
     "unmatched": "{gone:,} lost with no match in {step.subject} ({step.detail})",
     "matched": "{step.rows:,} matched in {step.subject}, by {step.detail}",
+    "visits": "{step.rows:,} with a row for each of {step.subject} visits",
     "gathered": "{step.rows:,} after gathering {step.subject} columns",
     "filtered": "{gone:,} filtered out, leaving {step.rows:,}",
     "undecided": "{gone:,} lost where the filter is missing ({step.detail})",
@@ -118,9 +120,9 @@ def _column_table(summary: DataSummary) -> Iterator[str]:
 
 
 def _values(column: ColumnSummary) -> str:
-    if column.role in ("group", "series", "species"):
+    if column.role in _GROUPINGS:
         return f"{len(column.levels):,} groups"
-    if column.levels and column.role == "response":
+    if len(column.levels) == 2 and column.role == "response":
         return f"{listed(column.levels, 8)} (the success is {column.levels[-1]})"
     if column.levels:
         return listed([f"{column.levels[0]} (reference)", *column.levels[1:]], 8)

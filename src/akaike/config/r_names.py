@@ -10,6 +10,10 @@ _FAMILIES = {
         ("nbinom2", "nb", "negative.binomial", "negative_binomial", "negative binomial"), "negbin"
     ),
     **dict.fromkeys(("beta_family", "betar"), "beta"),
+    **dict.fromkeys(("clm", "clmm", "polr", "cumulative"), "ordinal"),
+    "multinom": "multinomial",
+    "clogit": "conditional",
+    "coxph": "cox",
     "nbinom1": "negbin1",
     "truncated_nbinom2": "truncated_negbin",
     "truncated_nbinom1": "truncated_negbin1",

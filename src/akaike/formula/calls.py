@@ -1,5 +1,7 @@
 """The functions that an expression may call, and how their arguments are matched, as in R."""
 
+from collections.abc import Sequence
+
 from akaike.errors import AkaikeError, listed, near_match
 from akaike.formula.structure import DEFAULT_BASIS_SIZE, Expression
 from akaike.formula.syntax import is_operation
@@ -32,6 +34,7 @@ _FLAGS = {"TRUE": 1, "T": 1, "FALSE": 0, "F": 0}
 _INSTEAD = {
     "c": 'It belongs after %in%, as in habitat %in% c("bog", "fen").',
     "cbind": "It belongs on the left of '~', as cbind(successes, failures).",
+    "Surv": "It belongs on the left of '~', as Surv(days, died).",
     "ordered": "Write factor(), and give the order under `levels`.",
     "ln": "Write log().",
     "min": "For the smaller of two values in each row, write pmin(a, b).",
@@ -52,12 +55,9 @@ def arguments_by_name(node: Expression) -> dict[str, Expression]:
     names = _ARGUMENTS.get(node.text)
     if names is None:
         raise AkaikeError(_unknown_function(node.text))
-    pairs = [argument.arguments for argument in node.arguments if is_operation(argument, "=")]
-    given = {name.text: argument for name, argument in pairs}
-    unnamed = [argument for argument in node.arguments if not is_operation(argument, "=")]
-    if node.text == "s" and len(unnamed) > 1:
+    if node.text == "s" and sum(not is_operation(argument, "=") for argument in node.arguments) > 1:
         raise AkaikeError("s() smooths one column. Write s(x) + s(z) for two, or s(x, k = 5) for its size.")
-    given |= dict(zip([name for name in names if name not in given], unnamed, strict=False))
+    given = _matched(node, names)
     needed = names if node.text in ("ifelse", "relevel") else names[:1]
     if len(given) != len(node.arguments) or not set(needed) <= set(given) <= set(names):
         others = [f"'{name}'" for name in given if name not in names]
@@ -67,6 +67,24 @@ def arguments_by_name(node: Expression) -> dict[str, Expression]:
             + " Give the order of the levels under `levels`." * (node.text == "factor")
         )
     return {name: given[name] for name in names if name in given}
+
+
+def survival_arguments(node: Expression) -> list[Expression]:
+    """The times of `Surv()`, and then its event."""
+    names = ["time", "event"] if len(node.arguments) == 2 else ["time", "time2", "event"]
+    given = _matched(node, names)
+    if len(node.arguments) != len(names) or set(given) != set(names):
+        raise AkaikeError(
+            "Surv() takes a time and an event, or a start, a stop and an event: Surv(days, died)."
+        )
+    return [given[name] for name in names]
+
+
+def _matched(node: Expression, names: Sequence[str]) -> dict[str, Expression]:
+    pairs = [argument.arguments for argument in node.arguments if is_operation(argument, "=")]
+    given = {name.text: argument for name, argument in pairs}
+    unnamed = [argument for argument in node.arguments if not is_operation(argument, "=")]
+    return given | dict(zip([name for name in names if name not in given], unnamed, strict=False))
 
 
 def options(function: str, given: dict[str, Expression]) -> tuple[float, ...]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from akaike.errors import AkaikeError
 from akaike.formula.algebra import Expander
+from akaike.formula.calls import survival_arguments
 from akaike.formula.functions import value, variable
 from akaike.formula.scope import Resolver, Scope
 from akaike.formula.structure import Expression, Formula, RandomTerm, Term
@@ -14,6 +15,7 @@ _Item = Expression | RandomTerm
 _Others = Callable[[set[str]], Iterable[str]]
 _Dot = Callable[[], Sequence[Term]]
 
+_MARKERS = ("strata", "cluster")
 _RANDOM_BASIS = Expression("operator", "=", (Expression("name", "bs"), Expression("text", "re")))
 
 
@@ -32,9 +34,10 @@ class FormulaReader:
         if not is_operation(tree, "~") or len(tree.arguments) != 2:
             raise AkaikeError("a formula is a response, then '~', then the predictors, as in y ~ a + b.")
         left, right = tree.arguments
-        response, failures = self._response(left)
+        times, event = self._times(left)
+        response, failures = self._response(event)
         formula = self._right_side(right, lambda: self._other_columns(left, right))
-        formula = replace(formula, response=response, failures=failures)
+        formula = replace(formula, response=response, failures=failures, times=times)
         _refuse_response_as_predictor(formula, formula)
         return formula
 
@@ -46,6 +49,8 @@ class FormulaReader:
         formula = self._right_side(tree.arguments[0] if is_operation(tree, "~") else tree, lambda: mean.terms)
         if formula.random or any(part.calls("s") for part in formula.predictors):
             raise AkaikeError("this part takes no smooths or random effects. Keep them in the main formula.")
+        if formula.strata or formula.clusters:
+            raise AkaikeError("this part takes no strata() or cluster(). Keep them in the main formula.")
         _refuse_response_as_predictor(mean, formula)
         return formula
 
@@ -56,6 +61,13 @@ class FormulaReader:
     def expression(self, text: str | Expression, bound: Collection[str] = ()) -> Expression:
         """A calculation that gives a number, from its text or its tree. Names in `bound` are not columns."""
         return value(parse_tree(text) if isinstance(text, str) else text, replace(self.scope, bound=bound))
+
+    def _times(self, node: Expression) -> tuple[tuple[Expression, ...], Expression]:
+        """Those of `Surv()`, and what is left of the response."""
+        if not node.calls("Surv"):
+            return (), node
+        *times, event = survival_arguments(node)
+        return tuple(value(time, self.scope) for time in times), event
 
     def _response(self, node: Expression) -> tuple[Expression, Expression | None]:
         if not node.calls("cbind"):
@@ -72,7 +84,7 @@ class FormulaReader:
         return successes, failures
 
     def _other_columns(self, left: Expression, right: Expression) -> list[Term]:
-        offsets = [node for node in walk(right) if node.calls("offset")]
+        offsets = [node for node in walk(right) if any(map(node.calls, ("offset", *_MARKERS)))]
         bars = [_as_random(node).arguments[0] for node in walk(right) if is_operation(_as_random(node), "(")]
         groups = [bar.arguments[1] for bar in bars if is_operation(bar, "|", "||")]
         nodes = [node for tree in (left, *offsets, *groups) for node in walk(tree)]
@@ -84,6 +96,7 @@ class FormulaReader:
     def _right_side(self, node: Expression, dot: _Dot) -> Formula:
         expansion = Expander(lambda leaf: self._leaf(leaf, dot)).expand(node)
         terms, offsets, random = [], [], []
+        marked: dict[str, tuple[Expression, ...]] = dict.fromkeys(_MARKERS, ())
         for bits in sorted(expansion.terms, key=int.bit_count):
             items = list(self._members(bits))
             if len(items) > 1:
@@ -92,6 +105,8 @@ class FormulaReader:
                 random.append(items[0])
             elif items[0].calls("offset"):
                 offsets.append(items[0].arguments[0])
+            elif any(map(items[0].calls, _MARKERS)):
+                marked[items[0].text] += items[0].arguments
             else:
                 terms.append(Term(tuple(item for item in items if isinstance(item, Expression))))
         if expansion.intercept is False and not terms:
@@ -99,14 +114,20 @@ class FormulaReader:
                 "without an intercept or a term there is nothing to estimate. Write 1 for none."
             )
         _refuse_repeated_effects(random)
-        return Formula(
+        formula = Formula(
             None, None, expansion.intercept is not False, tuple(terms), tuple(offsets), tuple(random)
         )
+        return replace(formula, strata=marked["strata"], clusters=marked["cluster"])
 
     def _leaf(self, node: Expression, dot: _Dot) -> list[int]:
         node = _as_random(node)
         if node is DOT:
             return [sum(map(self._bit, term.variables)) for term in dot()]
+        if any(map(node.calls, _MARKERS)):
+            columns = [_without_factor(variable(argument, self.scope)) for argument in node.arguments]
+            if any(column.kind != "name" for column in columns):
+                raise AkaikeError(f"{node.text}() takes the names of columns, as in {node.text}(site).")
+            return [self._bit(replace(node, arguments=(column,))) for column in columns]
         if is_operation(node, "("):
             return [self._bit(random) for random in self._random_terms(node.arguments[0])]
         if is_operation(node, "|", "||"):
@@ -171,7 +192,7 @@ def _refuse_dot() -> Sequence[Term]:
 
 def _refuse_interaction(items: list[_Item]) -> None:
     for item in items:
-        if isinstance(item, RandomTerm) or item.calls("s") or item.calls("offset"):
+        if isinstance(item, RandomTerm) or any(map(item.calls, ("s", "offset", *_MARKERS))):
             raise AkaikeError(f"{item} cannot be part of an interaction. Add it on its own with '+'.")
 
 

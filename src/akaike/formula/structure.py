@@ -132,11 +132,20 @@ class Formula:
     terms: tuple[Term, ...] = ()  # smooths included; main effects first, as typed, then interactions
     offsets: tuple[Expression, ...] = ()  # what is inside `offset()`
     random: tuple[RandomTerm, ...] = ()
+    times: tuple[
+        Expression, ...
+    ] = ()  # of `Surv`: the stop, or the start and the stop; `response` is the event
+    strata: tuple[Expression, ...] = ()  # the columns inside `strata()`
+    clusters: tuple[Expression, ...] = ()  # and inside `cluster()`
 
     def __str__(self) -> str:
         left = f"cbind({self.response}, {self.failures})" if self.failures else str(self.response or "")
+        if self.times:
+            left = f"Surv({', '.join(map(str, (*self.times, self.response)))})"
         fixed = ["0"] * (not self.intercept) + [str(term) for term in self.terms] or ["1"]
         right = [*fixed, *(f"offset({offset})" for offset in self.offsets), *map(str, self.random)]
+        for function, columns in (("strata", self.strata), ("cluster", self.clusters)):
+            right += [f"{function}({', '.join(map(str, columns))})"] * bool(columns)
         return f"{left} ~ {' + '.join(right)}".lstrip()
 
     @property

@@ -40,6 +40,7 @@ class Step:
         "read",
         "unmatched",
         "matched",
+        "visits",
         "gathered",
         "filtered",
         "undecided",

@@ -25,6 +25,7 @@ class Column:
     values: Floats | None = None  # NaN is missing
     codes: Ints | None = None  # -1 is missing
     levels: tuple[str, ...] = ()  # the reference first
+    is_ordered: bool = False  # whether the user gave the levels' order
 
     @property
     def is_missing(self) -> Bools:
@@ -48,6 +49,12 @@ class Column:
             codes=None if self.codes is None else np.full(count, self.codes),
         )
 
+    def all_missing(self, count: int) -> "Column":
+        values, codes = np.full(count, np.nan), np.full(count, -1)
+        return replace(
+            self, values=None if self.values is None else values, codes=None if self.codes is None else codes
+        )
+
     def texts(self) -> list[str]:
         """Each row's level, date or number; empty where it is missing."""
         factor = self.as_factor()
@@ -57,7 +64,7 @@ class Column:
     def as_factor(self) -> "Column":
         """Numbers and dates become levels, in their own order."""
         if self.values is None or self.codes is not None:
-            return Column("factor", None, self.codes, self.levels)
+            return replace(self, kind="factor", values=None)
         distinct = np.unique(self.values[~self.is_missing])
         spell = date_text if self.kind == "date" else lambda value: f"{value + 0.0!r}".removesuffix(".0")
         codes = np.where(self.is_missing, -1, np.searchsorted(distinct, self.values))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -21,6 +21,14 @@ _SAMPLE = 100
 _LONG = 20_000
 
 
+def wide_columns(settings: Settings) -> Mapping[str, Sequence[str]]:
+    """The columns that hold a site's visits side by side, if the models say that some do."""
+    first, *others = (model.options.get("visits", {}) for model in settings.models)
+    if any(other != first for other in others):
+        raise AkaikeError("The models differ in `visits`. Give it once, beside `models`.")
+    return dict(first)
+
+
 def typed_names(settings: Settings) -> set[str]:
     """The names in the formulas and the preparation, which show where a file's header is."""
     names = {
@@ -28,6 +36,7 @@ def typed_names(settings: Settings) -> set[str]:
         *filter(None, [settings.by, settings.frequencies]),
         *settings.gather.get("columns", ()),
     }
+    names.update(name for columns in wide_columns(settings).values() for name in columns)
     texts = {*(model.formula for model in settings.models), *settings.derive.values(), settings.filter or ""}
     for text in texts:
         with suppress(AkaikeError):
@@ -51,7 +60,7 @@ class Names:
             *table.settings.responses,
             *filter(None, [table.settings.by, table.settings.frequencies]),
         ]
-        self.reserved = {index for name in fanned_out for index in table.header.find(name)}
+        self.reserved = {index for name in (*fanned_out, *table.hidden) for index in table.header.find(name)}
 
     def resolve(self, name: str) -> str:
         return self.chosen.setdefault(self.table.index(name), name)

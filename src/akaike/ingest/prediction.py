@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from akaike.arrays import Ints
+from akaike.config.kinds import kinds
 from akaike.config.problems import Problems
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
-from akaike.formula.spec import Use, Variable
+from akaike.formula.spec import Use, Variable, formula_variables
 from akaike.frame.records import Frame
 from akaike.frame.table import Column, Table
 from akaike.ingest.columns.factors import is_same_level
@@ -40,8 +41,11 @@ def rows_to_predict(sheet: Sheet, joins: Sequence[Sheet], frame: Frame, settings
         new = new.take(rows)
     problems, prefix = Problems(), "" if sheet.path else "In the rows to predict: "
     headers = {column.name: column.header for column in frame.summary.columns}
-    columns = {}
+    columns, optional = {}, _of_side_parts(frame)
     for name, use in column_uses(_inputs(frame)).items():
+        if name in optional and not _has(new, name):
+            columns[name] = frame.table.columns[name].all_missing(len(new))
+            continue
         with problems.gathered(prefix):
             found = new.locate(name, None, use)
             refuse_other_units({"the data": headers[name], **found.stack.headers(name)})
@@ -60,6 +64,24 @@ def rows_to_predict(sheet: Sheet, joins: Sequence[Sheet], frame: Frame, settings
 def _inputs(frame: Frame) -> list[Variable]:
     """Predictions are for the population, so they need no groups."""
     return [variable for variable in variables(frame.specs) if variable.role in ("predictor", "offset")]
+
+
+def _of_side_parts(frame: Frame) -> set[str]:
+    """The columns that only parts such as detection use."""
+    side, main = set[str](), set[str]()
+    for spec in frame.specs:
+        for part, formula in {"": spec.formula, **spec.parts}.items():
+            names = side if part in getattr(kinds()[spec.kind], "side_parts", ()) else main
+            names.update(column_uses(formula_variables(formula)))
+    return side - main
+
+
+def _has(new: Prepared, name: str) -> bool:
+    """A joined or derived column also needs those that it comes from."""
+    try:
+        return bool(new.locate(name))
+    except AkaikeError:
+        return False
 
 
 def _by_column(new: Prepared, sheet: Sheet, by: str) -> Column | None:

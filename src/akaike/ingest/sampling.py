@@ -127,7 +127,11 @@ class SamplingReader:
         return self.names.resolve(header) if self.names.has(header) else header
 
     def _named(self, pattern: re.Pattern[str]) -> list[str]:
-        return [name for name in self.names.headers if pattern.fullmatch(_word(name))]
+        return [
+            name
+            for name in self.names.headers
+            if pattern.fullmatch(_word(name)) and name not in self.names.table.hidden
+        ]
 
     def _usual_groups(self, roles: dict[str, str]) -> Iterator[str]:
         for name in self.names.headers:

@@ -1,5 +1,7 @@
 """Decides whether a column is numbers, dates or a factor, and reads it as that."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from akaike.arrays import Floats
@@ -33,7 +35,7 @@ def read_column(
             "Take it out of `levels`."
         )
     advice = " under `levels`. Correct those cells, or add to the list."
-    return _factor(factors.given_levels(reading, levels, advice))
+    return replace(_factor(factors.given_levels(reading, levels, advice)), is_ordered=True)
 
 
 def read_column_like(stack: Stack, name: str, fitted: Column, settings: Settings) -> Column:
@@ -70,7 +72,7 @@ def _without_codes(column: Column, name: str, rows: Table, rule: MissingRule) ->
 
 def _from_texts(reading: Reading, use: Use) -> Column:
     if reading.parts[0].order and Use.NUMBERS not in use:
-        return _factor(factors.text_levels(reading))
+        return replace(_factor(factors.text_levels(reading)), is_ordered=True)
     are_numbers = reading.is_mostly(~np.isnan(reading.numbers)) or reading.is_blank.all()
     if are_numbers and not _are_dates_as_numbers(reading, use):
         return _from_numbers(reading, use)

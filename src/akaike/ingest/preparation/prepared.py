@@ -38,6 +38,7 @@ class Prepared:
     sources: tuple[Source, ...]  # one for each name of the header
     rows: Table  # where each row came from, without any columns
     settings: Settings
+    hidden: tuple[str, ...] = ()  # columns that serve only where they are named
     _read: dict[object, Column] = field(default_factory=dict, init=False)
 
     @classmethod

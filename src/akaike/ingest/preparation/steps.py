@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from akaike.errors import AkaikeError, listed
 from akaike.formula.spec import Use
 from akaike.formula.structure import Expression
 from akaike.frame.records import Key, Recipe, Step
+from akaike.ingest.names import wide_columns
 from akaike.ingest.preparation import derive, filtering, gather, join
 from akaike.ingest.preparation.keys import Matching
 from akaike.ingest.preparation.prepared import Prepared
@@ -35,9 +37,13 @@ class Preparation:
             for position, sheet in enumerate(joins):
                 self._join(position, sheet)
         problems.raise_any()
+        with problems.gathered("In `visits`: "):
+            if visits := wide_columns(settings):
+                self._lengthen("visits", gather.by_visit(self.table, visits))
         with problems.gathered("In `gather`: "):
-            if settings.gather:
-                self._gather()
+            if settings.gather and not problems.found:
+                self._lengthen("gathered", gather.gathered(self.table))
+                self.made += [settings.gather["names"], settings.gather["values"]]
         problems.raise_any()
         for name, text in settings.derive.items():
             expression = Expression("constant", "NA")  # so that later entries still find the column
@@ -92,12 +98,10 @@ class Preparation:
         self.keys.append(key)
         self.made += [name for name, _ in key]
 
-    def _gather(self) -> None:
-        indices = gather.gathered_columns(self.table)
-        self.table = gather.gathered(self.table, indices)
-        self.origins, self.lost = np.repeat(self.origins, len(indices)), self.lost * len(indices)
-        self.flow.append(Step("gathered", len(self.table), f"{len(indices):,}"))
-        self.made += [self.settings.gather["names"], self.settings.gather["values"]]
+    def _lengthen(self, kind: Literal["visits", "gathered"], long: Prepared) -> None:
+        width = len(long) // len(self.table)
+        self.table, self.origins, self.lost = long, np.repeat(self.origins, width), self.lost * width
+        self.flow.append(Step(kind, len(long), f"{width:,}"))
 
     def _filter(self, text: str) -> None:
         table = self.table

@@ -10,6 +10,7 @@ from akaike.arrays import Ints
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.formula.syntax import parse_tree, walk
+from akaike.ingest.names import wide_columns
 from akaike.ingest.sources.copies import find_copies
 from akaike.ingest.sources.sheet import Doubt, Sheet
 from akaike.ingest.sources.totals import find_totals
@@ -50,7 +51,8 @@ def _without(sheet: Sheet, rows: Ints, reason: str) -> Sheet:
 
 
 def _responses(settings: Settings) -> set[str]:
-    names = set(settings.responses)
+    names = {*settings.responses, *settings.gather.get("columns", ())}
+    names.update(name for columns in wide_columns(settings).values() for name in columns)
     for left in {model.formula.partition("~")[0] for model in settings.models}:
         with suppress(AkaikeError):
             names.update(node.text for node in walk(parse_tree(left)) if node.kind == "name")
