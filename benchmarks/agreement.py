@@ -1,18 +1,25 @@
 """Fits seeded simulated data sets here and in R, and counts the disagreements.
 
-Usage: python benchmarks/agreement.py [mixed] [smooth] [zeros] [--sets 200] [--folder DIR]
+Usage: python benchmarks/agreement.py [KIND ...] [--sets 200] [--seed 0] [--folder DIR] [--speed]
+
+With --speed, it compares the CPU time of all subsets of some families with that of a loop of glmmTMB.
 """
 
 import argparse
 import json
 import subprocess
 import tempfile
+import time
 from collections import Counter
+from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from responses import draw
+from scipy.optimize import brentq
+from scipy.special import expit, gammaln, softmax
 
 import akaike
 
@@ -100,7 +107,76 @@ def zeros_set(rng, index):
     return frame, model
 
 
-KINDS = {"mixed": mixed_set, "smooth": smooth_set, "zeros": zeros_set}
+def draw_unusual(rng, family, eta):
+    """The families that `draw` lacks."""
+    if family == "compois":
+        counts, power = np.arange(400), rng.choice([0.5, 1, 2, 6])
+
+        def chances(theta):
+            return softmax(counts * theta - power * gammaln(counts + 1))
+
+        thetas = (
+            brentq(lambda theta, m=m: chances(theta) @ counts - m, -30, 40) for m in np.exp(eta.clip(max=4))
+        )
+        return np.array([rng.choice(counts, p=chances(theta)) for theta in thetas])
+    if family == "ordbeta":
+        latent = eta + rng.logistic(size=len(eta))
+        return np.where(latent < rng.uniform(-3, -1), 0, np.where(latent > 3, 1, draw(rng, "beta", eta)))
+    if family == "lognormal":
+        return np.exp(eta + 0.7 * rng.normal(size=len(eta)))
+    y = draw(rng, family.removeprefix("truncated_"), eta)
+    while family.startswith("truncated") and (zero := y == 0).any():
+        y[zero] = draw(rng, family.removeprefix("truncated_"), eta[zero])
+    return y
+
+
+def family_set(families, key, rng, index):
+    """A third are mixed models. `key` is a further setting: a hurdle, a dispersion formula or weights."""
+    family, g = families[index % len(families)], grouped_rows(rng, groups := rng.choice([8, 15]))
+    is_mixed, (x, z) = index // len(families) % 3 == 0, rng.normal(size=(2, len(g)))
+    eta = 0.5 * x - 0.2 * z + rng.uniform(0, 1) + 0.5 * is_mixed * rng.normal(size=groups)[g]
+    frame = pd.DataFrame({"g": g, "x": 500 + 150 * x, "z": 0.01 * z, "f": rng.choice(["a", "b"], len(g))})
+    frame["y"], frame["w"] = draw_unusual(rng, family, eta), rng.gamma(3, 0.5, len(g))
+    model = {"formula": "y ~ x + z" + " + (1 | g)" * is_mixed, "family": family}
+    if key == "hurdle":
+        frame.loc[(rng.random(len(g)) < expit(0.7 * z - 1)) | (frame.index == 0), "y"] = 0
+    if key == "dispersion":
+        frame["y"] = np.where(frame.f == "a", frame.y, draw_unusual(rng, family, eta))
+    if key:
+        model[key] = "w" if key == "weights" else str(rng.choice(["~ f", "~ z", "~ x + f"]))
+    return frame, model
+
+
+def sparse_set(rng, index):
+    family, g = ("binomial", "poisson")[index % 2], np.repeat(np.arange(groups := 120), rng.choice([2, 3, 6]))
+    x = rng.normal(size=len(g))
+    eta = 0.7 * x + rng.uniform(-2, 0) + rng.choice([1, 2, 3]) * rng.normal(size=groups)[g]
+    frame = pd.DataFrame({"g": g, "x": x, "y": draw(rng, family, eta)})
+    return frame, {"formula": "y ~ x + (1 | g)", "family": family, "integration": "quadrature"}
+
+
+SHAPED = ("gaussian", "gamma", "negbin", "negbin1", "beta", "tweedie")
+KINDS = {
+    "mixed": mixed_set,
+    "smooth": smooth_set,
+    "zeros": zeros_set,
+    "quadrature": sparse_set,
+    "compois": partial(family_set, ["compois"], None),
+    "truncated": partial(family_set, ["truncated_poisson", "truncated_negbin"], None),
+    "ordbeta": partial(family_set, ["ordbeta"], None),
+    "hurdle": partial(family_set, ["gamma", "lognormal", "beta"], "hurdle"),
+    "dispersion": partial(family_set, SHAPED, "dispersion"),
+    "weights": partial(family_set, [*SHAPED, "poisson"], "weights"),
+}
+TIMED = {
+    "compois": {},
+    "truncated_poisson": {},
+    "truncated_negbin": {},
+    "ordbeta": {},
+    "gamma": {"hurdle": "~ x1"},
+    "beta": {"hurdle": "~ x1"},
+    "negbin": {"dispersion": "~ x1"},
+}
 
 
 def outcome(kind, ours, theirs):
@@ -118,18 +194,50 @@ def outcome(kind, ours, theirs):
     return "LOWER" if ours.status == "ok" else "lower, with a boundary status"
 
 
-def compare_kind(kind, sets, folder):
+def answers_of(cases, folder):
     folder.mkdir(parents=True, exist_ok=True)
-    cases = [KINDS[kind](np.random.default_rng([len(kind), index]), index) for index in range(sets)]
     if not (folder / "answers.json").exists():
         for index, (frame, _) in enumerate(cases):
             frame.to_csv(folder / f"{index}.csv", index=False)
         (folder / "models.json").write_text(json.dumps([model for _, model in cases]))
         subprocess.run(["Rscript", PEER, folder], check=True)
+    return json.loads((folder / "answers.json").read_text())
+
+
+def time_family(family, seed, folder):
+    """16 subsets of 300 rows, without and with a random intercept."""
+    rng, names = np.random.default_rng(seed), ["x1", "x2", "x3", "x4"]
+    frame = pd.DataFrame(rng.normal(size=(300, 4)), columns=names).assign(g=np.arange(300) % 20)
+    eta = (0.7 + 0.35 * frame.x1 - 0.25 * frame.x2 + rng.normal(0, 0.4, 20)[frame.g]).to_numpy()
+    frame["y"] = draw_unusual(rng, family, eta) * (rng.random(300) > 0.3 * ("hurdle" in TIMED[family]))
+    settings = {"family": family, **TIMED[family]}
+    for rest in ("1", "(1 | g)"):
+        subsets = [held for size in range(5) for held in combinations(names, size)]
+        cases = [(frame, {"formula": f"y ~ {' + '.join([*held, rest])}", **settings}) for held in subsets]
+        theirs = sum(answer["seconds"] for answer in answers_of(cases, folder / str(len(rest))))
+        for _ in range(2):  # the first loads the code
+            start = time.process_time()
+            result = akaike.compare(
+                frame,
+                all_subsets=cases[-1][1]["formula"],
+                criterion="AICc",
+                resamples=0,
+                threads=1,
+                **settings,
+            )
+            _ = result.selection
+            ours = time.process_time() - start
+        print(f"{settings}, {rest}: glmmTMB {theirs:.2f} s, ours {ours:.3f} s, ratio {theirs / ours:.0f}")
+
+
+def compare_kind(kind, sets, seed, folder):
+    cases = [
+        KINDS[kind](np.random.default_rng([len(kind) + 100 * seed, index]), index) for index in range(sets)
+    ]
     outcomes = Counter()
-    answers = json.loads((folder / "answers.json").read_text())
-    for index, ((frame, model), theirs) in enumerate(zip(cases, answers, strict=True)):
-        ours = akaike.compare(frame, models={"m": model}, criterion="AIC", resamples=0).selection.iloc[0]
+    for index, ((frame, model), theirs) in enumerate(zip(cases, answers_of(cases, folder), strict=True)):
+        models = {"m": {"integration": "laplace"} | model}
+        ours = akaike.compare(frame, models=models, criterion="AIC", resamples=0).selection.iloc[0]
         outcomes[verdict := outcome(kind, ours, theirs)] += 1
         if verdict.startswith(("DIFFERS", "LOWER", "lower", "not ranked")):
             print(f"  set {index}, {model}: {verdict}; {ours.loglik:.3f} against {theirs['loglik']:.3f}")
@@ -138,13 +246,19 @@ def compare_kind(kind, sets, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kinds", nargs="*", default=list(KINDS))
+    parser.add_argument("kinds", nargs="*")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--speed", action="store_true")
     parser.add_argument("--sets", type=int, default=200)
     parser.add_argument("--folder", type=Path, help="keeps the data and R's answers for another run")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for kind in arguments.kinds:
-            compare_kind(kind, arguments.sets, (arguments.folder or Path(scratch)) / kind)
+        for kind in arguments.kinds or (TIMED if arguments.speed else KINDS):
+            folder = (arguments.folder or Path(scratch)) / (kind + "-speed" * arguments.speed)
+            if arguments.speed:
+                time_family(kind, arguments.seed, folder)
+            else:
+                compare_kind(kind, arguments.sets, arguments.seed, folder)
 
 
 if __name__ == "__main__":
