@@ -163,3 +163,7 @@ def test_any_expression_gives_a_column_or_our_error_and_runs_no_code(tmp_path):
 
     check()
     assert [path.name for path in tmp_path.iterdir()] == ["plots.csv"]
+
+
+def test_a_regression_does_not_ignore_survival_times(tmp_path):
+    assert "Surv() has no meaning in the family gaussian" in refusal(tmp_path, TEXT, "Surv(Na, y) ~ x")

@@ -7,11 +7,12 @@ from ingest_cases import contents, frame_of, refusal
 
 import akaike
 from akaike.config.files import further_names
-from akaike.config.load import load_config, parse_config
+from akaike.config.load import load_config, parse_config, settings_from_keywords
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.formula.spec import Use
 from akaike.frame.filters import filter_without
+from akaike.ingest.frames import frame_from_dataframe
 from akaike.ingest.names import Names
 from akaike.ingest.preparation.gather import by_visit
 from akaike.ingest.preparation.prepared import Prepared
@@ -207,3 +208,16 @@ def test_visits_side_by_side_become_rows():
         "visit": "1,2,1,2",
     }
     assert list(Names(long).others({"y"})) == ["elev", "w"]
+
+
+def test_a_predictor_derived_from_the_response_gets_a_note(folder):
+    derive = {"rate": "wren / year", "many": "rate > 0.001"}
+    assert "both come from 'wren'" in frame_of(folder, COUNTS, "wren ~ many", derive=derive).summary.notes[0]
+    assert not frame_of(folder, COUNTS, "rate ~ year", derive=derive).summary.notes
+
+
+def test_a_joined_dataframe_may_have_its_key_as_the_index():
+    counts = pd.DataFrame({"site": [*"abcabc"], "y": [1.5, 2, 4, 1, 3, 5]})
+    depth = pd.Series([9.0, 4.0, 1.0], pd.Index([*"cba"], name="site"), name="depth")
+    frame = frame_from_dataframe(counts, settings_from_keywords({"all_subsets": "y ~ depth", "join": depth}))
+    assert contents(frame.table)["depth"] == [1, 4, 9] * 2

@@ -120,6 +120,8 @@ def _derive(value: object) -> dict[str, str]:
 @takes(_TEXTS)
 def _filter(value: object) -> str | None:
     """A list of conditions means all of them."""
+    if hasattr(value, "dtype"):
+        raise AkaikeError('takes the condition as text, as in filter="year >= 2010".')
     conditions = texts(value)
     return conditions[0] if len(conditions) == 1 else " & ".join(f"({part})" for part in conditions) or None
 

@@ -77,9 +77,12 @@ def settings_from_keywords(keywords: Mapping[str, Any]) -> Settings:
 
 def _with_tables_named(value: object, tables: dict[str, Any]) -> object:
     """Moves each DataFrame of a `join` to `tables`, and leaves a name in its place."""
-    if hasattr(value, "columns"):
+    table: Any = value.to_frame() if hasattr(value, "to_frame") else value
+    if hasattr(table, "columns"):
         name = f"joined table {len(tables) + 1}"
-        tables[name] = copy(value)  # so that `predict` joins the table as it was
+        index = getattr(getattr(table, "index", None), "names", [None])
+        is_key_in_index = all(level is not None and level not in table.columns for level in index)
+        tables[name] = table.reset_index() if is_key_in_index else copy(table)  # `predict` needs it unchanged
         return name
     if isinstance(value, Mapping):
         return {key: _with_tables_named(item, tables) for key, item in value.items()}

@@ -167,13 +167,15 @@ def _comparison(node: Expression, left: Column, right: Column) -> Floats:
         _, codes = _shared_levels([left, right])
         return _with_gaps(_OPERATORS[sign](*codes), [left, right])
     elif second.kind == "text":
-        raise AkaikeError(f"{node} compares with a text, which only a date can. Take off the quotes.")
+        raise AkaikeError(f"{node} needs dates, and {first} holds none. Write a number without quotes.")
     return _with_gaps(_OPERATORS[sign](_numbers(left, first), _numbers(right, second)), [left, right])
 
 
 def _is_among(column: Column, choices: Sequence[Expression]) -> Floats:
     """As in R, a missing cell is among none."""
     texts = {choice.text for choice in choices}
+    if column.is_missing.all():
+        return np.zeros(column.is_missing.shape)
     if column.values is None or (column.levels and column.kind == "number" and choices[0].kind == "text"):
         assert column.codes is not None
         return np.array([*(level in texts for level in column.levels), False], np.float64)[column.codes]

@@ -161,13 +161,14 @@ class Dataset:
         headers = {name: self.names.header(name) if self.names.has(name) else name for name in kept.columns}
         columns = summary.column_summaries(models.used, headers, read, kept, gaps)
         notes = summary.notes(models.used, columns, kept, len(read))
+        circular = summary.circular_notes(models.used, models.recipe.definitions)
         of_level = [Step("chosen", len(read), f"{self.settings.by} is {level}")] * (level is not None)
         described = DataSummary(
             self.files,
             len(read) + (self.preparation.lost if level is None else 0),
             len(kept),
             columns,
-            (*self._notes, *own_notes, *notes, *self._notes_on_by),
+            (*self._notes, *own_notes, *circular, *notes, *self._notes_on_by),
             (*self.preparation.flow, *of_level, *steps),
         )
         strata = _on_rows(self._strata, chosen)

@@ -7,8 +7,9 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.config.problems import shown
+from akaike.errors import listed
 from akaike.formula.spec import Variable
-from akaike.formula.structure import spelled
+from akaike.formula.structure import Expression, spelled
 from akaike.frame.records import ColumnSummary
 from akaike.frame.table import Table
 
@@ -64,6 +65,25 @@ def notes(
             )
         elif column.name in plain and column.kind == "number" and values is not None:
             yield from _whole_number_note(column, values)
+
+
+def circular_notes(used: list[Variable], definitions: dict[str, Expression]) -> Iterator[str]:
+    """Deriving hides what a formula would refuse: a predictor that holds the response."""
+    origins: dict[str, set[str]] = {}
+
+    def sources(expression: Expression) -> set[str]:
+        return {source for name in expression.columns for source in origins.get(name, {name})}
+
+    for name, definition in definitions.items():
+        origins[name] = sources(definition)
+    response = set[str]().union(*(sources(v.expression) for v in used if v.role == "response"))
+    counts_trials = sum(variable.role == "response" for variable in used) > 1
+    for variable in used if response and not counts_trials else ():
+        if variable.role == "predictor" and response <= sources(variable.expression):
+            yield (
+                f"Predictor {variable.expression} and the response both come from "
+                f"{listed(map(shown, sorted(response)))}, so their relation is partly arithmetic."
+            )
 
 
 def _whole_number_note(column: ColumnSummary, values: Floats) -> Iterator[str]:

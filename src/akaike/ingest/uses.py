@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from akaike.config.kinds import kinds
+from akaike.formula.calls import DATE_PARTS
 from akaike.formula.spec import ModelSpec, Use, Variable
 from akaike.formula.structure import Expression
 from akaike.formula.syntax import is_operation
@@ -53,6 +54,8 @@ def _uses_within(node: Expression, use: Use) -> Iterator[tuple[str, Use]]:
     for position, argument in enumerate(node.arguments):
         if node.calls("factor") or compared_texts(node):
             inner = Use.LEVELS if argument.kind == "name" else Use.AS_IT_IS
+        elif node.text in DATE_PARTS or (node.kind == "operator" and node.arguments[-1].kind == "text"):
+            inner = Use.AS_IT_IS  # a date, which a spreadsheet may hold as a number
         elif node.calls("I") or (node.calls("ifelse") and position):
             inner = use
         else:
