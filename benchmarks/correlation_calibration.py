@@ -1,6 +1,6 @@
 """How often a useless but autocorrelated predictor is supported, under the rightly specified model.
 
-Usage: python benchmarks/correlation_calibration.py [--sets 400] [--first-seed 0] [--only WORD] [--resamples 0]
+Usage: python benchmarks/correlation_calibration.py [--sets N] [--first-seed N] [--only WORD] [--resamples 0]
 """
 
 import argparse

@@ -13,7 +13,7 @@ from akaike.formula.spec import ModelSpec, Use, Variable
 from akaike.formula.structure import Expression
 from akaike.kinds.correlated.notation import Correlation, read_correlation
 from akaike.kinds.correlated.tree import read_tree
-from akaike.kinds.regression import Regression
+from akaike.kinds.regression import Regression, weights_of
 
 if TYPE_CHECKING:
     from akaike.frame.table import Column, Table
@@ -40,7 +40,7 @@ class Correlated(Regression):
     def parse(self, model: ModelSettings, words: Vocabulary) -> ModelSpec:
         spec = super().parse(model, words)
         try:
-            correlation = read_correlation(model.options["correlation"], words.resolve)
+            correlation = read_correlation(model.options["correlation"], words.resolve, weights_of(spec))
         except AkaikeError as error:
             raise AkaikeError(f"under `correlation`, {error}") from None
         if smooths := list(filter(is_smooth, spec.formula.terms)):
@@ -49,6 +49,8 @@ class Correlated(Regression):
                 f"curve as a polynomial, such as poly({smooths[0].columns[0]}, 3), or set `correlation: "
                 "none`."
             )
+        if spec.options.get("integration") == "quadrature":
+            raise AkaikeError("quadrature cannot integrate out a correlation. Set `integration: laplace`.")
         if correlation.along != "tree":
             return replace(spec, details=correlation)
         if (path := model.options.get("tree")) is None:

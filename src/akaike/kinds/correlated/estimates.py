@@ -51,14 +51,14 @@ def estimates_of(fitter: Fitter, included: Bools, fits: Fits) -> CorrelatedEstim
         )
     loose = np.zeros((size, size)) if runaway is None else runaway
     rest = np.eye(size) - loose
-    information[:, fitter.theta, fitter.theta] += 1e-6 * np.eye(
+    information[:, fitter.theta[:, None], fitter.theta] += 1e-6 * np.eye(
         fitter.dependence.size
     )  # it is flat at an edge
     covariance = pseudo_inverse(rest @ information @ rest + loose) * free[:, None] - loose
     residual_df = np.maximum(rows - columns.sum(axis=1, dtype=float), 1)
     if not fitter.dependence.is_latent:
         covariance *= (rows / residual_df)[:, None, None]
-    uncertainty = _bounded(covariance[:, fitter.theta, fitter.theta])
+    uncertainty = _bounded(covariance[:, fitter.theta[:, None], fitter.theta])
     with np.errstate(all="ignore"):
         parts = [
             _allowance(fitter, parameters[own], columns[own], uncertainty[own])

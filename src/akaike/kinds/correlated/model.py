@@ -35,6 +35,7 @@ class CorrelatedModel(Simulable, Diagnosable, SelfChecking):
         self.theta, self.link = self.parameters[:, space.fitter.theta], self.blueprint.distribution.link.name
         self.auxiliary = self.blueprint.auxiliary(self.parameters, self.blueprint.matrices)
         self._regression = Regression(space.plain, self.blueprint, included, fit)
+        self.separated_levels = self._regression.separated_levels
 
     @cached_property
     def estimates(self) -> CorrelatedEstimates:
@@ -77,12 +78,12 @@ class CorrelatedModel(Simulable, Diagnosable, SelfChecking):
     def residual_df(self) -> float:
         return float(len(self.space.table) - self.leverage.sum())
 
-    def replication(self, terms: Collection[Term]) -> Replication:
+    def replication(self, terms: Collection[Term]) -> Replication | None:
         design, rows = self.blueprint.mean, len(self.space.table)
         columns = np.isin(design.term_of, [t for t, term in enumerate(design.terms) if term in terms])
-        (df,), (inflation,) = self.own_space.replication(
-            self.estimates, columns if columns.any() else ~columns
-        )
+        if not columns.any():
+            return None
+        (df,), (inflation,) = self.own_space.replication(self.estimates, columns)
         beside = 1 if self.dependence.is_latent else rows / self.estimates.residual_df[0]
         return Replication(float(df), float(df * inflation * beside))
 
@@ -91,8 +92,9 @@ class CorrelatedModel(Simulable, Diagnosable, SelfChecking):
         return {
             "fixed effects": float(active[slices.mean].sum()),
             "zero part": float(active[slices.zero].sum()),
-            "random-effect (co)variances": float(self.dependence.size - self.dependence.random_start),
-            "the correlation": float(self.dependence.random_start),
+            "dispersion terms": float(active[slices.dispersion].sum()),
+            "random-effect (co)variances": float(slices.random.stop - slices.random.start),
+            "the correlation": float(self.dependence.random.start),
             **dict.fromkeys(self.family.shapes, 1.0),
         }
 
@@ -119,7 +121,7 @@ class GaussianModel(CorrelatedModel):
 
     @property
     def _sigma(self) -> float:
-        return float(np.exp(self.auxiliary[0]).item())
+        return float(np.exp(self.parameters[0, self.blueprint.slices.shape.start]))
 
     @property
     def fitted(self) -> Floats:
@@ -190,11 +192,10 @@ class LatentModel(CorrelatedModel):
         return draws, distribution.pearson(draws, trials, eta, auxiliary)
 
     def expected_zeros(self) -> tuple[float, float]:
-        eta, nothing = self._given_data(np.random.default_rng(0), 50), np.zeros(len(self.space.table))
-        chances = self.blueprint.distribution.derivatives(
-            nothing, self.space.response.trials, eta, self.auxiliary
+        eta = self._given_data(np.random.default_rng(0), 50)
+        mean = self.blueprint.distribution.zero_chance(self.space.response.trials, eta, self.auxiliary).mean(
+            axis=0
         )
-        mean = np.exp(chances.value).mean(axis=0)
         return float(mean.sum()), float(mean @ (1 - mean))
 
     def simulate(self, rng: np.random.Generator, count: int, c_hat: float) -> Floats:

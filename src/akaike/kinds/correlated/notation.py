@@ -7,6 +7,7 @@ from akaike.errors import AkaikeError, suggestion
 from akaike.formula.structure import Expression, Term, spelled
 from akaike.formula.syntax import is_operation, parse_tree
 from akaike.kinds.correlated.tree import Tree
+from akaike.kinds.regression import Weighting
 
 # What each structure runs along.
 STRUCTURES = {
@@ -29,7 +30,7 @@ _FLAGS = {"TRUE": True, "T": True, "FALSE": False, "F": False}
 
 
 @dataclass(frozen=True)
-class Correlation:
+class Correlation(Weighting):
     structure: str
     axes: tuple[str, ...]  # the columns of time, coordinates or species; none for the order of the rows
     groups: tuple[str, ...] = ()  # rows that differ in any of these are independent
@@ -52,7 +53,9 @@ class Correlation:
         return f"{self.structure}(form = ~ {form}{options})"
 
 
-def read_correlation(text: str, resolve: Callable[[str], str]) -> Correlation:
+def read_correlation(
+    text: str, resolve: Callable[[str], str], weights: Expression | None = None
+) -> Correlation:
     name = text.partition("(")[0].strip().rpartition("::")[2]
     if name not in STRUCTURES:
         raise AkaikeError(
@@ -76,6 +79,7 @@ def read_correlation(text: str, resolve: Callable[[str], str]) -> Correlation:
         wanted = {"time": "one column of times", "space": "the coordinates", "tree": "one column of species"}
         raise AkaikeError(f"{name} takes {wanted[STRUCTURES[name]]} after '~', as in {example}.")
     return Correlation(
+        weights,
         name,
         tuple(map(resolve, axes)),
         tuple(map(resolve, groups)),

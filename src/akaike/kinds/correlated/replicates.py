@@ -5,15 +5,16 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Trouble
 from akaike.boundary.model import FittedModel
-from akaike.boundary.replicates import Replicates, Sample, Shortcut, Units
+from akaike.boundary.replicates import Replicates, Shortcut, Units
 from akaike.design.subsets import Subsets
 from akaike.kinds.correlated.covariance.dependence import Dependence
 from akaike.kinds.correlated.fitting.fitter import Fitter
-from akaike.kinds.correlated.fitting.profile import maximum
+from akaike.kinds.correlated.fitting.profile import Models, maximum
 from akaike.kinds.regression.fitting.linear.doubling import Doubling
 from akaike.kinds.regression.fitting.linear.subsets import parameter_counts
 from akaike.kinds.regression.fitting.solver import RUNAWAY
 from akaike.kinds.regression.fitting.troubles import ALIASED_SHARE, without_aliased
+from akaike.kinds.regression.replicates import copied
 
 FEWEST_UNITS, MOST_BLOCKS = 5, 20
 NEAR = 0.15  # in theta
@@ -40,13 +41,10 @@ def fitter_for(fitter: Fitter, replicates: Replicates) -> Fitter:
     """A unit that is drawn again gets rows of its own, which are independent of those already there."""
     blueprint, dependence, sample = fitter.blueprint, fitter.dependence, replicates.sample
     if sample.weights is not None and sample.weights.max() > 1:
-        most = sample.weights.max(axis=0).astype(np.intp)
-        rows = np.repeat(np.arange(len(most)), most)
-        copies = np.arange(len(rows)) - np.repeat(np.cumsum(most) - most, most)
-        sample = Sample(sample.y[:, rows], (sample.weights[:, rows] > copies).astype(float))
+        rows, copies, sample = copied(sample.y, sample.weights)
         units = rows if replicates.units is None else replicates.units
         blueprint = blueprint.with_copies(rows, units, copies)
-        dependence = dependence.with_copies(rows, copies, blueprint.groupings)
+        dependence = Dependence(dependence.places.with_copies(rows, copies), blueprint)
     return type(fitter)(blueprint, dependence, sample)
 
 
@@ -57,13 +55,15 @@ def shortcut(fitter: Fitter, subsets: Subsets, whole: FittedModel) -> Shortcut |
     data's global model and its smallest, since theta takes up what a dropped term explained.
     """
     blueprint, dependence = fitter.blueprint, fitter.dependence
+    if any(term.part for term in subsets.terms):
+        return None
     if dependence.is_latent and (not whole.included.all() or whole.fit.has(RUNAWAY | Trouble.ALIASED)[0]):
         return None
     own = whole.fit.parameters[:, fitter.theta]
     towards = fitter.fit(subsets.included(np.zeros(1, dtype=np.intp))).parameters[:, fitter.theta] - own
     anchors = own + towards * np.array([[0], [0.5], [1]]) if np.any(np.abs(towards) > NEAR) else own
     columns = without_aliased(fitter.batch(whole.included))[0].active[:, blueprint.slices.mean]
-    k = (parameter_counts(subsets, blueprint) + dependence.random_start)[:, None]
+    k = (parameter_counts(subsets, blueprint) + dependence.random.start)[:, None]
 
     def logliks(replicates: Replicates) -> tuple[Floats, Ints]:
         origin = whole.fit.parameters if replicates.origin is None else replicates.origin
@@ -73,7 +73,12 @@ def shortcut(fitter: Fitter, subsets: Subsets, whole: FittedModel) -> Shortcut |
         if replicates.sample.weights is None:
             free = np.broadcast_to(columns, (working.count, len(blueprint.mean)))
             start = dependence.inside(origin[:, fitter.theta]).repeat(working.count, axis=0)
-            pairs = [(maximum(working, free, everyone, start)[1], np.zeros(working.count))]
+            pairs = [
+                (
+                    maximum(working, Models(free, np.ones(start.shape, dtype=bool), everyone), start)[1],
+                    np.zeros(working.count),
+                )
+            ]
         else:
             moments = working.moments(theta, everyone)
             pairs = list(zip(moments.grams.swapaxes(0, 1), moments.log_determinant.T, strict=True))

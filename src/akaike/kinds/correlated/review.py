@@ -69,7 +69,7 @@ def parameters_of(model: "CorrelatedModel", confidence: float = 0.95) -> list[Es
         readers["nugget"] = dependence.nugget
     if dependence.is_latent:
         readers["SD"] = lambda at: np.sqrt(dependence.variance(at))
-    errors = np.sqrt(np.abs(model.estimates.covariance[0, place, place].diagonal()))
+    errors = np.sqrt(np.abs(model.estimates.covariance[0, place, place]))
     steps, estimates = np.linspace(-1, 1, 21) * scipy.special.ndtri(0.5 + 0.5 * confidence), []
     for j, (name, read) in enumerate(readers.items()):
         values = read(model.theta + np.outer(steps * errors[j], np.arange(dependence.size) == j))

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
+import scipy
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.estimates import Coefficients, Estimates
@@ -21,15 +22,16 @@ from akaike.frame.table import Table
 from akaike.kinds.correlated import replicates as refitting
 from akaike.kinds.correlated.covariance.dependence import Dependence
 from akaike.kinds.correlated.estimates import CorrelatedEstimates, estimates_of
-from akaike.kinds.correlated.fitting.fitter import NO_CORRELATION, Fitter
+from akaike.kinds.correlated.fitting.fitter import NO_CORRELATION, SAMPLED, Fitter
 from akaike.kinds.correlated.fitting.gaussian import GaussianFitter
 from akaike.kinds.correlated.fitting.latent import LatentFitter
 from akaike.kinds.correlated.model import CorrelatedModel, GaussianModel, LatentModel
 from akaike.kinds.correlated.places import Places, places_of
 from akaike.kinds.regression import space as regression
-from akaike.kinds.regression.blueprint import Blueprint, ModelMatrices
-from akaike.kinds.regression.estimation import group_df
-from akaike.kinds.regression.estimation.means import NODE_WEIGHTS, NODES
+from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.estimation.degrees_of_freedom import between_within
+from akaike.kinds.regression.estimation.population import is_exponential, over_normal
+from akaike.kinds.regression.predictors import MEAN, ModelMatrices
 from akaike.parallel import pieces
 
 CHUNK = 512
@@ -38,27 +40,23 @@ CHUNK = 512
 class Space(Predictive, Resamplable):
     quasi_obstacle = "correlated, with a variance of their own"
 
-    def __init__(self, plain: regression.Space) -> None:
-        self.plain, self.blueprint = plain, plain.blueprint
-        self.spec, self.table, self.response, self.terms = (
-            plain.spec,
-            plain.table,
-            plain.response,
-            plain.terms,
-        )
-        self.label, self.likelihood, self.quantities = plain.label, plain.likelihood, plain.quantities[:1]
-        places, is_latent = places_of(self.spec.details, self.table), not self.blueprint.family.is_normal
+    def __init__(self, plain: regression.Space, count: int) -> None:
+        """`plain` is the same regression without the correlation, and `count` the number of candidates."""
+        self.plain, self.blueprint, self._count = plain, plain.blueprint, count
+        self.spec, self.table, self.terms = plain.spec, plain.table, plain.terms
+        self.response, self.label, self.likelihood = plain.response, plain.label, plain.likelihood
+        self.quantities = tuple(one for one in plain.quantities if one.name != regression.IN_GROUP)
+        places = places_of(self.spec.details, self.table)
         _check_family(self.blueprint, places)
-        self.dependence = Dependence(places, self.blueprint.groupings, self.blueprint.mean.unit, is_latent)
+        self.dependence = Dependence(places, self.blueprint)
         self.dependence.check_size()
-        self.fitter: Fitter = (LatentFitter if is_latent else GaussianFitter)(self.blueprint, self.dependence)
-        self._sharers = 1
+        fitter = LatentFitter if self.dependence.is_latent else GaussianFitter
+        self.fitter: Fitter = fitter(self.blueprint, self.dependence)
 
     @classmethod
     def lay_out(cls, spec: ModelSpec, table: Table, subsets: Subsets | None) -> Sequence[ModelSpace]:
-        space = cls(cast(regression.Space, regression.Space.lay_out(spec, table, subsets)[0]))
-        space._sharers = len(subsets) if subsets else 1
-        return [space]
+        plain = cast(regression.Space, regression.Space.lay_out(spec, table, subsets)[0])
+        return [cls(plain, len(subsets or [spec]))]
 
     def fit(self, included: Bools, guide: Fits | None = None) -> Fits:
         return self.fitter.fit(included, guide)
@@ -70,7 +68,7 @@ class Space(Predictive, Resamplable):
         return self.fit(included, nested) if source is self else None
 
     def fit_seconds(self, share: float = 1) -> float:
-        return self.fitter.seconds(self._sharers)
+        return self.fitter.seconds(self._count)
 
     @property
     def chunk_size(self) -> int:
@@ -104,7 +102,7 @@ class Space(Predictive, Resamplable):
         df = np.min(estimates.column_df, axis=1, where=held, initial=len(self.table))
         inflation = np.max(estimates.inflation, axis=1, where=held, initial=1)
         # A variance that is estimated as zero moves nothing, but its groups are still the replicates.
-        by_groups, groups = group_df.replication(self.blueprint, estimates, columns)
+        by_groups, groups = between_within(self.blueprint, estimates, columns)
         return np.minimum(df, by_groups), np.maximum(
             inflation, groups / by_groups * (groups < len(self.table))
         )
@@ -115,31 +113,27 @@ class Space(Predictive, Resamplable):
         df, inflation = self.replication(estimates, moved)
         return df, np.sqrt(inflation)
 
+    def uses(self, included: Bools, column: str) -> Bools:
+        return self.plain.uses(included, column)
+
     def rows(self, table: Table) -> ModelMatrices:
-        return self.blueprint.matrices_for(table)
+        return self.plain.rows(table)
 
     def value(self, quantity: Quantity, parameters: Floats, rows: ModelMatrices) -> Floats:
-        blueprint, theta = self.blueprint, self.fitter.theta
+        blueprint, distribution = self.blueprint, self.blueprint.distribution
         eta, auxiliary = blueprint.eta(parameters, rows), blueprint.auxiliary(parameters, rows)
-        distribution = blueprint.distribution
-        if distribution.link.name == "identity" and not self.dependence.is_latent:
-            return eta
-        if not self.dependence.is_latent:
-            pairs = zip(rows.random, self.dependence.roots(parameters[:, theta]), strict=True)
-            random = sum(np.square(effects @ root).sum(axis=2) for effects, root in pairs)
-            scale = self.fitter.scale(parameters)[:, None] * blueprint.mean.unit
-            return distribution.mean(eta + 0.5 * scale**2 * random, auxiliary)
-        centre, spread = parameters[:, theta.stop : self.fitter.size].T[:, :, None]
-        if (
-            distribution.link.name == "log"
-            and distribution.zero_part != "hurdle"
-            and "trunc" not in self.spec.family
-        ):
-            return distribution.mean(eta + centre + 0.5 * spread**2, auxiliary)
-        nodes = zip(NODES, NODE_WEIGHTS, strict=True)
-        return np.asarray(
-            sum(w * distribution.mean(eta + centre + node * spread, auxiliary) for node, w in nodes)
-        )
+        if quantity.parts and MEAN not in quantity.parts:
+            return np.broadcast_to(scipy.special.expit(auxiliary[-1]), eta.shape)
+        mean = distribution.mean if quantity.is_headline else distribution.conditional_mean
+        if self.dependence.is_latent:
+            centre, spread = parameters[:, self.fitter.size - SAMPLED : self.fitter.size].T[:, :, None]
+            return over_normal(
+                lambda at: mean(at, auxiliary), eta + centre, spread**2, is_exponential(blueprint)
+            )
+        if distribution.link.name == "log":
+            for effects, root in zip(rows.random, blueprint.covariance_factors(parameters), strict=True):
+                eta = eta + 0.5 * np.square(effects @ root).sum(axis=2)
+        return mean(eta, auxiliary)
 
     def units(self) -> list[Units]:
         return [refitting.units_of(self.dependence)]
@@ -162,10 +156,20 @@ class Space(Predictive, Resamplable):
 
 def _check_family(blueprint: Blueprint, places: Places) -> None:
     correlation, family, link = places.correlation, blueprint.family, blueprint.distribution.link.name
-    if family.is_normal and not blueprint.distribution.is_linear:
+    if family.is_normal and not blueprint.distribution.has_default_link:
         raise AkaikeError(
             f"A Gaussian model with `correlation` needs the identity link, not {link}. Remove `link`, or use "
             "`family: lognormal` or `family: gamma`."
+        )
+    if family.is_normal and blueprint.zero:
+        raise AkaikeError(
+            f"With `correlation`, the family {family.name} takes no zero part. Use `family: gamma` with it."
+        )
+    if blueprint.response.multipliers is not None:
+        raise AkaikeError(
+            "With `correlation`, rows have no likelihood of their own for `weights` to multiply in the "
+            f"family {family.name}. Remove `weights`. For unequal effort, add an offset such as "
+            "offset(log(effort))."
         )
     if link == "inverse":
         raise AkaikeError(

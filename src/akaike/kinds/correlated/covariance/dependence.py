@@ -1,20 +1,20 @@
 """All that makes rows alike, as a function of a few unconstrained parameters, `theta`."""
 
-from collections.abc import Sequence
 from itertools import accumulate, pairwise, product
 
 import numpy as np
 import scipy
 
-from akaike.arrays import Bools, Floats, Ints
-from akaike.design.groupings import Grouping
+from akaike.arrays import Bools, Floats
 from akaike.errors import AkaikeError
 from akaike.kinds.correlated.columns import places_within
 from akaike.kinds.correlated.covariance.fields import field_of
 from akaike.kinds.correlated.covariance.process import FURTHEST, Process, share
-from akaike.kinds.correlated.covariance.rows import AtPlaces, Covariance, Layer, WithEffects
+from akaike.kinds.correlated.covariance.rows import AtPlaces, Covariance, Layer, Rescaled, WithEffects
 from akaike.kinds.correlated.covariance.series import Series
 from akaike.kinds.correlated.places import Places, Sums
+from akaike.kinds.regression import DISPERSION
+from akaike.kinds.regression.blueprint import Blueprint
 
 LEAST_VARIANCE = 1e-13
 SMALL_DEVIATION = 0.1
@@ -25,32 +25,32 @@ SECONDS_A_LOADING = 4e-8
 
 
 class Dependence:
-    """`theta` holds the process's own parameter, the nugget, its deviation, and the random effects' roots.
+    """`theta` holds the process's parameter, nugget and deviation, then the random effects', then `unequal`.
 
-    Unless it `is_latent`, the process has no deviation: it has variance 1, and the rest are relative to it.
+    Unless it `is_latent`, the process is the residuals'. It then has no deviation, and the rest are relative
+    to it; `unequal` are the coefficients of their dispersion formula.
     """
 
-    def __init__(self, places: Places, groupings: Sequence[Grouping], unit: float, is_latent: bool) -> None:
-        self.places, self.groupings, self.is_latent = places, tuple(groupings), is_latent
+    def __init__(self, places: Places, blueprint: Blueprint) -> None:
+        self.places, self.groupings, self.is_latent = (
+            places,
+            blueprint.groupings,
+            not blueprint.family.is_normal,
+        )
         self.process: Process = Series(places) if places.correlation.along == "time" else field_of(places)
-        self._unit, self._scale = unit, unit if is_latent else 1.0
-        sizes = [
-            self.process.size,
-            places.correlation.has_nugget,
-            is_latent,
-            *(len(g.entries) for g in groupings),
-        ]
-        self.own, self._nugget, self._deviation, *self.random = (
+        self._unit, self._scale = blueprint.mean.unit, blueprint.mean.unit if self.is_latent else 1.0
+        self._dispersion = None if self.is_latent else blueprint.matrices.parts.get(DISPERSION)
+        sizes = [self.process.size, places.correlation.has_nugget, self.is_latent]
+        sizes += [len(grouping.entries) for grouping in self.groupings]
+        sizes.append(self._dispersion.columns.shape[1] - 1 if self._dispersion else 0)
+        self.own, self._nugget, self._deviation, *self._roots, self.unequal = (
             slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))
         )
-        self.size, self.random_start = int(sum(sizes)), int(sum(sizes[:3]))
+        self.size, self.random = int(sum(sizes)), slice(self._deviation.stop, self.unequal.start)
         self._layers = self._layered()
         loadings = len(places.of_row) * (1 + sum(layer.width for layer in self._layers.values()))
         self.cells = self.process.cells + loadings
         self.seconds = self.process.seconds + SECONDS_A_LOADING * loadings
-
-    def with_copies(self, rows: Ints, copies: Ints, groupings: Sequence[Grouping]) -> "Dependence":
-        return Dependence(self.places.with_copies(rows, copies), groupings, self._unit, self.is_latent)
 
     def parameter(self, theta: Floats) -> Floats:
         return np.asarray(theta[:, self.own].sum(axis=1))
@@ -67,7 +67,7 @@ class Dependence:
 
     def roots(self, theta: Floats) -> list[Floats]:
         """Of the covariance of each grouping's effects, for its own columns."""
-        pairs = zip(self.groupings, self.random, strict=True)
+        pairs = zip(self.groupings, self._roots, strict=True)
         return [
             g.root(theta[:, own].clip(-FURTHEST, FURTHEST)) * self._scale / self._unit for g, own in pairs
         ]
@@ -88,7 +88,7 @@ class Dependence:
         theta = np.zeros((len(points), self.size))
         for axis, place in enumerate((self.own, self._nugget, self._deviation)):
             theta[:, place] = points[:, axis, None]
-        for grouping, place in zip(self.groupings, self.random, strict=True):
+        for grouping, place in zip(self.groupings, self._roots, strict=True):
             theta[:, place] = points[:, 3:] * [row == column for row, column in grouping.entries]
         return theta.reshape(*map(len, axes), self.size)
 
@@ -97,7 +97,7 @@ class Dependence:
         theta, scan = theta.copy(), self.process.scan
         theta[:, self.own] = theta[:, self.own].clip(min(scan[1:2], default=0), scan[-1] + 2)
         theta[:, self._nugget] = theta[:, self._nugget].clip(-2.5, 1.5)
-        deviations = theta[:, self._deviation.start :]
+        deviations = theta[:, self._deviation.start : self.random.stop]
         deviations[np.abs(deviations) < 0.05] = 0.5
         return theta
 
@@ -105,9 +105,11 @@ class Dependence:
         """With independent noise of this precision in each row."""
         (smooth, nugget), sums = self._parts(theta), self.places.sums
         widening = 1 + precision * nugget[:, None]
-        precision = precision / widening
+        is_present, precision = precision > 1, precision / widening
         factor = self.process.factor(self.parameter(theta), smooth, sums(precision))
         covariance: Covariance = AtPlaces(factor, sums, precision, np.log(widening).sum(axis=1))
+        if self._dispersion:
+            covariance = Rescaled(covariance, self._log_factor(theta) * is_present)
         roots = self.roots(theta)
         for g, layer in self._layers.items():
             covariance = WithEffects(covariance, layer, roots[g])
@@ -119,10 +121,17 @@ class Dependence:
         field = self.process.colour(self.parameter(theta), rng.standard_normal((count, 1, len(places))))[:, 0]
         total = np.sqrt(smooth) * places.sums.to_rows(field)
         total += np.sqrt(nugget) * rng.standard_normal(total.shape)
+        total *= np.exp(self._log_factor(theta))
         for grouping, root in zip(self.groupings, self.roots(theta), strict=True):
             effects = rng.standard_normal((count, grouping.count, root.shape[1]))
             total += np.vecdot(effects[:, grouping.codes], grouping.matrix @ root[0])
         return np.asarray(total)
+
+    def _log_factor(self, theta: Floats) -> Floats:
+        if self._dispersion is None:
+            return np.zeros(1)
+        columns, offset = self._dispersion
+        return theta[:, self.unequal] @ columns[:, 1:].T + (0 if offset is None else offset)
 
     def _parts(self, theta: Floats) -> tuple[Floats, Floats]:
         variance, nugget = self.variance(theta), self.nugget(theta)

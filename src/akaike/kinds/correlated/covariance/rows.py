@@ -58,6 +58,23 @@ class AtPlaces(Covariance):
         return np.asarray(within + np.sqrt(self._share) * self._sums.to_rows(self._factor.whiten(means)))
 
 
+class Rescaled(Covariance):
+    """Each row's deviation times a factor of its own, as with nlme's variance functions."""
+
+    def __init__(self, inner: Covariance, log_factor: Floats) -> None:
+        self._inner, self._factor = inner, np.exp(log_factor)
+        self.log_determinant = inner.log_determinant + 2 * log_factor.sum(axis=1)
+
+    def solve(self, values: Floats) -> Floats:
+        return np.asarray(self._inner.solve(values / self._factor) / self._factor)
+
+    def inverse_diagonal(self) -> Floats:
+        return np.asarray(self._inner.inverse_diagonal() / self._factor**2)
+
+    def whiten(self, values: Floats) -> Floats:
+        return self._inner.whiten(values / self._factor)
+
+
 @dataclass(frozen=True)
 class Layer:
     """A grouping's levels, in clusters that nothing links: not the process, nor any earlier grouping."""

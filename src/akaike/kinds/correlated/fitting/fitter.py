@@ -1,4 +1,4 @@
-"""What the fitters share. A model's parameters are its regression's, then theta, then `SAMPLED`."""
+"""What the fitters share. A model's parameters are its regression's, the rest of theta, and `SAMPLED`."""
 
 from abc import ABC, abstractmethod
 
@@ -24,8 +24,10 @@ class Fitter(ABC):
 
     def __init__(self, blueprint: Blueprint, dependence: Dependence, sample: Sample | None = None) -> None:
         self.blueprint, self.dependence, self.sample = blueprint, dependence, sample
-        self.theta = slice(blueprint.slices.size, blueprint.slices.size + dependence.size)
-        self.size = self.theta.stop + SAMPLED
+        own = blueprint.slices.size + np.arange(dependence.unequal.start)
+        unequal = blueprint.slices.dispersion.start + np.arange(dependence.size - len(own))
+        self.theta = np.append(own, unequal)  # its places among the parameters
+        self.size = blueprint.slices.size + len(own) + SAMPLED
 
     def batch(self, included: Bools, replicate: Ints | None = None) -> Batch:
         return batch_of(self.blueprint, included, self.sample, replicate)
@@ -33,7 +35,8 @@ class Fitter(ABC):
     def free(self, batch: Batch) -> Bools:
         """The regression's own places for random effects only repeat what theta says."""
         free = np.zeros((len(batch), self.size), dtype=bool)
-        free[:, : self.theta.start], free[:, self.theta] = batch.active, True
+        free[:, self.theta] = True
+        free[:, : self.blueprint.slices.size] = batch.active
         free[:, self.blueprint.slices.random] = False
         return free
 
@@ -47,7 +50,7 @@ class Fitter(ABC):
         with np.errstate(all="ignore"):
             loglik, trouble, parameters, information = self.maximise(batch, start)
             theta, random = parameters[:, self.theta], self.blueprint.slices.random
-            relative = deviation(theta[:, self.dependence.random_start :])
+            relative = deviation(theta[:, self.dependence.random])
             parameters[:, random] = deviation_parameter(relative * self.scale(parameters)[:, None])
             trouble |= boundaries(self.blueprint, parameters) & ~np.uint8(NO_CORRELATION)
             trouble |= flag(self.dependence.has_vanished(theta), NO_CORRELATION) | flag(

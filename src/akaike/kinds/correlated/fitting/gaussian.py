@@ -7,7 +7,7 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Trouble
 from akaike.kinds.correlated.fitting.fitter import Fitter
-from akaike.kinds.correlated.fitting.profile import maximum, stencil
+from akaike.kinds.correlated.fitting.profile import Models, maximum, stencil
 from akaike.kinds.correlated.fitting.working import ABSENT, EXACT, SHARERS, WorkingModel
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.linear.least_squares import EXACT_FIT
@@ -22,8 +22,9 @@ class GaussianFitter(Fitter):
     def maximise(self, batch: Batch, start: Floats | None) -> tuple[Floats, Ints, Floats, Floats]:
         mean, sigma, working = self.blueprint.slices.mean, self.blueprint.slices.shape.start, self._working
         free, rows = batch.active[:, mean], working.sizes[batch.replicate]
-        theta = None if start is None else self.dependence.inside(start[:, self.theta])
-        found, grams = maximum(working, free, batch.replicate, theta)
+        moving = self.free(batch)[:, self.theta]
+        theta = None if start is None else self.dependence.inside(start[:, self.theta]) * moving
+        found, grams = maximum(working, Models(free, moving, batch.replicate), theta)
         coefficients = solve(grams[:, :-1, :-1], grams[:, -1, :-1], free)[0]
         variance = (grams[:, -1, -1] - np.vecdot(coefficients, grams[:, -1, :-1])) / rows
         parameters, information = (
@@ -34,7 +35,10 @@ class GaussianFitter(Fitter):
         parameters[:, 0] += self._centre / self.blueprint.mean.unit
         parameters[:, sigma] = 0.5 * np.log(variance)
         information[:, mean, mean] = grams[:, :-1, :-1] / variance[:, None, None]
-        information[:, sigma, sigma], information[:, self.theta, self.theta] = 2 * rows, found.information
+        information[:, sigma, sigma], information[:, self.theta[:, None], self.theta] = (
+            2 * rows,
+            found.information,
+        )
         is_exact = ~(variance * rows > EXACT_FIT * grams[:, -1, -1]) & np.isfinite(grams[:, -1, -1])
         trouble = flag(is_exact, Trouble.EXACT) | flag(~found.converged & ~is_exact, Trouble.UNCONVERGED)
         return found.value + batch.constant(), trouble, parameters, information

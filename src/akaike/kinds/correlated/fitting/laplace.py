@@ -64,7 +64,7 @@ def evaluate(
     score, adjoint, last_step = solved[0], solved[1], (at.score - solved[0]) / weight
     mode = Mode(eta + last_step, score, weight, variance, (pull - adjoint) / weight)
     rows = batch.derivatives(mode.eta, auxiliary).value - 0.5 * score * (mode.eta - fixed) + pull * last_step
-    value = rows.sum(axis=1) + batch.normaliser(auxiliary) - 0.5 * covariance.log_determinant
+    value = rows.sum(axis=1) + batch.normaliser(auxiliary).sum(axis=1) - 0.5 * covariance.log_determinant
     gradient = np.zeros(parameters.shape)
     gradient[:, blueprint.slices.mean] = (score + adjoint) @ columns
     for j in () if free is None else np.flatnonzero(free.any(axis=0)).tolist():
@@ -86,7 +86,7 @@ def _given_mode(batch: Batch, parameters: Floats, mode: Mode) -> Floats:
     auxiliary = batch.blueprint.auxiliary(parameters, batch.blueprint.matrices)
     at = batch.derivatives(mode.eta, auxiliary)
     rows = at.value + mode.skew * at.score - 0.5 * mode.variance * at.weight
-    return np.asarray(rows.sum(axis=1) + batch.normaliser(auxiliary))
+    return np.asarray(rows.sum(axis=1) + batch.normaliser(auxiliary).sum(axis=1))
 
 
 def _near_mode(

@@ -7,9 +7,9 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.fits import Trouble, best_of
 from akaike.kinds.correlated.fitting import laplace
-from akaike.kinds.correlated.fitting.fitter import Fitter
+from akaike.kinds.correlated.fitting.fitter import SAMPLED, Fitter
 from akaike.kinds.correlated.fitting.lattice import POINTS
-from akaike.kinds.correlated.fitting.profile import climb, peaks
+from akaike.kinds.correlated.fitting.profile import Models, climb, peaks
 from akaike.kinds.correlated.fitting.working import ABSENT, MOST_CELLS, WorkingModel
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.solver import RUNAWAY, plain_fit
@@ -41,7 +41,7 @@ class LatentFitter(Fitter):
         mode = self._evaluate(batch, parameters, eta[best], None).mode
         if not batch.is_rough:
             information = self._point(batch, parameters, mode.eta, self.free(batch))[0].information
-        parameters[:, self.theta.stop :] = self._sampled(batch, parameters, mode)
+        parameters[:, -SAMPLED:] = self._sampled(batch, parameters, mode)
         return (
             value + batch.constant(),
             trouble | flag(~converged, Trouble.UNCONVERGED),
@@ -79,7 +79,7 @@ class LatentFitter(Fitter):
     def _pilot(self) -> WorkingModel:
         """The working model of all the terms, under a middling correlation."""
         parameters = np.zeros((1, self.size))
-        parameters[:, : self.theta.start] = plain_fit(
+        parameters[:, : self.blueprint.slices.size] = plain_fit(
             without_aliased(self.batch(self.blueprint.every_term))[0]
         ).parameters
         parameters[:, self.theta] = self._middling
@@ -95,10 +95,11 @@ class LatentFitter(Fitter):
         mean, working = self.blueprint.slices.mean, self._pilot
         owner, theta = peaks(working, batch.active[:, mean])
         free, first = batch.active[owner, mean], np.zeros(len(owner), dtype=np.intp)
-        found = climb(working, free, first, theta, points := POINTS * working.is_worth_sharing(len(batch)))
+        points = POINTS * working.is_worth_sharing(len(batch))
+        found = climb(working, Models(free, np.ones(theta.shape, dtype=bool), first), theta, points)
         grams = working.moments(found.parameters[:, None], first, points).grams[:, 0]
         start = np.zeros((len(owner), self.size))
-        start[:, : self.theta.start], start[:, self.theta] = plain[owner], found.parameters
+        start[:, : self.blueprint.slices.size], start[:, self.theta] = plain[owner], found.parameters
         is_tame = np.abs(plain[owner, mean]).max(axis=1, keepdims=True) < 10
         start[:, mean] = np.where(
             is_tame, solve(grams[:, :-1, :-1], grams[:, -1, :-1], free)[0], start[:, mean]

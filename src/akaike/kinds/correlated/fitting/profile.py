@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -16,7 +17,16 @@ from akaike.solvers.newton import TOLERANCE, Optimum, Point, maximise
 STEP = 2e-3
 MOST_PEAKS = 3
 PEAK_REACH, PEAK_REACH_A_ROW = 5.0, 0.03  # how far below the best start another peak is still climbed
-LATTICE_DOUBT = 2e-3  # between polynomials of two degrees, the higher of which is far the more accurate
+LATTICE_DOUBT = 2e-4  # between polynomials of two degrees, the higher of which is far the more accurate
+
+
+class Models(NamedTuple):
+    columns: Bools
+    moving: Bools  # the parameters of theta that each has
+    replicate: Ints
+
+    def take(self, models: Ints) -> "Models":
+        return Models(self.columns[models], self.moving[models], self.replicate[models])
 
 
 @cache
@@ -51,14 +61,14 @@ def peaks(working: WorkingModel, free: Bools) -> tuple[Ints, Floats]:
     return owner, scan.reshape(heights.shape[1], -1)[order[owner, rank]]
 
 
-def climb(working: WorkingModel, free: Bools, replicate: Ints, start: Floats, points: int) -> Optimum:
+def climb(working: WorkingModel, models: Models, start: Floats, points: int) -> Optimum:
     """From these starts, on the lattice if there are `points`."""
-    size = start.shape[1]
+    (free, moving, replicate), size = models, start.shape[1]
     first, second = np.triu_indices(size, 1)
 
-    def objective(theta: Floats, models: Ints) -> Point:
-        moments = working.moments(theta[:, None] + stencil(size), replicate[models], points)
-        values = working.profile(moments, free[models], replicate[models])
+    def objective(theta: Floats, which: Ints) -> Point:
+        moments = working.moments(theta[:, None] + stencil(size), replicate[which], points)
+        values = working.profile(moments, free[which], replicate[which])
         falls = (values[:, :1] - values[:, 1:]) / STEP**2
         own = falls[:, :size] + falls[:, size : 2 * size]
         both = falls[:, 2 * size : 2 * size + len(first)] + falls[:, 2 * size + len(first) :]
@@ -71,16 +81,15 @@ def climb(working: WorkingModel, free: Bools, replicate: Ints, start: Floats, po
         point = objective(start, np.arange(len(start)))
         return Optimum(start, point.value, point.information, np.isfinite(point.value))
     tolerance = ROUGH_TOLERANCE if working.is_rough else TOLERANCE
-    return maximise(objective, start, np.ones(start.shape, dtype=bool), tolerance)
+    return maximise(objective, start, moving, tolerance)
 
 
-def maximum(
-    working: WorkingModel, free: Bools, replicate: Ints, start: Floats | None
-) -> tuple[Optimum, Floats]:
+def maximum(working: WorkingModel, models: Models, start: Floats | None) -> tuple[Optimum, Floats]:
     """Each model's best theta, and its cross products there. Without a start, every peak is climbed."""
+    free, _, replicate = models
     points = POINTS * working.is_worth_sharing(len(free))
     owner, start = peaks(working, free) if start is None else (np.arange(len(free)), start)
-    found = climb(working, free[owner], replicate[owner], start, points)
+    found = climb(working, models.take(owner), start, points)
     found = found.take(best_of(owner, found.value, found.converged))
     grams = working.moments(found.parameters[:, None], replicate, points).grams[:, 0]
     if not points:
@@ -88,9 +97,9 @@ def maximum(
     coarser = working.profile(
         working.moments(found.parameters[:, None], replicate, points - 2), free, replicate
     )
-    is_close = np.abs(coarser[:, 0] - found.value) < LATTICE_DOUBT * (1 + 25 * working.is_rough)
+    is_close = np.abs(coarser[:, 0] - found.value) < LATTICE_DOUBT * (1 + 250 * working.is_rough)
     if (again := np.flatnonzero(~is_close | ~found.converged)).size:
-        exact = climb(working, free[again], replicate[again], found.parameters[again], 0)
+        exact = climb(working, models.take(again), found.parameters[again], 0)
         for field, values in zip(found, exact, strict=True):
             field[again] = values
         grams[again] = working.moments(exact.parameters[:, None], replicate[again]).grams[:, 0]

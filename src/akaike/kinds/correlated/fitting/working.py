@@ -17,7 +17,7 @@ from akaike.solvers.linalg import cholesky
 
 EXACT, ABSENT = 1e12, 1e-12  # the precision of a row with no further noise, and of one that is left out
 MOST_CELLS = 1 << 18
-SPACING = 0.35  # of the lattice, for one row; its error grows as the rows times the eighth power of this
+SPACING = 0.24  # of the lattice, for one row; its error grows as the rows times the eighth power of this
 SHARERS = {1: 3, 2: 12}  # by the size of theta, the models that repay a lattice
 
 
@@ -36,7 +36,7 @@ class WorkingModel:
         self.count, self.is_rough = max(len(response), len(precision)), is_rough
         self.sizes = np.broadcast_to(np.sum(precision != ABSENT, axis=1), self.count).astype(float)
         self.response = np.broadcast_to(response, (self.count, len(columns)))
-        spacing = SPACING * (1 + is_rough) * len(columns) ** (-1 / POINTS)
+        spacing = SPACING * (1 + 1.5 * is_rough) * len(columns) ** (-1 / POINTS)
         self._lattice = Lattice(self.of_every_replicate, spacing)
 
     def is_worth_sharing(self, models: int) -> bool:
