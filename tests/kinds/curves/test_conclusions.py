@@ -126,3 +126,11 @@ def test_the_report_draws_each_curve_and_gives_its_parameters(tmp_path):
 )
 def test_bad_input_gets_one_message(model, words):
     assert words in refusal(DATA, models={"m": model})
+
+
+def test_a_common_curve_is_nested_in_one_that_differs_by_group():
+    result = compare(DATA, models={"common": COMMON, "by group": BY_GROUP})
+    gain = np.ptp(result.selection.loglik)
+    (test,) = result._analysis.ranking.tests
+    assert (test.test, test.test_statistic) == ("F", pytest.approx(21 * np.expm1(2 * gain / 24)))
+    assert result.importance.set_index("term").supported["top: g"]

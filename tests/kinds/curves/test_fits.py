@@ -76,7 +76,9 @@ def test_formulas_of_ones_own_recover_their_parameters(formula, truth):
         assert result.models.set_index("coefficient").estimate["c"] == pytest.approx(1.3, rel=0.01)
 
 
-@pytest.mark.parametrize("family", ["lognormal", "gamma", "poisson", "negbin", "negbin1", "tweedie"])
+@pytest.mark.parametrize(
+    "family", ["lognormal", "gamma", "poisson", "negbin", "negbin1", "tweedie", "compois", "truncated_negbin"]
+)
 def test_an_exponential_is_the_regression_with_a_log_link(family):
     y = 1 + np.random.default_rng(3).negative_binomial(4, 4 / (4 + 5 * np.exp(0.25 * X)))
     results = fit(X, y, family, curve="exponential"), fit(X, y, family)
@@ -131,3 +133,49 @@ def test_derivatives_match_differences(formula):
 def test_only_parameters_that_are_linear_together_are_profiled_out():
     mean = FormulaReader().expression("a + b * (1 - c * exp(-d * x)) + e * (x > e)", bound="abcdex")
     assert linear_parameters(mean, "abcde") == ["a", "b"]
+
+
+@pytest.mark.parametrize("family", ["gaussian", "lognormal", "poisson"])
+def test_weights_mean_what_they_do_in_a_regression(family):
+    rng = np.random.default_rng(7)
+    data = pd.DataFrame({"x": X, "y": 1 + rng.poisson(5 * np.exp(0.2 * X)), "w": rng.integers(1, 9, len(X))})
+    formula = "y ~ a + b * x" if family == "gaussian" else "y ~ exp(a + b * x)"
+    curve, line = (
+        compare(data, models={"m": model}, family=family, weights="w", criterion="AIC")
+        for model in ({"formula": formula, "parameters": ["a", "b"]}, "y ~ x")
+    )
+    assert curve.selection.loglik[0] == pytest.approx(line.selection.loglik[0], abs=1e-5)
+    assert curve.selection.r2[0] == pytest.approx(line.selection.r2[0], abs=1e-4)
+    assert list(curve.coefficients.full_se) == pytest.approx(list(line.coefficients.full_se), rel=1e-3)
+    assert list(curve.predictions.fit) == pytest.approx(list(line.predictions.fit), rel=1e-4)
+
+
+@pytest.mark.parametrize("family", ["binomial", "betabinomial", "beta", "ordbeta"])
+def test_a_logistic_chance_is_the_regression_with_a_logit_link(family):
+    rng, chance = np.random.default_rng(8), scipy.special.expit(0.6 * X - 3)
+    shares = rng.beta(8 * chance, 8 * (1 - chance))
+    data = pd.DataFrame({"x": X, "wins": rng.binomial(20, shares), "share": shares})
+    response = {"beta": "share", "ordbeta": "I(wins / 20)"}.get(family, "cbind(wins, 20 - wins)")
+    models = {
+        "curve": {"formula": f"{response} ~ plogis(a + b * x)", "parameters": ["a", "b"]},
+        "line": f"{response} ~ x",
+    }
+    assert np.ptp(compare(data, models=models, family=family, criterion="AIC").selection.loglik) < 1e-4
+
+
+def test_a_best_fit_whose_mean_touches_zero_is_reached():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 10, 40)
+    y = rng.poisson(4 * np.maximum(x - 5, 0) + 0.05)
+
+    def mean(p):
+        return at(CATALOGUE["breakpoint"].mean, x, dict(zip(CATALOGUE["breakpoint"].meanings, p, strict=True)))
+
+    best = scipy.optimize.minimize(
+        lambda p: -scipy.stats.poisson.logpmf(y, mean(p).clip(1e-12)).sum(),
+        [5, 0.1, 0, 4],
+        method="SLSQP",
+        constraints={"type": "ineq", "fun": mean},
+    )
+    assert best.success
+    assert fit(x, y, "poisson", curve="breakpoint").selection.loglik[0] > -best.fun - 0.01

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from sys import float_info
 
 from akaike.config import values
@@ -10,7 +11,7 @@ from akaike.config.problems import shown
 from akaike.config.settings import ModelSettings
 from akaike.errors import AkaikeError
 from akaike.formula.spec import ModelSpec, Use, Variable
-from akaike.formula.structure import PLAIN_NAME
+from akaike.formula.structure import PLAIN_NAME, spelled
 from akaike.kinds.curves.catalogue import CATALOGUE
 from akaike.kinds.curves.definition import parse_curve
 
@@ -40,6 +41,7 @@ class Curves(Kind):
         "curve": values.one_of({name: name for name in CATALOGUE}),
         "parameters": _parameters,
         "start": _start,
+        "weights": values.text,
     }
 
     def claims(self, model: ModelSettings) -> bool:
@@ -48,11 +50,20 @@ class Curves(Kind):
         return is_started or "curve" in model.options or "parameters" in model.options
 
     def parse(self, model: ModelSettings, words: Vocabulary) -> ModelSpec:
-        return parse_curve(model, words.reader)
+        spec = parse_curve(model, words.reader)
+        if "weights" not in model.options:
+            return spec
+        text = model.options["weights"]
+        weights = words.reader.expression(spelled(text) if text in words.headers else text.lstrip("~"))
+        if not weights.columns:
+            raise AkaikeError("`weights` must name a column, or an expression of columns such as 1 / se^2.")
+        return replace(spec, details=replace(spec.details, weights=weights))
 
     def variables(self, spec: ModelSpec) -> Iterator[Variable]:
         yield from super().variables(spec)
         yield from (Variable(piece, "predictor", Use.NUMBERS) for piece in spec.details.inputs)
+        if spec.details.weights:
+            yield Variable(spec.details.weights, "weights", Use.NUMBERS)
 
 
 KIND = Curves()

@@ -27,6 +27,7 @@ class Curve:
     parameters: tuple[str, ...] = field(compare=False)
     inputs: tuple[Expression, ...]
     name: str = field(default="", compare=False)  # in the catalogue
+    weights: Expression | None = None
 
     @property
     def input_names(self) -> list[str]:

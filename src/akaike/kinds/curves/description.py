@@ -72,7 +72,7 @@ class Described:
     weight: float
     curve: str  # its name in the catalogue, or ""
     wording: str
-    is_median: bool
+    location: str  # what the curve is of the response
     intervals: tuple[Interval, ...]  # empty where there are too many to profile
     picture: Picture | None
 
@@ -91,9 +91,7 @@ def describe(subject: Subject, row: int, spec: ModelSpec, fitted: Layout, fit: F
     intervals = profile_intervals(spec, fitted, fit.parameters, drop)
     name, weight = ranking.selection.model[row], float(ranking.selection.weight[row])
     picture = _picture(spec, fitted, fit.parameters)
-    return Described(
-        name, row + 1, weight, fitted.curve.name, str(spec), spec.family == "lognormal", intervals, picture
-    )
+    return Described(name, row + 1, weight, fitted.curve.name, str(spec), fitted.location, intervals, picture)
 
 
 def likelihood_drop(confidence: float, n: int, df: float, is_scaled: bool, c_hat: float | None) -> float:

@@ -32,13 +32,24 @@ class Layout:
         self.curve: Curve = spec.details
         self.table, self.start = table, spec.options.get("start", {})
         self.distribution = distribution_of(FAMILIES[spec.family], None)
-        self.response = response_of(spec.formula, self.distribution.family, table)
+        self.response = response_of(spec.formula, self.distribution.family, table, self.curve.weights)
         self.designs = {
             name: Design(f.terms, f.intercept, table) for name, f in spec.parts.items() if f.terms
         }
         self.mean = MeanFunction(self.curve, {name: len(design) for name, design in self.designs.items()})
-        y, trials, ones = self.response.y[None], self.response.trials, np.ones((1, len(table)))
-        self.likelihood = Likelihood(self.mean, self.distribution, self.rows(table), y, trials, ones)
+        response, ones = self.response, np.ones(len(table))
+        multipliers, precisions = (
+            ones if w is None else w for w in (response.multipliers, response.precisions)
+        )
+        seen = response.y[None], response.trials, multipliers[None], precisions * np.mean(1 / precisions)
+        self.likelihood = Likelihood(self.mean, self.distribution, self.rows(table), *seen)
+
+    @property
+    def location(self) -> str:
+        """What the curve is of the response."""
+        if self.distribution.family.is_normal:
+            return "median" if self.distribution.link.name == "log" else "mean"
+        return "mean" if self.distribution.family.is_located_at_mean else "mean before truncation"
 
     def rows(self, table: Table) -> Rows:
         inputs = [variables.numbers(piece, table, self.table)[:, 0] for piece in self.curve.inputs]

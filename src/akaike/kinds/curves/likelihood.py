@@ -33,6 +33,7 @@ class Likelihood:
     y: Floats
     trials: Floats | None
     frequencies: Floats
+    precisions: Floats  # of each row, relative to a typical one; 1 unless the family is normal
 
     @property
     def size(self) -> int:
@@ -50,7 +51,7 @@ class Likelihood:
 
     def on_rows(self, rows: Ints) -> "Likelihood":
         trials = None if self.trials is None else self.trials[rows]
-        own = self.rows.take(rows), self.y[:, rows], trials, self.frequencies[:, rows]
+        own = self.rows.take(rows), self.y[:, rows], trials, self.frequencies[:, rows], self.precisions[rows]
         return Likelihood(self.mean, self.distribution, *own)
 
     def pooled(self) -> "Likelihood":
@@ -59,6 +60,11 @@ class Likelihood:
 
     def shape(self, parameters: Floats) -> list[Floats]:
         return list(parameters[:, self.mean.size : self.size].T[:, :, None])
+
+    def row_shape(self, parameters: Floats) -> list[Floats]:
+        """With each row's own sigma."""
+        shape = self.shape(parameters)
+        return [shape[0] - 0.5 * np.log(self.precisions)] if self.distribution.family.is_normal else shape
 
     def eta(self, mean: Floats) -> Floats:
         """On the family's own scale; NaN outside its range. A curve may touch the end, as at the origin."""
@@ -80,7 +86,8 @@ class Likelihood:
         """Minus infinity where it is undefined. A normal family's sigma is set to its best, in place."""
         mean = self.mean(parameters, self.rows) if mean is None else mean
         if (family := self.distribution.family).is_normal:
-            squares = np.vecdot((family.working(self.y) - family.working(mean)) ** 2, self.frequencies)
+            residuals = family.working(self.y) - family.working(mean)
+            squares = np.vecdot(residuals**2, self.frequencies * self.precisions)
             size = self.frequencies.sum(axis=1)
             parameters[:, -1] = 0.5 * np.log(squares / size + 1e-300)
             value = self._constant - size * (parameters[:, -1] + 0.5)
@@ -91,7 +98,7 @@ class Likelihood:
     def point(self, parameters: Floats) -> Point:
         distribution, size = self.distribution, self.mean.size
         mean = self.mean(parameters, self.rows)
-        value, eta, shape = self.value(parameters, mean), self.eta(mean), self.shape(parameters)
+        value, eta, shape = self.value(parameters, mean), self.eta(mean), self.row_shape(parameters)
         slope = distribution.link.slope(eta, distribution.link.inverse(eta))
         score = distribution.derivatives(self.y, self.trials, eta, shape).score / slope
         weight = distribution.information(self.y, self.trials, eta, shape) / slope**2
@@ -120,6 +127,16 @@ class Likelihood:
         moved[:, linear] += damped_solve(columns @ columns.mT, right, free, np.zeros(1))
         return moved
 
+    def within_range(self, start: Floats, end: Floats) -> Floats:
+        """A step, cut short before the mean of any row leaves the family's range."""
+        link = self.distribution.link
+        if np.isinf(link.lowest):
+            return end
+        before, after = self.mean(start, self.rows), self.mean(end, self.rows)
+        edge = after.clip(link.lowest, link.highest)
+        share = np.where(np.abs(edge - after) > 0, 0.9 * (edge - before) / (after - before), 1)
+        return np.asarray(start + np.nan_to_num(share).min(axis=1, keepdims=True) * (end - start))
+
     def completed(self, coefficients: Floats, free: Bools) -> tuple[Floats, Floats]:
         """Guesses with their linear coefficients and a rough shape filled in, and their likelihoods."""
         family, observed = self.distribution.family, self.observed
@@ -127,18 +144,25 @@ class Likelihood:
         shape = family.start(self.y[0], self.trials, level)
         parameters = np.hstack([coefficients, np.tile(shape, (len(coefficients), 1))])
         rough = observed if family.outside(np.zeros(1))[0] else 0.9 * observed + 0.1 * level
-        weight = 1 / family.variance(rough, self.trials, self.shape(parameters[:1]))
-        value = np.full(len(parameters), -np.inf)
+        weight = self.frequencies / family.variance(rough, self.trials, self.row_shape(parameters[:1]))
+        value, free = np.full(len(parameters), -np.inf), np.broadcast_to(free, parameters.shape)
         # A flatter target keeps within the family's range a mean that would have left it.
         for share in (1, 0.7, 0) if self.mean.linear and np.isfinite(self.distribution.link.lowest) else (1,):
             if (todo := np.flatnonzero(np.isinf(value))).size:
-                trial = self.with_linear(parameters[todo], free, level + share * (observed - level), weight)
+                trial = self.with_linear(parameters[todo], free[todo], level + share * (observed - level), weight)
                 value[todo], parameters[todo] = self.value(trial), trial
         return parameters, value
 
+    def made_possible(self, starts: Floats, free: Bools) -> Floats:
+        """Those that have no likelihood, with their free linear coefficients solved for afresh."""
+        starts, free = starts.copy(), np.broadcast_to(free, starts.shape)
+        if (is_lost := np.isinf(self.value(starts))).any():
+            starts[is_lost] = self.completed(starts[is_lost, : self.mean.size], free[is_lost])[0]
+        return starts
+
     @cached_property
     def _constant(self) -> Floats:
-        return self._total(self.distribution.family.constant(self.y, self.trials))
+        return self._total(self.distribution.constant(self.y, self.trials) + 0.5 * np.log(self.precisions))
 
     def _total(self, values: Floats) -> Floats:
         return np.asarray(np.vecdot(np.where(self.frequencies > 0, values, 0), self.frequencies))

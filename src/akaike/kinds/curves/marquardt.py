@@ -63,6 +63,7 @@ def _climb(likelihood: Likelihood, best: Floats, free: Bools, steps: int, tolera
             likelihood.of_models(todo),
         )
         trial = own.with_linear(trial, projected, here.target[todo], here.weight[todo])
+        trial = own.within_range(best[todo], trial)
         there = own.point(trial)
         rise = there.value - here.value[todo]
         rose = rise > 0

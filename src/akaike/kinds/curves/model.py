@@ -26,7 +26,10 @@ class FittedCurve(Simulable, Diagnosable, SelfChecking):
         super().__init__(space, included, fit)
         self.layout, self.free, self.likelihood = layout, free, layout.likelihood
         self.distribution, self.parameters = layout.distribution, fit.parameters[:, : layout.likelihood.size]
-        self.shape = self.likelihood.shape(self.parameters)
+        self.shape, self.row_shape = (
+            self.likelihood.shape(self.parameters),
+            self.likelihood.row_shape(self.parameters),
+        )
 
     @property
     def family(self) -> Family:
@@ -43,7 +46,7 @@ class FittedCurve(Simulable, Diagnosable, SelfChecking):
     @cached_property
     def pearson(self) -> Floats:
         return self.distribution.pearson(
-            self.likelihood.y, self.likelihood.trials, self.fixed_eta, self.shape
+            self.likelihood.y, self.likelihood.trials, self.fixed_eta, self.row_shape
         )
 
     @cached_property
@@ -52,7 +55,8 @@ class FittedCurve(Simulable, Diagnosable, SelfChecking):
         likelihood, eta = self.likelihood, self.fixed_eta
         mean = self.distribution.link.inverse(eta)
         columns = self.layout.mean.jacobian(self.parameters, likelihood.rows)
-        columns /= np.sqrt(self.family.variance(mean, likelihood.trials, self.shape))[:, None]
+        variance = self.family.variance(mean, likelihood.trials, self.row_shape)
+        columns *= np.sqrt(likelihood.frequencies / variance)[:, None]
         covariance = covariance_of(columns @ columns.mT, self.free[None, : self.layout.mean.size])
         return np.asarray(((covariance @ columns) * columns).sum(axis=1).clip(0, 1))
 
@@ -61,14 +65,15 @@ class FittedCurve(Simulable, Diagnosable, SelfChecking):
         return float(self.space.n - self.fit.k[0] + len(self.shape))
 
     def draws(self, rng: np.random.Generator, rows: Ints, count: int, c_hat: float) -> tuple[Floats, Floats]:
-        eta, trials = self.fixed_eta[:, rows], self.likelihood.on_rows(rows).trials
-        draws = self.distribution.simulate(rng, eta.repeat(count, axis=0), trials, self.shape, c_hat)
-        return draws, self.distribution.pearson(draws, trials, eta, self.shape)
+        own = self.likelihood.on_rows(rows)
+        eta, trials, shape = self.fixed_eta[:, rows], own.trials, own.row_shape(self.parameters)
+        draws = self.distribution.simulate(rng, eta.repeat(count, axis=0), trials, shape, c_hat)
+        return draws, self.distribution.pearson(draws, trials, eta, shape)
 
     def simulate(self, rng: np.random.Generator, count: int, c_hat: float) -> Floats:
         # The maximum-likelihood sigma is too small.
         widening = 0.5 * np.log(self.space.n / max(self.residual_df, 1)) * self.family.is_normal
-        shape, eta = [part + widening for part in self.shape], self.fixed_eta.repeat(count, axis=0)
+        shape, eta = [part + widening for part in self.row_shape], self.fixed_eta.repeat(count, axis=0)
         return self.distribution.simulate(rng, eta, self.likelihood.trials, shape, c_hat)
 
     def expected_zeros(self) -> tuple[float, float]:
@@ -93,17 +98,25 @@ class FittedCurve(Simulable, Diagnosable, SelfChecking):
     def fit_measures(self) -> dict[str, float]:
         """Against a constant mean, which the curve need not be able to take: so it may be below 0."""
         likelihood, observed = self.likelihood, self.likelihood.observed
-        if not self.family.is_glm:
+        if not (self.family.is_glm and (self.family.is_located_at_mean or self.family.is_normal)):
             gain = float(self.fit.loglik[0] - self.space.null_model().fit.loglik[0])
             return {"likelihood-ratio R²": -float(np.expm1(-2 * gain / self.space.n))}
-        level = np.average(self.family.working(observed[0]), weights=likelihood.trials) + 0 * observed
+        weights = (
+            likelihood.frequencies
+            * likelihood.precisions
+            * (1 if likelihood.trials is None else likelihood.trials)
+        )
+        level = np.full_like(observed, np.average(self.family.working(observed), weights=weights))
         etas = (
             self.fixed_eta,
             level if self.family.is_normal else likelihood.eta(level),
             likelihood.eta(observed),
         )
         own, plain, perfect = (
-            self.distribution.derivatives(likelihood.y, likelihood.trials, eta, self.shape).value.sum()
+            np.vdot(
+                self.distribution.derivatives(likelihood.y, likelihood.trials, eta, self.row_shape).value,
+                likelihood.frequencies,
+            )
             for eta in etas
         )
         return {

@@ -13,6 +13,7 @@ UNDETERMINED = "the data do not determine it"
 FLAT = 1e-12  # an eigenvalue of the scaled information that is only rounding error
 HUGE = 30  # times a coefficient's ordinary size
 MOST_PROFILE_STEPS = 60
+OTHER_PLACES = 8
 
 
 def _spectrum(information: Floats, free: Bools) -> tuple[Floats, Floats, Floats]:
@@ -54,14 +55,15 @@ def profile_limits(layout: Layout, best: Summit, drop: float) -> Floats:
     unit = np.minimum(np.append(layout.typical, np.ones(len(se) - size)), np.maximum(np.abs(estimate), se))
     stretch = np.hypot(estimate, unit)
     held, side = np.tile(np.arange(size), 2), np.repeat([-1.0, 1.0], size)
-    inside, reached = _furthest_known(layout, best, drop, held, side)
+    inside, reached, others = _known_fits(layout, best, drop, held, side)
     inside, own = np.arcsinh(inside / unit), (np.arange(2 * size), held)
     trend = np.nan_to_num(covariance[held] / stretch * (stretch / variance)[held, None], posinf=0, neginf=0)
     step = first = np.minimum(np.sqrt(2 * drop) * (se / stretch)[held], 1)
     step, limits, todo = step.copy(), side * np.inf, np.arange(2 * size)
     for _ in range(MOST_PROFILE_STEPS):
         j, move = held[todo], (side * step)[todo]
-        starts = np.stack([inside[todo], inside[todo] + trend[todo] * move[:, None]])
+        elsewhere = np.arcsinh(others / unit)[:, None].repeat(len(todo), axis=1)
+        starts = np.stack([inside[todo], inside[todo] + trend[todo] * move[:, None], *elsewhere])
         starts[:, np.arange(len(todo)), j] = inside[own][todo] + move
         found, value = _best_with_held(likelihood, unit * np.sinh(starts), j)
         root = np.sqrt(np.maximum(best.value - value, 0) / drop)  # 1 at the limit
@@ -83,21 +85,21 @@ def profile_limits(layout: Layout, best: Summit, drop: float) -> Floats:
 
 
 def _best_with_held(likelihood: Likelihood, starts: Floats, held: Ints) -> tuple[Floats, Floats]:
-    """`starts` has two for each held coefficient."""
-    free = np.tile(np.arange(likelihood.size) != held[:, None], (2, 1))
-    starts = starts.reshape(-1, likelihood.size)
-    if (lost := np.isinf(likelihood.value(starts))).any():
-        for at in np.flatnonzero(lost):
-            starts[at] = likelihood.completed(starts[[at], : likelihood.mean.size], free[at])[0][0]
+    """`starts` has several for each held coefficient."""
+    free = np.tile(np.arange(likelihood.size) != held[:, None], (len(starts), 1))
+    starts = likelihood.made_possible(starts.reshape(-1, likelihood.size), free)
     summit = climb(likelihood, starts, free, 60, 1e-5)
-    better = summit.value.reshape(2, -1).argmax(axis=0) * len(held) + np.arange(len(held))
+    better = summit.value.reshape(-1, len(held)).argmax(axis=0) * len(held) + np.arange(len(held))
     return summit.parameters[better], summit.value[better]
 
 
-def _furthest_known(
+def _known_fits(
     layout: Layout, best: Summit, drop: float, held: Ints, side: Floats
-) -> tuple[Floats, Floats]:
-    """Where each search begins, and its root. A threshold's profile may dip and then rise again."""
+) -> tuple[Floats, Floats, Floats]:
+    """Where each search begins, its root there, and further starts for every step.
+
+    A threshold's profile may dip and rise again, and with another coefficient held its best place may jump.
+    """
     likelihood, every = layout.likelihood, np.ones(layout.likelihood.size, dtype=bool)
     names = [name for name in layout.mean.kinked if name not in layout.designs]
     scans = [
@@ -109,4 +111,5 @@ def _furthest_known(
     is_in = best.value - known.value < drop
     furthest = (known.parameters[is_in][:, held] * side).argmax(axis=0)
     roots = np.sqrt(np.maximum(best.value - known.value[is_in], 0) / drop)
-    return known.parameters[is_in][furthest], roots[furthest]
+    others = known.parameters[is_in][1:]
+    return known.parameters[is_in][furthest], roots[furthest], others[:: len(others) // OTHER_PLACES + 1]

@@ -75,7 +75,7 @@ def search(likelihood: Likelihood, start: Mapping[str, float]) -> Floats:
 
 def settle(likelihood: Likelihood, starts: Floats, free: Bools) -> Summit:
     """The one best fit that these starts lead to, on all the rows."""
-    summit = climb(likelihood, starts, free)
+    summit = climb(likelihood, likelihood.made_possible(starts, free), free)
     best = summit.parameters[_leaders(likelihood, summit)[:1]]
     for name in 2 * [name for name in likelihood.mean.kinked if name not in likelihood.rows.designs]:
         if len(likelihood.rows) <= MOST_KINKED_ROWS:
@@ -95,9 +95,7 @@ def along_kink(likelihood: Likelihood, parameters: Floats, free: Bools, name: st
     places = places[np.union1d(nearest, np.linspace(0, len(places) - 1, KINK_PLACES).astype(np.intp))]
     starts, held = parameters.repeat(len(places), axis=0), free & (np.arange(len(free)) != j)
     starts[:, j] = places
-    if (lost := np.isinf(likelihood.value(starts))).any():
-        starts[lost] = likelihood.completed(starts[lost, : likelihood.mean.size], held)[0]
-    return climb(likelihood, starts, held, ROUGH_STEPS, TIE)
+    return climb(likelihood, likelihood.made_possible(starts, held), held, ROUGH_STEPS, TIE)
 
 
 def _merit(likelihood: Likelihood, parameters: Floats, value: Floats) -> Floats:

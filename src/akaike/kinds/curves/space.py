@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from akaike.boundary.fits import Fits, Trouble, best_of, join_shards
 from akaike.boundary.model import FittedModel
 from akaike.boundary.quantities import Predictive, Quantity, differences
 from akaike.boundary.replicates import Replicates, Resamplable
-from akaike.boundary.space import ModelSpace
+from akaike.boundary.space import ModelSpace, Structure
 from akaike.design.subsets import Subsets
 from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Expression, Term
@@ -35,7 +36,7 @@ class Space(Predictive, Resamplable):
     def __init__(self, spec: ModelSpec, table: Table, terms: tuple[Term, ...]) -> None:
         self.spec, self.table, self.terms, self.layout = spec, table, terms, Layout(spec, table)
         distribution, self.response = self.layout.distribution, self.layout.response
-        self.label, self.likelihood = distribution.label, distribution.family.kind
+        self.label, self.likelihood = distribution.label, distribution.likelihood(self.response.y)
         self.quantities = (Quantity("mean", distribution.link),)
         self.quasi_obstacle = distribution.quasi_obstacle(self.response.is_binary)
         self.wider_families = () if self.quasi_obstacle else distribution.family.wider
@@ -109,16 +110,26 @@ class Space(Predictive, Resamplable):
         return FittedCurve(self, self.layout, included, self.free(included)[0], fit)
 
     def null_model(self) -> FittedModel:
-        constant = Curve(Expression("name", "mean"), ("mean",), ())
+        constant = Curve(Expression("name", "mean"), ("mean",), (), weights=self.layout.curve.weights)
         formula = replace(self.spec.formula, terms=())
         space = Space(
             ModelSpec("null", "curves", formula, self.spec.family, details=constant), self.table, ()
         )
         return space.fit_model(space.every_term)
 
+    @cached_property
+    def structure(self) -> Structure:
+        """A parameter with no formula is one with no terms."""
+        spec = self.spec
+        through_zero = frozenset(name for name, part in spec.parts.items() if not part.intercept)
+        return Structure((spec.kind, self.label, spec.details, through_zero), frozenset(self.terms), frozenset())
+
     @property
     def trouble_words(self) -> Mapping[Trouble, str]:
+        is_far = any(np.abs(x).min() > 5 * np.ptp(x) for x in self.layout.likelihood.rows.inputs.values())
+        way_out = "count the predictor from its first value, as in I(year - 1990)" if is_far else "give a `start`"
         return {
+            Trouble.UNCONVERGED: f"did not converge: {way_out}",
             Trouble.SHAPE_AT_LIMIT: f"boundary: {self.layout.distribution.family.limit}",
             Trouble.RIDGE: "boundary: the data do not determine all its parameters",
             Trouble.ALIASED: "some parameters cannot be told apart",
@@ -151,7 +162,7 @@ class Space(Predictive, Resamplable):
     def _meaning(self) -> str:
         curve = self.layout.curve
         title = f"{curve.name} of {curve.inputs[0]}" if curve.name else str(curve)
-        return title + ", as a median" * (self.spec.family == "lognormal")
+        return title if self.layout.location == "mean" else f"{title}, as a {self.layout.location}"
 
     def acting_together(self, quantity: Quantity) -> dict[Term, tuple[str, ...]]:
         along = tuple(name for term in self.spec.formula.terms for name in term.columns)
@@ -191,7 +202,7 @@ class Space(Predictive, Resamplable):
                 for place in np.quantile(layout.likelihood.rows.inputs[inputs[0]], THRESHOLD_STARTS):
                     starts.append(starts[0].copy())
                     starts[-1][:, layout.mean.places[name]] = place
-        frequencies = layout.likelihood.frequencies if sample.weights is None else sample.weights
+        frequencies = layout.likelihood.frequencies * (1 if sample.weights is None else sample.weights)
         owner = np.tile(np.arange(len(included)), len(starts))
         resampled = replace(layout.likelihood, y=sample.y, frequencies=frequencies).of_models(
             replicate[owner]

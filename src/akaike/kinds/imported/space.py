@@ -96,7 +96,7 @@ class Listed(SelfChecking):
             for entry, at in ranked
             if not np.isnan(entry.estimate)
         )
-        counts = {term.models for term in ranking.importance if not term.kept}
+        counts = {term.models for term in ranking.importance if term.models and not term.kept}
         yield _comparability(ranking.n)
         yield from _sign_of_likelihoods([entry for entry, _ in ranked])
         facts = Facts(bool(counts), len(counts) == 1, estimates)
