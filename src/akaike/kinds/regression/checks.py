@@ -56,9 +56,9 @@ def integration(subject: Subject, whole: RowwiseFit) -> Iterator[Check | KindSec
     blueprint, name = whole.blueprint, "integration"
     if not blueprint.is_approximated:
         return
-    from akaike.kinds.regression.fitting.laplace.quadrature import QuadratureLikelihood, laplace_error
+    from akaike.kinds.regression.fitting.laplace.quadrature import QuadratureLikelihood
 
-    error = laplace_error(whole.batch, whole.parameters)
+    error = whole.laplace_error
     size = f"{abs(error):.1f}" if abs(error) >= 0.1 else "under 0.1"
     if blueprint.uses_quadrature:
         is_automatic = all(model.options.get(name) != "quadrature" for model in subject.settings.models)

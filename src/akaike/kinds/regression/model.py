@@ -27,13 +27,15 @@ from akaike.formula.structure import Term
 from akaike.kinds.regression import DISPERSION, checks
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.estimation import degrees_of_freedom, measures, simulation
+from akaike.kinds.regression.estimation.explained import fit_measures
 from akaike.kinds.regression.estimation.residuals import Residuals
 from akaike.kinds.regression.estimation.rowwise import RowwiseFit
 from akaike.kinds.regression.fitting.troubles import separated_levels
 from akaike.kinds.regression.refit import independent_refit
 from akaike.ranking.rank import global_model
 
-SUSPICIOUSLY_LOW = 0.9  # the chi-square p from which a mixed model is simulated
+# Chi-square is no test of too little dispersion in a mixed model. Past both of these, simulation decides.
+SUSPICIOUS_P, SUSPICIOUS_RATIO = 0.9, 0.85
 
 
 class Regression(Simulable, Diagnosable, SelfChecking):
@@ -80,9 +82,15 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         if df < 0.5:
             return super().dispersion()
         found = Dispersion(statistic / df, df, float(scipy.special.chdtrc(df, statistic)))
-        if is_needed and self.blueprint.is_approximated and found.p_value > SUSPICIOUSLY_LOW:
-            return replace(found, p_value=max(simulation.underdispersion_p(self.rowwise, seed), 0.5))
-        return found
+        if not (self.blueprint.is_approximated and found.p_value > SUSPICIOUS_P):
+            return found
+        if not is_needed or found.ratio > SUSPICIOUS_RATIO:
+            return replace(found, p_value=SUSPICIOUS_P)
+        return replace(found, p_value=max(simulation.underdispersion_p(self.rowwise, seed), 0.5))
+
+    def likelihood_error(self) -> float:
+        """About what exact integration would add to its log-likelihood."""
+        return 0.0 if self.blueprint.uses_quadrature else self.rowwise.laplace_error
 
     def settled_options(self) -> dict[str, Any]:
         return {"integration": "quadrature"} if checks.needs_quadrature(self.rowwise) else {}
@@ -94,7 +102,7 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         return simulation.simulate(self.rowwise, rng, count, c_hat)
 
     def fit_measures(self) -> dict[str, float]:
-        return measures.fit_measures(self.rowwise)
+        return fit_measures(self.blueprint, self.included, self.fit)
 
     def k_parts(self) -> dict[str, float]:
         return measures.k_parts(self.rowwise)

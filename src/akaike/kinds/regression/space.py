@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -23,8 +24,9 @@ from akaike.frame.table import Table
 from akaike.kinds.regression import DISPERSION
 from akaike.kinds.regression import replicates as refitting
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.estimation import degrees_of_freedom, means, measures, predictions
+from akaike.kinds.regression.estimation import degrees_of_freedom, means, predictions
 from akaike.kinds.regression.estimation.covariance import estimates_of, models_of, with_population
+from akaike.kinds.regression.estimation.explained import explained
 from akaike.kinds.regression.estimation.population import population_of
 from akaike.kinds.regression.fitting import restarts
 from akaike.kinds.regression.fitting.cost import fit_seconds
@@ -77,7 +79,14 @@ class Space(Predictive, Resamplable):
         return MOST_LINEAR if is_plain and is_linear else MOST_SUBSETS
 
     def fit(self, included: Bools, guide: Fits | None = None) -> Fits:
+        if guide is None and len(included) == 1 and included.all():
+            return self._whole_fit
         return fit_batch(batch_of(self.blueprint, included), guide)
+
+    @cached_property
+    def _whole_fit(self) -> Fits:
+        """It settles the defaults, and then guides the subsets."""
+        return fit_batch(batch_of(self.blueprint, self.every_term))
 
     def fit_seconds(self, share: float = 1) -> float:
         return fit_seconds(self.blueprint, share)
@@ -140,8 +149,7 @@ class Space(Predictive, Resamplable):
         return with_population(self.blueprint, estimates_of(self.blueprint, included, fits, c_hat))
 
     def explained(self, included: Bools, fits: Fits) -> Floats:
-        found = measures.explained(self.blueprint, fits)
-        return super().explained(included, fits) if found is None else found
+        return explained(self.blueprint, included, fits)
 
     def random_effects(self, included: Bools, fit: Fits) -> Iterator[GroupEffect]:
         if self.blueprint.groupings:

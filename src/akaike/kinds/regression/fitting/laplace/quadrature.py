@@ -23,17 +23,28 @@ from akaike.solvers.hermite import normal_rule
 from akaike.solvers.quasi_newton import Evaluation
 
 NODES_BY_DIMENSION = (25, 9, 5)  # along each direction, for a group with one, two or more effects
+# The nodes that keep the error near a millionth a group, by the least information that any group's rows hold.
+NODES_BY_INFORMATION = ((12.0, 7), (4.0, 13), (1.0, 21), (-np.inf, 31))
 
 
 class QuadratureLikelihood(LaplaceLikelihood):
-    nodes = 31
+    nodes = NODES_BY_INFORMATION[-1][1]
+    _is_settled = False
+
+    def _settle_nodes(self, information: Floats) -> None:
+        """Once, since a rule that changed during a search would make the likelihood jump."""
+        if not self._is_settled:
+            least = np.nan_to_num(information).min() * self.blueprint.mean.unit**2
+            self.nodes = next(nodes for floor, nodes in NODES_BY_INFORMATION if least > floor)
+            self._is_settled = True
 
     def _tile(self, parameters: Floats, batch: Batch, eta: Floats) -> Evaluation:
         """Arrays at the nodes are nodes by models, by groups or by rows."""
         blueprint, modes = self.blueprint, self.modes(parameters, batch, eta)
         (grouping,), (_, score, weight) = blueprint.groupings, modes.derivatives
         factor = blueprint.covariance_factors(parameters)[0][:, 0] * grouping.matrix[0, 0]
-        hessian = 1 + factor**2 * grouping.totals(weight)
+        self._settle_nodes(information := grouping.totals(weight))
+        hessian = 1 + factor**2 * information
         x, omega = (part[:, None, None] for part in normal_rule(self.nodes))
         u = modes.effects + (moves := x / np.sqrt(hessian))
         node_eta = modes.eta + (factor * moves).take(grouping.codes, axis=2)
@@ -66,7 +77,7 @@ class QuadratureLikelihood(LaplaceLikelihood):
             lambda at: row_adjoint * at.score - 0.5 * row_variance * at.weight,
         )
         by_group = (shares * u * node_scores).sum(axis=0) + modes.effects * grouping.totals(indirect)
-        by_group += adjoint * grouping.totals(score) - factor * variance * grouping.totals(weight)
+        by_group += adjoint * grouping.totals(score) - factor * variance * information
         place = blueprint.slices.random.start
         gradient[:, place] = (
             by_group.sum(axis=1) * grouping.matrix[0, 0] * deviation_derivative(parameters[:, place])
