@@ -120,3 +120,46 @@ def test_the_null_model_is_not_said_to_win_while_a_candidate_has_failed():
     found = findings_of(data, models={"null": "y ~ 1", "a": "y ~ a", "copy": "y ~ copy"}, resamples=0)
     assert found.ranking.selection.model[0] == "null"
     assert "No predictor improves" not in headline(found)
+
+
+def sites(seed, count):
+    rng, site = np.random.default_rng(seed), np.repeat(np.arange(count), 12)
+    data = pd.DataFrame(rng.normal(size=(count, 3))[site], columns=list("abc")).assign(site=site)
+    return data.assign(
+        y=rng.normal(size=count)[site] + rng.normal(size=len(site)), z=rng.normal(size=len(site))
+    )
+
+
+def test_a_tie_names_the_undecided_term():
+    assert (
+        "tie between moisture + nitrogen (weight 0.50) and moisture alone (0.50), which leaves nitrogen undecided"
+        in headline(with_weights([0.503, 0.497], [-1, -1]))
+    )
+
+
+def test_a_model_that_wins_by_its_random_effect_says_so():
+    found = findings_of(sites(0, 10), models={"none": "y ~ 1", "z": "y ~ z + (1 | site)"}, resamples=0)
+    assert found.ranking.selection.weight[0] > 0.99
+    assert "its random effects won the comparison, and not its predictors" in headline(found)
+    assert "Given the same, that model would go from" in opening(found)
+
+
+def test_useless_predictors_of_a_few_sites_are_seldom_the_clear_winner():
+    models = {"none": "y ~ 1 + (1 | site)", "three": "y ~ a + b + c + (1 | site)"}
+    found = [findings_of(sites(seed, 8), models=models, resamples=0, repairs=False) for seed in range(40)]
+    by_weight = [
+        one
+        for one in found
+        if one.ranking.selection.model[0] == "three" and one.ranking.selection.weight[0] > 0.9
+    ]
+    assert len(by_weight) >= 3
+    assert sum(judge(one).outcome == "clear" for one in by_weight) <= 1
+
+
+def test_the_report_opens_with_a_change_of_family():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"a": rng.normal(size=80), "y": rng.negative_binomial(1, 0.1, 80)})
+    text = opening(findings_of(data, all_subsets="y ~ a", family="poisson", resamples=0))
+    assert re.match(
+        r"The counts vary [\d.]+ times as much as Poisson errors allow, so every model was fitted as", text
+    )

@@ -35,6 +35,7 @@ class Dependence:
     table: Table
     sampling: Sampling  # on the rows of `table`
     is_normal: bool  # then correlation is among the residuals, and may need a nugget
+    tree: str | None  # its file
 
     def signs(self) -> Iterator[Sign]:
         yield from self._groups()
@@ -135,7 +136,8 @@ class Dependence:
         for name in self.sampling.species:
             column = self.sampling.species[name]
             is_shared = len(column.levels) < np.count_nonzero(~column.is_missing)
-            remedies = self._correlations(["corPagel"], spelled(name), bool(is_shared))[:1]
+            keys = self._correlations(["corPagel"], spelled(name), bool(is_shared))[0].keys
+            remedies = [Remedy(keys=keys | {"tree": str(self.tree)})]
             yield Sign(Problem("tree", "correlation along the tree", (name,)), UNTESTED, remedies)
 
     def _correlations(

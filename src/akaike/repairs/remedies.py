@@ -24,7 +24,9 @@ class Remedy:
     def __str__(self) -> str:
         keys = {"family": self.family, **self.keys, "dispersion": self.dispersion and f"~ {self.dispersion}"}
         terms = map(str, filter(None, [self.random, *self.terms]))
-        return ", ".join([*(f"{key}: {value}" for key, value in keys.items() if value), *terms])
+        return ", ".join(
+            [*(f"{key}: {value}" for key, value in keys.items() if value and key != "tree"), *terms]
+        )
 
     @property
     def edits_formula(self) -> bool:

@@ -73,7 +73,11 @@ def _signs(trials: Trials, model: FittedModel, rows: Ints) -> list[tuple[Sign, i
         np.nan_to_num(model.pearson[0], posinf=0, neginf=0),
         _on(trials.frame.sampling, rows),
     )
-    signs = list(Dependence(residuals, model.spec, model.space.table, sampling, is_normal).signs())
+    signs = list(
+        Dependence(
+            residuals, model.spec, model.space.table, sampling, is_normal, trials.settings.tree
+        ).signs()
+    )
     if isinstance(model, Diagnosable):
         specs = [model.spec] + [*trials.frame.specs] * (not trials.ranking.is_all_subsets)
         signs += scatter_signs(model, specs, trials.ranking.is_quasi)
