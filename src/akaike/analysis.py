@@ -158,17 +158,27 @@ class Analysis:
         """For each term as written that can be judged: whether the verdict supports it, after any repair."""
         from akaike.conclusion import support_after_repairs
 
-        again = self.repairs.repaired if "repairs" in vars(self) else self.repaired
         if self.settings.repairs and self.search.unrepaired:
             return {}
-        last = again or self
-        return support_after_repairs(
-            self.ranking, last.ranking, last.resampling if self.settings.resamples != 0 else None
-        )
+        if "repairs" in vars(self) and (done := self.repairs.repaired):
+            return support_after_repairs(self.ranking, done.ranking, done.resampling)
+        last = self.repaired or self
+        return support_after_repairs(self.ranking, last.ranking, last.noise)
 
     @cached_property
     @numerics()
     def resampling(self) -> Resampling:
+        return self._resample(self.wanted, vars(self).get("noise"))
+
+    @cached_property
+    @numerics()
+    def noise(self) -> Resampling | None:
+        """The noise baseline, without waiting for the other resampling analyses."""
+        if self.settings.resamples == 0:
+            return None
+        return self.resampling if "resampling" in vars(self) else self._resample(("baseline",), None)
+
+    def _resample(self, wanted: tuple[str, ...] | None, noise: Resampling | None) -> Resampling:
         from akaike.resampling.run import resample
 
         return resample(
@@ -179,7 +189,8 @@ class Analysis:
             self.frame.strata,
             self.threads,
             self.progress,
-            self.wanted,
+            wanted,
+            noise.baselines if noise else (),
         )
 
     @cached_property

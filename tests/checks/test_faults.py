@@ -66,7 +66,7 @@ def test_the_checks_that_simulate_seldom_fire_on_a_true_model():
     for _ in range(60):
         data = PLOTS[["x"]].assign(y=rng.poisson(np.exp(0.5 + 0.5 * PLOTS.x)))
         statuses.append(keyed(compare(data, models={"true": "y ~ x"}, family="poisson").checks).status)
-    assert (pd.DataFrame(statuses) != "pass").mean().max() <= 0.12
+    assert (pd.DataFrame(statuses).fillna("pass") != "pass").mean().max() <= 0.12
 
 
 def test_a_separated_mixed_model_claims_no_r_squared_that_it_lacks():

@@ -24,9 +24,9 @@ def field(seed, **columns):
 
 def clustered():
     """Shade is useless, and measured once a site."""
-    frame, rng = field(7, site=[f"s{site}" for site in SITE])
+    frame, rng = field(5, site=[f"s{site}" for site in SITE])
     effects = rng.normal(size=10)
-    frame["shade"] = (0.45 * effects + rng.normal(size=10))[SITE]
+    frame["shade"] = rng.normal(size=10)[SITE]
     return frame.assign(y=frame.depth + effects[SITE] + frame.e)
 
 

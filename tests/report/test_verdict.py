@@ -7,7 +7,7 @@ import pytest
 from report_cases import CASES, findings_of, text_of
 
 from akaike.checks.records import Check
-from akaike.report.context import headline
+from akaike.report.context import headline, opening
 from akaike.report.highlights import clear_effects
 from akaike.report.verdict import judge
 
@@ -138,7 +138,7 @@ def test_a_tie_names_the_undecided_term():
 
 
 def test_a_model_that_wins_by_its_random_effect_says_so():
-    found = findings_of(sites(0, 10), models={"none": "y ~ 1", "z": "y ~ z + (1 | site)"}, resamples=0)
+    found = findings_of(sites(1, 20), models={"none": "y ~ 1", "z": "y ~ z + (1 | site)"}, resamples=0)
     assert found.ranking.selection.weight[0] > 0.99
     assert "its random effects won the comparison, and not its predictors" in headline(found)
     assert "Given the same, that model would go from" in opening(found)

@@ -84,6 +84,7 @@ def own_coefficients(
     rows: list[list[ModelCoefficient]] = [[] for _ in names]
     for column in _columns(members, standardiser):
         notes = np.select(list(column.troubles.values()), list(column.troubles), "")
+        notes = np.broadcast_to(notes, column.value.shape)
         se = np.sqrt(column.variance)
         margin = se * column.widening * stdtrit(column.df, (1 + confidence) / 2)
         numbers = np.where(

@@ -102,6 +102,10 @@ class FittedModel:
         """Asked of the global model, for c-hat. A slow one may be skipped unless it `is_needed`."""
         return None
 
+    def likelihood_error(self) -> float:
+        """What an exact integral would add to its log-likelihood, where that is only approximate."""
+        return 0.0
+
     def settled_options(self) -> dict[str, Any]:
         """Asked of the global model before the set is fitted: config keys that every candidate then takes."""
         return {}

@@ -30,7 +30,7 @@ def model_dispersions(subject: Subject) -> tuple[ModelDispersion, ...]:
         if _has_dispersion(model):
             theta = next((one.estimate for one in model.other_parameters() if one.name == "theta"), None)
             name = subject.ranking.selection.model[row]
-            dispersions.append(ModelDispersion(name, model.dispersion().ratio, theta))
+            dispersions.append(ModelDispersion(name, model.dispersion(is_needed=False).ratio, theta))
     return tuple(dispersions)
 
 

@@ -45,8 +45,11 @@ def run_checks(candidates: Candidates, fits: Fits, trials: Trials, search: Searc
         residuals, bars = residuals_to_draw(subject, simulation), rootogram(subject, simulation)
     items += smooth_checks(subject, smooths)
     items += [absolute_fit(best)] if best.fit_measures else []
+    own_checks = [one for one in own if isinstance(one, Check)]
+    if any(check.status == "fail" for check in own_checks):  # then the fit cannot be called sound
+        items = [check for check in items if check.check != "boundary fits"]
     return Checks(
-        items=(*items, *(one for one in own if isinstance(one, Check))),
+        items=(*items, *own_checks),
         best=best,
         best_mixed=_leading_mixed(subject),
         dispersions=dispersions,

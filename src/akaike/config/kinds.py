@@ -43,6 +43,7 @@ class Kind:
     keys: Readers  # a dataset sets these for all its models, and a named model for itself
     file_keys: tuple[str, ...] = ()  # those that name a file, whose content the results depend on
     rival_keys: tuple[str, ...] = ()  # a model takes one of these, and its own displaces the dataset's
+    side_parts: tuple[str, ...] = ()  # parts whose own predictors the rows to predict may lack
     families: tuple[str, ...] = ()  # those that it alone fits
     is_fallback = False  # takes whatever no other kind claims
 

@@ -71,7 +71,7 @@ def _of_side_parts(frame: Frame) -> set[str]:
     side, main = set[str](), set[str]()
     for spec in frame.specs:
         for part, formula in {"": spec.formula, **spec.parts}.items():
-            names = side if part in getattr(kinds()[spec.kind], "side_parts", ()) else main
+            names = side if part in kinds()[spec.kind].side_parts else main
             names.update(column_uses(formula_variables(formula)))
     return side - main
 

@@ -8,7 +8,6 @@ import scipy
 from akaike.boundary.model import FittedModel
 from akaike.boundary.space import lay_out_one
 from akaike.errors import AkaikeError
-from akaike.formula.spec import ModelSpec
 from akaike.ranking.likelihood_ratios import Tester
 from akaike.ranking.records import Lead, Selection
 
@@ -25,7 +24,7 @@ def leads(tester: Tester, selection: Selection, ranked: int) -> tuple[Lead, ...]
     )
     found = []
     for row, rival in enumerate(rivals, 1):
-        differences = _differences(best.space.spec, rival.space.spec)
+        differences = _differences(best, rival)
         alike = _in_structure_of(best, rival) if differences else rival
         lead = Lead(row, differences, np.nan, np.nan)
         if alike is not None:
@@ -49,11 +48,14 @@ def _tested(lead: Lead, tester: Tester, rival: FittedModel, best: FittedModel) -
     return replace(lead, p_value=test.p_value, groups=round(replication.units), honest_delta=honest_delta)
 
 
-def _differences(best: ModelSpec, rival: ModelSpec) -> tuple[str, ...]:
+def _differences(winner: FittedModel, other: FittedModel) -> tuple[str, ...]:
+    best, rival = winner.space.spec, other.space.spec
+    # A curve's parts are its parameters, which only differ in their terms.
+    parts = best.parts | rival.parts if winner.space.can_drop_terms and other.space.can_drop_terms else {}
     differences = {
         "family": (best.family, best.link) != (rival.family, rival.link),
         "random effects": set(best.formula.random) != set(rival.formula.random),
-        **{part: part not in best.parts or part not in rival.parts for part in best.parts | rival.parts},
+        **{part: part not in best.parts or part not in rival.parts for part in parts},
         "correlation": best.options.get("correlation") != rival.options.get("correlation"),
     }
     return tuple(name for name, differs in differences.items() if differs)
@@ -66,7 +68,7 @@ def _in_structure_of(best: FittedModel, rival: FittedModel) -> FittedModel | Non
         formula = replace(other.formula, random=own.formula.random)
         parts = {part: other.parts.get(part, same) for part, same in own.parts.items()}
         spec = replace(own, formula=formula, parts=parts)
-    elif _differences(own, other) == ("family",):
+    elif _differences(best, rival) == ("family",):
         spec = replace(other, family=own.family)
     else:
         return None

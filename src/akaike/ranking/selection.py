@@ -76,7 +76,8 @@ def _statuses(
             cause = "" if index[row] in candidates.duplicates else "a smooth is a straight line, so it "
             words = [f"{cause}repeats the model '{candidates.names(np.array([repeats[index[row]]]))[0]}'"]
         elif has_failed[row]:
-            words = [TROUBLES[Trouble.EXACT if Trouble.EXACT in trouble else Trouble.UNCONVERGED]]
+            failure = Trouble.EXACT if Trouble.EXACT in trouble else Trouble.UNCONVERGED
+            words = [space.trouble_words.get(failure, TROUBLES[failure])]
         elif not is_ranked[row]:
             words = [f"too few rows for {criterion.name} with this many parameters"]
         statuses[row] = "; ".join(words)

@@ -8,7 +8,6 @@ import scipy
 from akaike.arrays import Floats
 from akaike.boundary.model import Diagnosable
 from akaike.boundary.predictors import Predictor, predictors_of
-from akaike.families.registry import FAMILIES
 from akaike.formula.hierarchy import is_smooth
 from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import DEFAULT_BASIS_SIZE, Expression, Term
@@ -82,6 +81,12 @@ def other_families(model: Diagnosable) -> list[Remedy]:
         names = ["betabinomial"]
     elif family.is_count:
         names = ["truncated_negbin"] if family.name.startswith("truncated") else ["negbin", "negbin1"]
+    elif family.name == "tweedie":
+        return [Remedy(family=name, keys={"hurdle": "~ 1"}) for name in ("gamma", "lognormal")] * bool(
+            response.y.min() == 0
+        )
+    elif "hurdle" in model.spec.parts or "zero inflation" in model.spec.parts:
+        names = ["gamma", "lognormal"]
     elif family.kind != "continuous" or response.y.min() <= 0:
         names = []
     elif is_transformed(model.spec):
@@ -97,11 +102,12 @@ def is_transformed(spec: ModelSpec) -> bool:
 
 
 def underdispersion_remedies(model: Diagnosable) -> list[Remedy]:
-    return _families(["compois"]) if model.family.is_count else []
+    is_truncated = model.family.name.startswith("truncated")
+    return _families(["truncated_compois" if is_truncated else "compois"]) if model.family.is_count else []
 
 
 def _families(names: list[str]) -> list[Remedy]:
-    return [Remedy(family=name) for name in names if name in FAMILIES]
+    return [Remedy(family=name) for name in names]
 
 
 def curves_for(predictor: Predictor, specs: Sequence[ModelSpec]) -> list[Remedy]:

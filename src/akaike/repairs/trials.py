@@ -94,6 +94,9 @@ class Trials:
         name, is_quasi = self.ranking.criterion, not after.fitted.space.quasi_obstacle
         criterion = Criterion(name, self.ranking.c_hat) if is_quasi else Criterion(name.removeprefix("Q"))
         old, new = (
-            criterion.score(t.fitted.fit.loglik, t.fitted.fit.k, t.fitted.space.n) for t in (plain, after)
+            criterion.score(
+                t.fitted.fit.loglik + t.fitted.likelihood_error(), t.fitted.fit.k, t.fitted.space.n
+            )
+            for t in (plain, after)
         )
         return float((old - new)[0])

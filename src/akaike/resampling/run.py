@@ -15,7 +15,7 @@ from akaike.resampling import stability
 from akaike.resampling.baseline import noise_baselines, open_terms
 from akaike.resampling.cross_validation import FOLDS, cross_validate
 from akaike.resampling.planning import planner_for
-from akaike.resampling.records import Effort, Resampling
+from akaike.resampling.records import Effort, NoiseBaseline, Resampling
 from akaike.resampling.reselection import Reselection
 
 ANALYSES = ("baseline", "stability", "sample_size", "cross_validation", "leave_out")
@@ -33,6 +33,7 @@ def resample(
     threads: int = 1,
     progress: Callable[[str, int, int], None] | None = None,
     wanted: tuple[str, ...] | None = None,
+    baselines: tuple[NoiseBaseline, ...] = (),  # if they are known already
 ) -> Resampling:
     if settings.resamples == 0:
         return Resampling(settings.seed, dict.fromkeys(ANALYSES, Effort("switched off")), "")
@@ -50,7 +51,7 @@ def resample(
         seed=settings.seed,
         efforts=efforts,
         grouped_by=grouping.name if grouping else "",
-        baselines=noise_baselines(selection, runs["baseline"]) if "baseline" in runs else (),
+        baselines=baselines or (noise_baselines(selection, runs["baseline"]) if "baseline" in runs else ()),
         selected_share=stability.selected_shares(selection, runs["stability"], units)
         if "stability" in runs
         else None,

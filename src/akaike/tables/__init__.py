@@ -50,7 +50,7 @@ def _repaired_selection(analysis: Analysis) -> Columns:
 
 TABLES: dict[str, Callable[[Analysis], Columns]] = {
     "selection": lambda a: ranking.selection_table(a.ranking, _resampled(a), _averaged(a).r2),
-    "importance": lambda a: ranking.importance_table(a.ranking, _resampled(a), a.supported),
+    "importance": lambda a: ranking.importance_table(a.ranking, a.noise, a.supported),
     "coefficients": lambda a: averages.coefficients_table(_averaged(a).coefficients),
     "models": lambda a: averages.models_table(_averaged(a).models),
     "effects": lambda a: averages.effects_table(_averaged(a).effects),
