@@ -39,7 +39,9 @@ def main():
             found = pd.DataFrame(found, columns=["best", "by weight", "by resampling"])
             is_clear = found[["by weight", "by resampling"]]
             is_false = is_clear.mul(found.best != found.best.mode()[0], axis=0)
-            rows.append(pd.concat({"clear": is_clear.mean(), "false": is_false.mean()}).rename(f"{name}, {species}"))
+            rows.append(
+                pd.concat({"clear": is_clear.mean(), "false": is_false.mean()}).rename(f"{name}, {species}")
+            )
     table = pd.DataFrame(rows)
     table.loc["all"] = table.mean()
     print(table.round(3))

@@ -64,8 +64,8 @@ def support_after_repairs(
     known = {str(term): term for spec in written.settlement.specs for term in spec.terms}
     added = [term for spec in repaired.settlement.specs for term in spec.terms if str(term) not in known]
     found = {}
-    for name, term in known.items():
-        standing = [name, *(str(new) for new in added if curves(new, term))]
+    for name in (term.term for term in written.importance):
+        standing = [name, *(str(new) for new in added if name in known and curves(new, known[name]))]
         if judged := [support[one].is_supported for one in standing if one in support]:
             found[name] = any(judged)
     return found

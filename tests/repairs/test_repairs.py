@@ -1,4 +1,4 @@
-"""Each fault of the error structure is found and repaired, and the pasted lines give the repaired analysis."""
+"""Each fault of the error structure is repaired, and the pasted lines give the repaired analysis."""
 
 import numpy as np
 import pandas as pd
@@ -128,7 +128,7 @@ def test_sound_data_are_seldom_repaired():
 
 
 def test_with_many_responses_the_line_says_response(tmp_path):
-    clustered().assign(wren=lambda frame: frame.y).to_csv(tmp_path / "birds.csv", index=False)
+    clustered().rename(columns={"y": "wren"}).to_csv(tmp_path / "birds.csv", index=False)
     keys = {"data": "birds.csv", "responses": ["wren", "e"], "all_subsets": "response ~ depth"}
     settings = parse_config({"datasets": {"birds": keys}}, tmp_path)["birds"]
     search = Analysis(settings, read_frames(settings)["wren"]).search

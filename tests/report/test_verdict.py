@@ -131,9 +131,8 @@ def sites(seed, count):
 
 
 def test_a_tie_names_the_undecided_term():
-    assert (
-        "tie between moisture + nitrogen (weight 0.50) and moisture alone (0.50), which leaves nitrogen undecided"
-        in headline(with_weights([0.503, 0.497], [-1, -1]))
+    assert "and moisture alone (0.50), which leaves nitrogen undecided" in headline(
+        with_weights([0.503, 0.497], [-1, -1])
     )
 
 

@@ -51,6 +51,8 @@ def search_repairs(trials: Trials, whole: FittedModel) -> Search:
         steps = [step for sign, count in signs for step in _steps(trials, sign, count, remedies)]
         tried |= {str(step.remedy): step for step in reversed(steps)}
         clear = [step for step in steps if step.gain > step.needed]
+        # A wiggly curve can mimic sites, years or places, so it waits until they are allowed for.
+        clear = [step for step in clear if step.problem.fault != "curve"] or clear
         if not clear or len(adopted) == MOST_ADOPTED:
             break
         adopted.append(max(clear, key=lambda step: step.gain - step.needed))
@@ -125,7 +127,12 @@ def _still_needed(trials: Trials, adopted: list[Step]) -> list[Step]:
     """An early remedy may only have stood in for a later one."""
     for step in adopted[:-1]:
         others = [other for other in adopted if other is not step]
-        fuller, simpler = (trials.fit(trials.whole, [s.remedy for s in steps]) for steps in (adopted, others))
+        rivals = [
+            other.remedy
+            for other in others
+            if other.problem.fault != "curve" or step.problem.fault not in DEPENDENCE
+        ]
+        fuller, simpler = (trials.fit(trials.whole, some) for some in ([*rivals, step.remedy], rivals))
         is_within = fuller and simpler and fuller.model == simpler.model and step.remedy.random
         if simpler and not is_within and trials.gain(simpler.model, fuller) <= 0:
             adopted = others

@@ -169,7 +169,9 @@ def test_a_best_fit_whose_mean_touches_zero_is_reached():
     y = rng.poisson(4 * np.maximum(x - 5, 0) + 0.05)
 
     def mean(p):
-        return at(CATALOGUE["breakpoint"].mean, x, dict(zip(CATALOGUE["breakpoint"].meanings, p, strict=True)))
+        return at(
+            CATALOGUE["breakpoint"].mean, x, dict(zip(CATALOGUE["breakpoint"].meanings, p, strict=True))
+        )
 
     best = scipy.optimize.minimize(
         lambda p: -scipy.stats.poisson.logpmf(y, mean(p).clip(1e-12)).sum(),

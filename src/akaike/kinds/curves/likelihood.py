@@ -149,7 +149,9 @@ class Likelihood:
         # A flatter target keeps within the family's range a mean that would have left it.
         for share in (1, 0.7, 0) if self.mean.linear and np.isfinite(self.distribution.link.lowest) else (1,):
             if (todo := np.flatnonzero(np.isinf(value))).size:
-                trial = self.with_linear(parameters[todo], free[todo], level + share * (observed - level), weight)
+                trial = self.with_linear(
+                    parameters[todo], free[todo], level + share * (observed - level), weight
+                )
                 value[todo], parameters[todo] = self.value(trial), trial
         return parameters, value
 

@@ -122,12 +122,16 @@ class Space(Predictive, Resamplable):
         """A parameter with no formula is one with no terms."""
         spec = self.spec
         through_zero = frozenset(name for name, part in spec.parts.items() if not part.intercept)
-        return Structure((spec.kind, self.label, spec.details, through_zero), frozenset(self.terms), frozenset())
+        return Structure(
+            (spec.kind, self.label, spec.details, through_zero), frozenset(self.terms), frozenset()
+        )
 
     @property
     def trouble_words(self) -> Mapping[Trouble, str]:
         is_far = any(np.abs(x).min() > 5 * np.ptp(x) for x in self.layout.likelihood.rows.inputs.values())
-        way_out = "count the predictor from its first value, as in I(year - 1990)" if is_far else "give a `start`"
+        way_out = (
+            "count the predictor from its first value, as in I(year - 1990)" if is_far else "give a `start`"
+        )
         return {
             Trouble.UNCONVERGED: f"did not converge: {way_out}",
             Trouble.SHAPE_AT_LIMIT: f"boundary: {self.layout.distribution.family.limit}",
