@@ -100,3 +100,12 @@ def test_effects_and_checks(latest):
 
 def test_rows_are_not_called_edited_when_a_model_uses_another_column(latest):
     assert messages(latest, columns=["soil", "wet", "y"], row_marks=row_marks(table(3))) == []
+
+
+def test_effects_on_different_outcomes_are_kept_apart(latest):
+    occupancy, detection = (latest.effects[0] | {"outcome": name} for name in ("occupancy", "detection"))
+    both = replace(latest, effects=[occupancy, detection | {"estimate": 0.6}])
+    assert messages(both) == []
+    assert messages(both, effects=[occupancy, detection]) == [
+        "The effect of soil (sand against clay) on detection went from 0.600 to 0.250."
+    ]

@@ -190,7 +190,8 @@ def _effects(old: Snapshot, new: Snapshot) -> Iterator[Change]:
 
 def _effect_name(effect: dict[str, Any]) -> str:
     contrast = f" ({effect['to']} against {effect['from']})" if effect["levels"] else ""
-    return f"{effect['predictor']}{contrast}"
+    outcome = f" on {effect['outcome']}" if "outcome" in effect else ""
+    return f"{effect['predictor']}{contrast}{outcome}"
 
 
 def _has_moved(was: dict[str, Any], now: dict[str, Any]) -> bool:

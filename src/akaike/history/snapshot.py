@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from akaike.averaging.records import Averages
+from akaike.averaging.records import Averages, Effect
 from akaike.checks.records import Checks
 from akaike.formula.spec import ModelSpec
 from akaike.frame.records import Frame
@@ -98,9 +98,14 @@ def _effects(averages: Averages) -> list[dict[str, Any]]:
     def finite(number: float) -> float | None:
         return float(number) if math.isfinite(number) else None
 
+    def outcome(effect: Effect) -> str:
+        return f"{effect.outcome.name} {effect.outcome.level}".strip()
+
+    has_several = len(set(map(outcome, averages.effects))) > 1  # such as occupancy and detection
     return [
         {
             "predictor": effect.predictor,
+            **({"outcome": outcome(effect)} if has_several else {}),
             "from": effect.start,
             "to": effect.end,
             "levels": effect.span == "levels",

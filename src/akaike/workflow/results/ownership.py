@@ -78,7 +78,7 @@ def _refuse(paths: Iterable[Path]) -> None:
         them = "them" if len(names) > 1 else "it"
         raise AkaikeError(
             f"This run would replace {listed(names, 10)}, which akaike did not write. "
-            f"Move {them} away, or keep the results elsewhere with --directory."
+            f"Move {them} away, or keep the results in another folder."
         )
 
 
