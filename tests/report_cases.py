@@ -1,6 +1,7 @@
 """Simulated analyses of each kind that a report has to describe, and ways to read the result."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 
@@ -12,7 +13,7 @@ from akaike.analysis import Analysis
 from akaike.config.load import settings_from_keywords
 from akaike.ingest.frames import frame_from_dataframe
 from akaike.locations import WORKFLOW
-from akaike.report.findings import Findings
+from akaike.outputs import analysis as outputs
 
 SUBSETS = "y ~ a + b + c"
 GRADIENT = {"null": "y ~ 1", "linear": "y ~ env", "quadratic": "y ~ env + I(env^2)"}
@@ -23,22 +24,14 @@ def findings_of(data, new=None, **keywords):
     settings = settings_from_keywords(keywords)
     frame = frame_from_dataframe(data, settings, new)
     analysis = Analysis(settings, frame)
-    return Findings(
+    downloads = {"selection.csv": "model,weight\nΩ,1\n".encode()}
+    run = outputs.Run(time=datetime(2025, 3, 1, 12, tzinfo=UTC))
+    return replace(
+        outputs.findings_of(analysis, run),
         name="survey",
-        title=settings.title,
-        labels=settings.labels,
-        summary=frame.summary,
-        ranking=analysis.ranking,
-        checks=analysis.checks,
-        averages=analysis.averages,
-        resampling=analysis.resampling,
-        changes=None,
         config_text="\n".join(f"{key}: {value}" for key, value in keywords.items()),
         versions={"akaike": "1.2.3"},
-        created=datetime(2025, 3, 1, 12, tzinfo=UTC),
-        downloads={"selection.csv": "model,weight\nΩ,1\n".encode()},
-        specs=analysis.settlement.specs,
-        repairs=analysis.repairs,
+        downloads=downloads,
     )
 
 

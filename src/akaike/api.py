@@ -78,6 +78,18 @@ class Comparison:
         candidates = self._analysis.candidates
         return f"<Comparison of {len(candidates):,} models on {candidates.n:,} rows>"
 
+    def _repr_html_(self) -> str:
+        from akaike.report.context import notebook_view
+
+        return notebook_view(self._findings)
+
+    @cached_property
+    def verdict(self) -> str:
+        """The report's opening."""
+        from akaike.report.context import opening
+
+        return opening(self._findings)
+
     @cached_property
     def figures(self) -> Mapping[str, "Figure"]:
         """By the names of their files."""

@@ -32,4 +32,4 @@ def labelled(name: str, labels: Mapping[str, str]) -> str:
             return labels.get(column.strip("`"), column) + (piece["power"] or "").translate(SUPERSCRIPTS)
         return f" {TIMES} " if piece["colon"] else f" {piece[0]}" if piece["level"] else piece[0]
 
-    return _PIECE.sub(shown, name)
+    return _PIECE.sub(shown, re.sub(rf"\bfactor\(({_NAME})\)", r"\1", name))

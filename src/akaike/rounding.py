@@ -109,6 +109,18 @@ def ratio(value: float) -> str:
 
 
 @_typeset
+def fold(value: float) -> str:
+    """A ratio of means or odds, or one of its limits. Which side of 1 it is on matters."""
+    if 1e-4 <= value < 0.1:
+        return f"{value:#.2g}"
+    return _fixed(value, 2, starts=(1,), ends=(1,)) if 0.1 <= value < 10 else number(value)
+
+
+def level(confidence: float) -> str:
+    return f"{100 * confidence:.6g}%"
+
+
+@_typeset
 def statistic(value: float) -> str:
     return _fixed(value, 2 if abs(value) < 10 else 1)
 
@@ -150,6 +162,8 @@ RULES = (
     score,
     delta,
     ratio,
+    fold,
+    level,
     statistic,
     weight,
     share,

@@ -153,7 +153,7 @@ def test_a_report_claims_no_residuals_or_predictions_where_the_models_have_none(
         findings,
         ranking=replace(findings.ranking, unit="species"),
         checks=replace(findings.checks, residuals=None, best=best),
-        averages=replace(findings.averages, predictions=None, effects=(), curves=(), coefficients=()),
+        averages=replace(findings.averages, predicted=(), effects=(), curves=(), coefficients=()),
     )
     html = html_of(bare)
     assert "n = 55 species)" in text_of(html, "reuse")

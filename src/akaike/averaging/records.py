@@ -150,10 +150,6 @@ class Curve:
     observed_x: Floats  # of the rows nearest to `at`, and thinned when there are many
     observed_y: Floats
 
-    @property
-    def candidates(self) -> Floats:
-        return self.averaged.fit[None]
-
     def setting(self, x: float) -> Setting:
         if self.levels:
             return self.levels[int(x)]

@@ -21,6 +21,7 @@ from akaike.families.links import LINKS, Link
 from akaike.parallel import pieces
 
 TILE_CELLS = 1 << 22
+MOSTLY, AT_LIMIT = 0.6, 1e-4
 
 
 class _Patch(NamedTuple):
@@ -126,7 +127,13 @@ def _means(space: Predictive, quantity: Quantity, estimates: Estimates, grid: Gr
 def _mean_targets(patch: _Patch) -> Targets:
     estimates, link = patch.members.estimates, patch.quantity.link
     rule = patch.space.target_rule(estimates, None, patch.means.gradient)
-    return _targets(estimates, patch.means._replace(value=patch.means.value.copy()), link, *rule)
+    targets = _targets(estimates, patch.means._replace(value=patch.means.value.copy()), link, *rule)
+    if estimates.runaway is None:
+        return targets
+    # Some separated rows add a certain 0 or 1 to a mean, and leave it its interval.
+    is_mostly = is_loose(estimates.runaway, patch.means.direction, share=MOSTLY)
+    is_at_limit = np.minimum(targets.estimate - link.lowest, link.highest - targets.estimate) < AT_LIMIT
+    return targets._replace(is_runaway=is_mostly | (targets.is_runaway & is_at_limit))
 
 
 def _contrast_targets(patch: _Patch, weights: Floats, moved: Sequence[str]) -> Targets:

@@ -144,7 +144,9 @@ def design_coefficients(
     )
 
 
-def is_loose(projector: Floats | None, directions: Floats, place: slice = EVERY) -> Bools:
+def is_loose(
+    projector: Floats | None, directions: Floats, place: slice = EVERY, share: float = LOOSE_SHARE
+) -> Bools:
     """Models by directions: whether each reaches into a model's undetermined part.
 
     The directions are the same for every model, or else have the models on a first axis.
@@ -156,7 +158,7 @@ def is_loose(projector: Floats | None, directions: Floats, place: slice = EVERY)
     reach = (
         CrossProducts(directions).quadratic(block) if is_shared else np.vecdot(directions @ block, directions)
     )
-    return np.asarray(reach > LOOSE_SHARE * np.vecdot(directions, directions))
+    return np.asarray(reach > share * np.vecdot(directions, directions))
 
 
 def holders(space: ModelSpace, included: Bools, term: Term | None) -> Bools:

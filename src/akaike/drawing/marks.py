@@ -55,7 +55,7 @@ def sampled_rows(rows: int) -> Ints:
     return np.random.default_rng(0).permutation(rows)[:MOST_POINTS]
 
 
-def scatter_points(x: Floats, y: Floats, jitter: bool = False) -> tuple[Floats, Floats]:
-    """An even sample of the rows, spread sideways where `x` is a factor."""
+def scatter_points(x: Floats, y: Floats, jitter: float = 0) -> tuple[Floats, Floats]:
+    """An even sample of the rows, spread sideways over most of `jitter` where `x` is a factor."""
     kept = sampled_rows(len(x))
     return x[kept] + jitter * np.random.default_rng(1).uniform(-0.3, 0.3, len(kept)), y[kept]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from akaike.analysis import Analysis
 from akaike.config.settings import Settings
+from akaike.formula.spec import Constraints
 from akaike.history.file import record_run
 from akaike.history.records import Changes
 from akaike.history.snapshot import Causes, take_snapshot
@@ -15,7 +16,7 @@ from akaike.outputs.csv_text import csv_bytes
 from akaike.outputs.versions import requirements_text, versions
 from akaike.report.findings import Findings
 from akaike.report.write import write_report
-from akaike.tables import result_tables
+from akaike.tables import tables_of
 
 _CHANGE_COLUMNS = ("kind", "subject", "before", "after", "message")
 _APPEARANCE = ("title", "labels", "pdf", "figures", "table_rows")
@@ -60,7 +61,7 @@ def write_files(folder: Path, contents: dict[str, bytes]) -> None:
 def findings_of(analysis: Analysis, run: Run) -> Findings:
     """Writes nothing, unless the run has a history to join."""
     settings, frame = analysis.settings, analysis.frame
-    tables = result_tables(analysis.ranking, analysis.checks, analysis.averages, analysis.resampling)
+    tables = tables_of(analysis)
     suffix = run.analysis and f": {run.analysis}"
     findings = Findings(
         name=settings.name + suffix,
@@ -76,8 +77,10 @@ def findings_of(analysis: Analysis, run: Run) -> Findings:
         versions=versions(),
         created=run.time,
         specs=analysis.ranking.settlement.specs,
+        constraints=frame.constraints or Constraints(),
         coordinates=tuple(frame.sampling.space),
         downloads={f"{name}.csv": csv_bytes(columns) for name, columns in tables.items()},
+        correlations=tables["correlations"],
         pdf=settings.pdf,
         repairs=analysis.repairs,
         figures=settings.figures,

@@ -1,19 +1,22 @@
 """What the templates are given, and the verdict as plain text."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
 
 from akaike.drawing.sizes import MOST_POINTS
+from akaike.frame.correlations import STRONG
 from akaike.report.findings import Findings
-from akaike.report.highlights import clear_effects, clear_turns
 from akaike.report.models import Models
 from akaike.report.templating import environment
 from akaike.report.verdict import judge
 
 # Reports get sent on, and field data can locate a rare species, so these are never embedded.
 TABLES_OF_ROWS = ("predictions.csv", "rows.csv")
+# Nor are these, where a predictor is a coordinate.
+TABLES_OF_SETTINGS = ("effects.csv", "repaired_effects.csv", "contrasts.csv", "means.csv", "curves.csv")
 
 
 def context_of(findings: Findings) -> dict[str, Any]:
@@ -21,20 +24,26 @@ def context_of(findings: Findings) -> dict[str, Any]:
     return _own(findings) | {
         "survives": findings.supported,
         "conclusive": _own(findings.conclusive),
+        "prose": _own(_for_prose(findings)),
         "written": judge(findings),
         "written_ranking": findings.ranking,
     }
 
 
+def _for_prose(findings: Findings) -> Findings:
+    """With a label for every column, terms are written as a paper has them and not as R does."""
+    return replace(findings, labels={c.name: c.name for c in findings.summary.columns} | findings.labels)
+
+
 def _own(findings: Findings) -> dict[str, Any]:
+    is_located = any(effect.predictor in findings.coordinates for effect in findings.averages.effects)
     return vars(findings) | {
         "models": Models(findings.ranking, findings.label),
         "verdict": judge(findings),
-        "clear_effects": clear_effects(findings.averages),
-        "clear_turns": clear_turns(findings.averages),
+        "strong_correlation": STRONG,
         "spec_of": {spec.name: spec for spec in findings.specs},
         "baselines": {baseline.term: baseline for baseline in findings.resampling.baselines},
-        "tables_of_rows": TABLES_OF_ROWS,
+        "tables_of_rows": TABLES_OF_ROWS + (TABLES_OF_SETTINGS if is_located else ()),
         "most_points": MOST_POINTS,
         "label": findings.label,
     }
@@ -50,10 +59,19 @@ def opening(findings: Findings) -> str:
     return _plain("report/opening.html", findings)
 
 
-def _plain(template: str, findings: Findings) -> str:
+def notebook_view(findings: Findings) -> str:
+    """The opening and the leading models, as HTML."""
+    return _render_conclusive("report/notebook.html", findings)
+
+
+def _render_conclusive(template: str, findings: Findings) -> str:
     context = context_of(findings)
     final = context["conclusive"] | {"repairs": findings.repairs, "alone": True, "on_screen": False}
-    html = environment().get_template(template).render(context | final)
+    return environment().get_template(template).render(context | final)
+
+
+def _plain(template: str, findings: Findings) -> str:
+    html = _render_conclusive(template, findings)
     blocks = re.split(r"(<pre>.*?</pre>)|</p>", html, flags=re.DOTALL)
     texts = (
         Markup(block[5:-6]).unescape() if block.startswith("<pre>") else Markup(block).striptags()

@@ -8,7 +8,7 @@ from typing import Any
 from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
 from akaike.conclusion import Repairs, support_after_repairs
-from akaike.formula.spec import ModelSpec
+from akaike.formula.spec import Constraints, ModelSpec
 from akaike.frame.records import DataSummary
 from akaike.history.records import Changes
 from akaike.labels import labelled
@@ -33,7 +33,9 @@ class Findings:
     created: datetime
     downloads: dict[str, bytes]  # the CSV files in `tables/`, by file name
     specs: tuple[ModelSpec, ...] = ()  # to show each named model's formula
+    constraints: Constraints = field(default_factory=Constraints)
     coordinates: tuple[str, ...] = ()  # columns that figures show only as distances
+    correlations: dict[str, Any] = field(default_factory=lambda: {"r": ()})  # the table of that name
     pdf: bool = True
     figures: dict[str, Any] = field(default_factory=dict)  # the `formats` and `width` of their files
     table_rows: int | str | None = None  # in the manuscript's tables: a number or "all"

@@ -11,7 +11,9 @@ from markupsafe import Markup
 from akaike import rounding
 from akaike.locations import WORKFLOW
 from akaike.report import escaping
+from akaike.report.displays import displays
 from akaike.report.latex import latex
+from akaike.report.stories import direction, stories, without_margins
 from akaike.text import counted, plural
 
 
@@ -31,6 +33,7 @@ def environment() -> jinja2.Environment:
     jinja.filters.update({function.__name__: function for function in filters})
     jinja.filters["apply"] = lambda value, function: function(value)
     jinja.tests["finite"] = lambda value: value is not None and math.isfinite(value)
+    jinja.globals.update({f.__name__: f for f in (stories, direction, without_margins, displays)})
     return jinja
 
 

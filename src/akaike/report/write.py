@@ -32,7 +32,8 @@ def figures_of(findings: Findings) -> Gallery:
 def _compose(findings: Findings) -> dict[str, bytes]:
     """Every file's content, by its path in the folder."""
     context, gallery = context_of(findings), Gallery(**findings.figures)
-    tables = {name: _render(f"report/paste/{name}", context).encode() for name in PASTEABLE_TABLES}
+    offered = () if findings.repairs.repaired or findings.repairs.bars_support else PASTEABLE_TABLES
+    tables = {name: _render(f"report/paste/{name}", context).encode() for name in offered}
     files = {f"tables/{name}": content for name, content in tables.items()}
     downloads = findings.downloads | tables
     for_screen = _render("report.html", context, on_screen=True, chart=gallery.embed, downloads=downloads)

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from akaike.analysis import Analysis
 from akaike.averaging.records import Averages
 from akaike.averaging.stage import Averaging
-from akaike.checks.records import Checks
-from akaike.ranking.records import Ranking
 from akaike.resampling.records import Resampling
 from akaike.tables import averages, ranking, rows
 from akaike.tables.columns import Columns
@@ -18,19 +16,6 @@ def tables_of(analysis: Analysis) -> dict[str, Columns]:
     """By file name. Tables of analyses that did not run are left out."""
     tables = {name: make(analysis) for name, make in TABLES.items()}
     return {name: t for name, t in tables.items() if name not in _ONLY_IF_RUN or len(next(iter(t.values())))}
-
-
-def result_tables(
-    ranked: Ranking, checks: Checks, averaged: Averages, resampling: Resampling
-) -> dict[str, Columns]:
-    return {
-        "selection": ranking.selection_table(ranked, resampling),
-        "importance": ranking.importance_table(ranked, resampling, {}),
-        "coefficients": averages.coefficients_table(averaged.coefficients),
-        "effects": averages.effects_table(averaged.effects),
-        "predictions": rows.predictions_table(averaged.predicted),
-        "checks": ranking.checks_table(checks),
-    }
 
 
 def _averaged(analysis: Analysis) -> Averages | Averaging:
@@ -59,6 +44,7 @@ TABLES: dict[str, Callable[[Analysis], Columns]] = {
     "curves": lambda a: averages.curves_table(_averaged(a).curves),
     "predictions": lambda a: rows.predictions_with_rows(a.averages, a.frame),
     "rows": lambda a: rows.rows_table(a.frame, _averaged(a).rows),
+    "correlations": lambda a: rows.correlations_table(a.frame),
     "checks": lambda a: ranking.checks_table(a.checks),
     "repairs": lambda a: ranking.repairs_table(a.search, a.settings.repairs),
     "repaired_selection": _repaired_selection,

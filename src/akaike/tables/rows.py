@@ -1,4 +1,4 @@
-"""The tables with a line for each of the user's rows."""
+"""The tables of the user's rows and columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
@@ -8,6 +8,7 @@ import numpy as np
 
 from akaike.arrays import Ints
 from akaike.averaging.records import Averages, Band, Predictions
+from akaike.frame.correlations import predictor_correlations
 from akaike.frame.records import Frame
 from akaike.frame.table import Column
 from akaike.tables.columns import Columns
@@ -50,6 +51,19 @@ def rows_table(frame: Frame, residuals: Columns) -> Columns:
     return _beside(
         {"file": files, "line": table.lines} | residuals, _fitted_columns(frame), np.arange(len(table))
     )
+
+
+def correlations_table(frame: Frame) -> Columns:
+    """The strongest first."""
+    names, matrix = predictor_correlations(frame)
+    first, second = np.triu_indices(len(names), 1)
+    order = np.argsort(-np.abs(matrix[first, second]), kind="stable")
+    first, second = first[order], second[order]
+    return {
+        "predictor": [names[i] for i in first],
+        "other": [names[i] for i in second],
+        "r": matrix[first, second],
+    }
 
 
 def _fitted_columns(frame: Frame) -> dict[str, Column]:
