@@ -39,8 +39,8 @@ def in_a_new_process(code):
 @needs_pango
 def test_a_verdict_with_very_long_names_runs_over_without_leaving_a_page_empty(written):
     first, second, *_ = pages(written("thousands"))
-    assert "Figure1." in first
-    assert "Howeachcolumnwasread" in second
+    assert "Whatcouldundermineit" in first
+    assert "Table1." in second and "Data" in second.partition("Table1.")[2]
 
 
 @needs_pango

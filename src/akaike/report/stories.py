@@ -133,7 +133,7 @@ def turn_of(curve: Curve) -> Turn | None:
 
 def _story(outcome: Outcome, columns: Sequence[str], effects: list[Effect], curves: list[Curve]) -> Story:
     order = in_telling_order(columns, effects)
-    tellings = []
+    tellings: list[Telling] = []
     for name in order[: 2 if len(order) == 2 else 1]:
         simple = [effect for effect in effects if effect.predictor == name and not effect.is_difference]
         telling = _telling(name, simple, [curve for curve in curves if curve.predictor == name])
