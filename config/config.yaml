@@ -67,6 +67,30 @@ datasets:
       area: Plot area (m²)
       site: Site
 
+  # A time series with gaps. Without `correlation`, lake_level would seem to matter.
+  laying:
+    title: Sixty years of a grebe's laying dates
+    data: data/laying.csv
+    correlation: corAR1(form = ~ year) # for several series, ~ year | site
+    all_subsets: laying_day ~ spring_temp + lake_level + winter_rain
+    labels:
+      laying_day: First egg (day of the year)
+      spring_temp: Spring temperature (°C)
+      lake_level: Lake level (m)
+      winter_rain: Winter rain (mm)
+
+  # Points on a map. Remove `correlation` to see akaike find the fault and repair it.
+  peat:
+    title: Peat depth across a moor
+    data: data/peat.csv
+    correlation: corExp(form = ~ easting + northing, nugget = TRUE)
+    all_subsets: peat_depth ~ moisture + elevation + ph
+    labels:
+      peat_depth: Peat depth (cm)
+      moisture: Soil moisture (%)
+      elevation: Elevation (m)
+      ph: pH
+
   # One set of candidates for many species, or for each level of a column:
   # birds:
   #   data: counts-*.csv

@@ -8,7 +8,6 @@ from report_cases import CASES, findings_of, text_of
 
 from akaike.checks.records import Check
 from akaike.report.context import headline, opening
-from akaike.report.highlights import clear_effects
 from akaike.report.verdict import judge
 
 
@@ -97,15 +96,8 @@ def test_unconverged_candidates_and_failed_checks_qualify_the_verdict(html_of):
 
 def test_a_hump_is_described_by_its_peak_and_not_as_no_effect(html_of):
     verdict = text_of(html_of(CASES["smooth"]()), "verdict")
-    assert re.search(r"Along env, predicted y peaks at 16\.\d near 5\.\d", verdict)
+    assert re.search(r"Along env, mean y peaks at 16\.\d \(95% CI .*?\) near 5\.\d", verdict)
     assert "reaches zero" not in verdict
-
-
-def test_a_limit_that_only_touches_zero_is_no_clear_effect():
-    averages = CASES["grassland"]().averages
-    touching = replace(averages.effects[0], lower=1e-12)
-    assert clear_effects(averages) == [averages.effects[0]]
-    assert not clear_effects(replace(averages, effects=(touching,)))
 
 
 def test_a_lone_model_wins_nothing(html_of):

@@ -102,6 +102,10 @@ class FittedModel:
         """Asked of the global model, for c-hat. A slow one may be skipped unless it `is_needed`."""
         return None
 
+    def by_row(self) -> dict[str, Floats]:
+        """Columns of its own for rows.csv, such as a site's state given its history."""
+        return {}
+
     def likelihood_error(self) -> float:
         """What an exact integral would add to its log-likelihood, where that is only approximate."""
         return 0.0
@@ -113,6 +117,7 @@ class FittedModel:
 
 class Simulable(FittedModel, Capability, ABC):
     absence = "these models cannot be simulated"
+    can_overdisperse = True  # whether `simulate` heeds `c_hat`
 
     @abstractmethod
     def simulate(self, rng: np.random.Generator, count: int, c_hat: float) -> Floats:

@@ -50,11 +50,12 @@ def sample_size(subject: Subject) -> Check:
         worries.append(f"With fewer than {ENOUGH_ROWS_EACH} each, estimates are unstable.")
     if ranking.criterion.endswith("AIC") and ranking.n < AIC_ROWS_EACH * largest:
         worries.append(
-            f"The largest model has fewer than {AIC_ROWS_EACH} rows a parameter, where {ranking.criterion} "
-            f"leans towards larger models and {ranking.criterion}c is safer."
+            f"The largest model has fewer than {AIC_ROWS_EACH} {plural(ranking.unit)} a parameter, where "
+            f"{ranking.criterion} leans towards larger models and {ranking.criterion}c is safer."
         )
     if ranking.ranked > ranking.n:
-        worries.append(f"With more models ({ranking.ranked:,}) than rows, one can win by chance.")
+        units = plural(ranking.unit)
+        worries.append(f"With more models ({ranking.ranked:,}) than {units}, one can win by chance.")
     return Check("sample size", "note" if worries else "pass", each, " ".join([facts, *worries]))
 
 
@@ -107,6 +108,8 @@ def troubled_fits(subject: Subject) -> Iterator[Check]:
 
 
 def _certain_rows(subject: Subject) -> str:
+    if words := subject.best.space.trouble_words.get(Trouble.SEPARATED):
+        return f"{words.removeprefix('boundary: ')}. Use fewer terms, merge rare levels, or add data."
     index = subject.ranking.selection.index[: len(subject.ranked_rows)]
     rows = np.flatnonzero(subject.fits.has(Trouble.SEPARATED)[index])
     if rows.size and (levels := subject.model(int(rows[0])).separated_levels):

@@ -7,16 +7,13 @@ import pkgutil
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from akaike.config.settings import ModelSettings
 from akaike.config.values import Readers
 from akaike.formula.reader import FormulaReader
 from akaike.formula.spec import ModelSpec, Variable, formula_variables
 from akaike.locations import PACKAGE
-
-if TYPE_CHECKING:
-    from akaike.frame.table import Column, Table
 
 
 class Vocabulary(Protocol):
@@ -63,8 +60,8 @@ class Kind:
         for formula in spec.formulas:
             yield from formula_variables(formula)
 
-    def own_columns(self, spec: ModelSpec, table: "Table") -> tuple[dict[str, "Column"], list[str]]:
-        """Columns to add or replace before incomplete rows are dropped, and notes on the rows so lost."""
+    def own_columns(self, spec: ModelSpec, table: Any) -> tuple[dict[str, Any], list[str]]:
+        """Columns to add to the `frame.Table` before incomplete rows go, and notes on the rows so lost."""
         return {}, []
 
 

@@ -26,6 +26,8 @@ def open_terms(selection: Reselection) -> list[int]:
 
 
 def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseline, ...]:
+    if not cast(Simulable, selection.whole).can_overdisperse:  # then the replicates' own c-hat is 1
+        selection = replace(selection, ranking=replace(selection.ranking, c_hat=1.0))
     candidates, tested = selection.candidates, open_terms(selection)
     terms, nulls = candidates.terms, [_without(selection.whole, candidates.terms[t]) for t in tested]
     # A line and its smooth share one predictor's weight, so that neither alone need stand out.
