@@ -29,6 +29,7 @@ SECONDS_A_CELL = 8e-9  # of a small matrix, in a batched solve
 
 class NewtonSpace(Predictive, Resamplable):
     has_one_optimum = True
+    can_run_away: Bools | bool = True  # of each parameter
     origin: Floats  # where a search begins: no predictor has an effect, and no row is near certainty
 
     @abstractmethod
@@ -66,6 +67,21 @@ class NewtonSpace(Predictive, Resamplable):
         return self.own_capacity if sample is self.data else self.capacity(sample)
 
     @property
+    def cells_in_a_point(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def null_loglik(self) -> float:
+        return float(self.null_model().fit.loglik[0])
+
+    def explained_by(self, loglik: Floats) -> Floats:
+        """The likelihood-ratio R²."""
+        return np.asarray(-np.expm1(2 * np.minimum(self.null_loglik - loglik, 0) / self.n))
+
+    def explained(self, included: Bools, fits: Fits) -> Floats:
+        return self.explained_by(fits.loglik)
+
+    @property
     def cells_in_a_fit(self) -> int:
         return 4 * len(self.origin) ** 2 + 1
 
@@ -77,7 +93,7 @@ class NewtonSpace(Predictive, Resamplable):
         is_curved: bool = True,
     ) -> Point:
         """In tiles that stay in the processor's cache."""
-        parts, size = [], max(FEWEST_IN_A_TILE, TILE_CELLS // len(self.table))
+        parts, size = [], max(FEWEST_IN_A_TILE, TILE_CELLS // self.cells_in_a_point)
         for tile in pieces(len(parameters), size):
             own = self.data if sample is None or replicate is None else _taken(sample, replicate[tile])
             with np.errstate(all="ignore"):
@@ -98,7 +114,7 @@ class NewtonSpace(Predictive, Resamplable):
             found = self._climb(start[rest], free[rest], self.data, first[rest], TOLERANCE)
             start[rest], value[rest] = found.parameters, found.value
             trouble[rest] |= flagged(~found.converged, Trouble.UNCONVERGED)
-            is_separated = runs_away(found, free[rest], self.own_capacity, self.points)
+            is_separated = runs_away(found, free[rest] & self.can_run_away, self.own_capacity, self.points)
             trouble[rest] |= flagged(is_separated, Trouble.SEPARATED)
         return bare_fits(value, free.sum(axis=1, dtype=float), trouble | self.boundaries(start), start)
 
@@ -154,6 +170,10 @@ class NewtonSpace(Predictive, Resamplable):
             parts.append(bare_fits(found.value, free[at].sum(axis=1, dtype=float), trouble, found.parameters))
         return join_shards(parts)
 
+    def curvature(self, parameters: Floats, replicates: Replicates) -> Floats:
+        """The information of one model on each replicate."""
+        return self.points(parameters, replicates.sample, np.arange(len(parameters))).information
+
     def shortcut(self, subsets: Subsets, whole: FittedModel) -> Shortcut | None:
         """Each subset's loss is Wald's statistic at the global model's fit to the replicate."""
         size = len(self.origin)
@@ -163,7 +183,7 @@ class NewtonSpace(Predictive, Resamplable):
         def logliks(replicates: Replicates) -> tuple[Floats, Ints]:
             each = np.arange(len(replicates.sample))
             fits = self.refit(whole.included[0 * each], each, replicates, whole.fit.take(0 * each))
-            information = np.nan_to_num(self.points(fits.parameters, replicates.sample, each).information)
+            information = np.nan_to_num(self.curvature(fits.parameters, replicates))
             target = times(information, fits.parameters)
             loglik, k = (
                 np.empty((len(subsets), len(each))),
@@ -187,7 +207,8 @@ class NewtonSpace(Predictive, Resamplable):
         if np.any(free != active):
             aliased = flat_directions(self.own_capacity, active)
         if (is_separated := fits.has(Trouble.SEPARATED)).any():
-            runaway = lost_directions(information, self.own_capacity, free) * is_separated[:, None, None]
+            runaway = lost_directions(information, self.own_capacity, free & self.can_run_away)
+            runaway *= is_separated[:, None, None]
             rest = np.eye(len(self.origin)) - runaway
             information = rest @ information @ rest + runaway
         covariance = pseudo_inverse(information) * free[:, None] - (0 if runaway is None else runaway)
@@ -199,6 +220,14 @@ class NewtonSpace(Predictive, Resamplable):
 
 def flagged(where: Bools, trouble: Trouble) -> Ints:
     return np.where(where, np.uint8(trouble), np.uint8(0))
+
+
+def as_copies(y: Floats, weights: Floats) -> tuple[Ints, Ints, Sample]:
+    """Whole weights as separate rows: each copy's row and number, and the replicates that hold it."""
+    most = weights.max(axis=0).astype(np.intp)
+    rows = np.repeat(np.arange(len(most)), most)
+    copies = np.arange(len(rows)) - np.repeat(np.cumsum(most) - most, most)
+    return rows, copies, Sample(y[:, rows], (weights[:, rows] > copies).astype(float))
 
 
 def _taken(sample: Sample, replicate: Ints) -> Sample:

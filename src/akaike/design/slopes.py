@@ -1,12 +1,17 @@
 """Designs for one specification's terms, and for a predictor whose intercept lies elsewhere."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from akaike.arrays import Floats
 from akaike.design.matrix import Design
 from akaike.design.subsets import Subsets
 from akaike.formula.hierarchy import powers
-from akaike.formula.structure import Term
+from akaike.formula.structure import Expression, Term
+from akaike.frame import variables
 from akaike.frame.table import Table
 
 
@@ -31,3 +36,26 @@ class Slopes(Design):
 
     def rows(self, table: Table) -> Floats:
         return self.matrix if table is self.table else super().rows(table) + self.centre
+
+
+@dataclass(frozen=True)
+class PredictorRows:
+    """What a linear predictor needs of some rows."""
+
+    columns: Floats
+    offset: Floats
+
+    def __len__(self) -> int:
+        return len(self.offset)
+
+    def take(self, rows: Any) -> "PredictorRows":
+        return PredictorRows(self.columns[rows], self.offset[rows])
+
+    def eta(self, coefficients: Floats) -> Floats:
+        """Models by rows."""
+        return coefficients @ self.columns.T + self.offset
+
+
+def predictor_rows(design: Design, offsets: Sequence[Expression], table: Table) -> PredictorRows:
+    each = (variables.numbers(offset, table, design.table)[:, 0] for offset in offsets)
+    return PredictorRows(design.rows(table), sum(each, np.zeros(len(table))))

@@ -1,0 +1,141 @@
+"""One fitted partial likelihood, as later stages see it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import scipy
+
+from akaike.arrays import Bools, Floats
+from akaike.boundary.model import Dispersion, Simulable
+from akaike.checks.records import Check, KindSection
+from akaike.checks.scores import grouped_scores
+from akaike.checks.subject import SelfChecking, Subject
+from akaike.design.by_group import summing
+from akaike.kinds.risk_sets import LINKS
+from akaike.kinds.risk_sets.likelihood import Risks
+from akaike.kinds.risk_sets.proportional_hazards import proportional_hazards
+from akaike.text import counted
+
+if TYPE_CHECKING:
+    from akaike.kinds.risk_sets.space import Space
+
+ENOUGH_CLUSTERS = 10
+WAY_OUT = (
+    "Intervals are then too narrow, and terms look better supported than they are. Add + cluster({group}) "
+    "to the formula."
+)
+
+
+@dataclass(frozen=True)
+class Facts:
+    is_matched: bool
+    event: str  # the response, and its level that counts
+    times: tuple[str, ...]
+    strata: tuple[str, ...]
+    cluster: str
+    clusters: int
+    rows: int
+    events: int
+
+
+class FittedRisks(Simulable, SelfChecking):
+    space: "Space"
+    certainty = (
+        "the predictors tell without fail who has the event, or who never does. Merge levels, or add data."
+    )
+
+    @property
+    def link(self) -> str:  # type: ignore[override]
+        return LINKS[self.spec.family]
+
+    @cached_property
+    def risks(self) -> Risks:
+        return self.space.risks(self.fit.parameters)
+
+    @cached_property
+    def free(self) -> Bools:
+        return np.asarray(self.fit.parameters[0, : len(self.space.origin)] != 0)
+
+    def simulate(self, rng: np.random.Generator, count: int, c_hat: float) -> Floats:
+        """Clusters keep their own scores, with random signs (Kline and Santos 2012).
+
+        The likelihood sees a response only through its sums with the columns, so any with those sums will do.
+        """
+        space = self.space
+        if not space.clusters:
+            return space.sets.drawn(rng, self.risks.risk[:, 0], count)
+        scores = rng.choice([-1.0, 1.0], (count, space.clusters.size)) @ space.cluster_scores(
+            self.fit.parameters
+        )
+        return np.asarray(self.risks.expected().T + scores @ self._from_scores)
+
+    @cached_property
+    def _from_scores(self) -> Floats:
+        return np.asarray(np.linalg.pinv(self.risks.columns, rtol=1e-10))
+
+    def dispersion(self, seed: int, is_needed: bool = True) -> Dispersion | None:
+        """The mean ratio of the sandwich's variances to the model's own (Rao and Scott 1984)."""
+        space, k = self.space, int(self.free.sum())
+        if not space.clusters or not k:
+            return None
+        scores, df = space.cluster_scores(self.fit.parameters)[:, self.free], space.clusters.size - 1
+        information = self.risks.information(space.products)[0][np.ix_(self.free, self.free)]
+        ratio = float(np.vdot(scores @ np.linalg.pinv(information), scores)) * (df + 1) / (df * k)
+        return Dispersion(ratio, df, float(scipy.special.chdtrc(df * k, ratio * df * k)))
+
+    def fit_measures(self) -> dict[str, float]:
+        return {"likelihood-ratio R²": float(self.space.explained_by(self.fit.loglik)[0])}
+
+    def k_parts(self) -> dict[str, float]:
+        return {"slopes": float(self.fit.k[0])}
+
+    def review(self, subject: Subject, row: int) -> Iterator[Check | KindSection]:
+        space, formula = self.space, self.spec.formula
+        if formula.strata:
+            yield self._strata()
+        if not space.is_matched:
+            yield from proportional_hazards(space, self.risks, self.free)
+        yield from self._groups(subject)
+        facts = Facts(
+            space.is_matched,
+            space.response.name + f" = {space.response.success}" * bool(space.response.success),
+            tuple(map(str, formula.times)),
+            tuple(map(str, formula.strata)),
+            *((space.clusters.name, space.clusters.size) if space.clusters else ("", 0)),
+            len(space.table),
+            space.n,
+        )
+        yield KindSection("risk_sets", "", facts)
+
+    def _strata(self) -> Check:
+        space, strata = self.space, self.space.outcomes.strata
+        is_idle, event = np.bincount(strata, space.counted) == 0, "case" if space.is_matched else "event"
+        if not is_idle.any():
+            return Check(
+                "strata", "pass", len(is_idle), f"No stratum of the {len(is_idle):,} lacks its {event}."
+            )
+        lack = "no case, or nothing to compare it with" if space.is_matched else "no event"
+        message = (
+            f"Of {counted(len(is_idle), 'stratum')}, {is_idle.sum():,} had {lack} among the rows used, "
+            f"and so said nothing ({space.table.locate(is_idle[strata])}). A missing value in the "
+            f"{event}'s own row can cause this."
+        )
+        return Check("strata", "note", int(is_idle.sum()), message)
+
+    def _groups(self, subject: Subject) -> Iterator[Check]:
+        space = self.space
+        if clusters := space.clusters:
+            is_few = clusters.size < ENOUGH_CLUSTERS
+            message = (
+                f"Standard errors rest on the differences among {clusters.size:,} levels of {clusters.name}."
+            )
+            worry = f" With fewer than {ENOUGH_CLUSTERS} they are rough, and a real effect is easily missed."
+            yield Check("clusters", "note" if is_few else "pass", clusters.size, message + worry * is_few)
+            return
+        scores = self.risks.scores()[:, self.free]
+        units = space.outcomes.strata if space.is_matched else np.arange(len(space.table))
+        scores = summing(units) @ scores if space.is_matched else np.hstack([scores, self.risks.residuals])
+        yield from grouped_scores(subject, scores, units, WAY_OUT)
