@@ -1,8 +1,10 @@
 import os
 import pty
+import subprocess
+from contextlib import suppress
 
 import pytest
-from workflow_project import HAS_PANGO, PLOTS, Project, plots
+from workflow_project import AKAIKE, HAS_PANGO, PLOTS, Project, plots
 
 from akaike.cli import main
 
@@ -53,13 +55,17 @@ def test_a_dry_run_shows_the_jobs_and_writes_no_results(tmp_path):
 
 
 def test_a_terminal_gets_one_line_of_progress(tmp_path):
-    screen, terminal = pty.openpty()
-    process = Project(tmp_path).start(stderr=terminal)
-    assert process.wait() == 0
-    shown = os.read(screen, 100_000).decode()
-    assert "plots, fit" in shown and "\n" not in shown
+    project, (screen, terminal), shown = Project(tmp_path), pty.openpty(), b""
+    command = [*AKAIKE, "run", "config.yaml"]
+    with subprocess.Popen(command, cwd=tmp_path, env=project.environment, stdout=terminal) as process:
+        os.close(terminal)
+        with suppress(OSError):  # how Linux says that the other end has closed
+            while more := os.read(screen, 10_000):
+                shown += more
     os.close(screen)
-    os.close(terminal)
+    progress = shown.decode().rpartition("\033[K")[0]
+    assert process.returncode == 0
+    assert "plots, fit" in progress and "\n" not in progress
 
 
 @pytest.mark.skipif(not HAS_PANGO, reason="needs Pango to take away")

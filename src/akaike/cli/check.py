@@ -124,6 +124,8 @@ def _values(column: ColumnSummary) -> str:
         return f"{len(column.levels):,} groups"
     if len(column.levels) == 2 and column.role == "response":
         return f"{listed(column.levels, 8)} (the success is {column.levels[-1]})"
+    if column.levels and column.role not in ("response", "predictor"):
+        return listed(column.levels, 8)
     if column.levels:
         return listed([f"{column.levels[0]} (reference)", *column.levels[1:]], 8)
     if column.minimum is None or column.maximum is None:
