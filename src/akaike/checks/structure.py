@@ -12,10 +12,12 @@ def structure_checks(search: Search, criterion: str) -> Iterator[Check]:
     advice = "Put these lines in the config, in the place of any keys of the same name:", search.lines
     for name, is_dependence in (("independence", True), ("error structure", False)):
         repairs = [r for r in search.adopted if (r.problem.fault in DEPENDENCE) == is_dependence]
-        found = [f"{r.problem.words} ({r.change} gains {r.gain:.1f} {criterion})" for r in repairs]
-        found += [f"{one.words} (no remedy could be fitted)" for one in search.unrepaired if is_dependence]
+        found = [f"{r.problem.words}, for which {r.change} gains {r.gain:.1f} {criterion}" for r in repairs]
+        found += [
+            f"{one.words}, for which no remedy could be fitted" for one in search.unrepaired if is_dependence
+        ]
         if found:
-            message = f"The global model's residuals show {listed(found)}."
+            message = f"Found in the global model's residuals: {'; '.join(found)}."
             gain = sum(repair.gain for repair in repairs) if repairs else None
             yield advised(name, "fail", gain, message, advice if repairs else None)
         elif is_dependence and search.searched:

@@ -32,6 +32,12 @@ class Remedy:
     def edits_formula(self) -> bool:
         return bool(self.random or self.terms)
 
+    @property
+    def replaced(self) -> set[object]:
+        """What it settles, so that a remedy for the same thing is its rival."""
+        keys = ("zeros" if key in ("hurdle", "zero_inflation") else key for key in self.keys)
+        return {*keys, *self.in_place_of, *(["family"] if self.family else [])}
+
     def applied(self, model: ModelSettings, spec: ModelSpec, is_all_subsets: bool) -> ModelSettings:
         """`spec` is the model, parsed."""
         rivals = kind_of(model).rival_keys

@@ -1,6 +1,7 @@
 """Adopts the remedy that gains most, looks at the residuals again, and goes on until none gains clearly."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -49,6 +50,7 @@ def search_repairs(trials: Trials, whole: FittedModel) -> Search:
         remedies = tuple(step.remedy for step in adopted)
         signs = _signs(trials, model, rows)
         steps = [step for sign, count in signs for step in _steps(trials, sign, count, remedies)]
+        steps += _still_promising(trials, tried.values(), steps, remedies)
         tried |= {str(step.remedy): step for step in reversed(steps)}
         clear = [step for step in steps if step.gain > step.needed]
         # A wiggly curve can mimic sites, years or places, so it waits until they are allowed for.
@@ -110,6 +112,20 @@ def _steps(trials: Trials, sign: Sign, count: int, before: tuple[Remedy, ...]) -
         for remedy in sign.remedies
         if remedy not in before
         and not any(are_alternatives(new, term) for new in remedy.terms for term in kept)
+    ]
+
+
+def _still_promising(
+    trials: Trials, tried: Iterable[Step], steps: list[Step], before: tuple[Remedy, ...]
+) -> list[Step]:
+    """A repair can hide another fault's sign, so what gained clearly before it is fitted again."""
+    taken = {key for remedy in before for key in remedy.replaced}
+    return [
+        step._replace(gain=_gain(trials, before, step.remedy), before=before)
+        for step in tried
+        if step.gain > step.needed
+        and step.remedy not in (*before, *(other.remedy for other in steps))
+        and taken.isdisjoint(step.remedy.replaced)
     ]
 
 
