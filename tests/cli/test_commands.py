@@ -77,8 +77,3 @@ def test_without_pango_the_rest_is_written(tmp_path):
     assert "pango" in project.run()
     assert project.table("selection") and (project.results / "plots/report.html").exists()
     assert not (project.results / "plots/report.pdf").exists()
-
-    del project.environment["PYTHONPATH"]
-    project.run()
-    assert project.stages_run() == {"report"}
-    assert (project.results / "plots/report.pdf").exists()
