@@ -13,6 +13,7 @@ from akaike.boundary.quantities import Targets
 STRAY_WEIGHT = 1e-5
 TROUBLED_WEIGHT = 1e-3  # models that together weigh less cannot move a limit far
 IMPOSSIBLE = "withheld: so far out, a model gives no possible mean"
+RUNAWAY = "withheld: an estimate behind it runs off to infinity"
 ALIASED = "withheld: aliased columns leave it undetermined"
 SWAMPED = "withheld: a model with almost no weight has so huge a mean that it swamps the average"
 SEPARATED = "no interval: separation makes an estimate behind it infinite"
@@ -39,7 +40,8 @@ def average(votes: Sequence[Votes], exact: Targets | None, confidence: float, re
     se = np.sqrt(sum(weights @ (part.variance + (part.estimate - fit) ** 2) for weights, part in moments))
     lower, upper, doubts = _interval(votes, fit, se, confidence)
     swamped = np.maximum(fit - upper, lower - fit) > reach + (upper - lower)
-    troubles = {IMPOSSIBLE: undefined, ALIASED: aliased, SWAMPED: swamped} | doubts
+    has_run_away = sum(_share(weights, part.is_runaway) for weights, part in parts) > STRAY_WEIGHT
+    troubles = {RUNAWAY: undefined & has_run_away, IMPOSSIBLE: undefined, ALIASED: aliased, SWAMPED: swamped} | doubts
     worst = np.select(list(troubles.values()), np.arange(len(troubles)), -1)
     se, lower, upper = (np.where(worst < 0, values, np.nan) for values in (se, lower, upper))
     notes = np.array([*troubles, ""], dtype=object)[worst].tolist()

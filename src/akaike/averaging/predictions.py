@@ -20,12 +20,12 @@ CELL_SECONDS = 5e-8
 
 
 def predict(ensemble: Ensemble, table: Table, confidence: float, threads: int = 1) -> tuple[Predictions, ...]:
-    """Of each quantity, but for those that the models leave empty in every row."""
-    found = []
+    """Of each quantity, but for any after the first that is empty in every row."""
+    found: list[Predictions] = []
     for name, same in groupby(quantities_of(ensemble), lambda quantity: quantity.name):
         quantities = [quantity for quantity in same if not quantity.is_relative]
         bands = tuple(_band(ensemble.offering(q), q, table, confidence, threads) for q in quantities)
-        if bands and (quantities[0].is_headline or np.isfinite(bands[0].fit).any()):
+        if bands and (not found or np.isfinite(bands[0].fit).any()):
             found.append(Predictions(name, tuple(quantity.level for quantity in quantities), bands))
     return tuple(found)
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from akaike.arrays import Floats
 
 NUMBER_FORMAT = "{x:z.10g}"
+WILD_RATIO = 30
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,12 @@ def scale_with_room(essential: ArrayLike, optional: ArrayLike) -> Scale:
     """Shows `optional` too, unless a wild interval would flatten everything else."""
     core, extra = number_scale(essential), _joined([optional])
     return number_scale(essential, extra[core.within_reach(extra) == extra], ticks=6)
+
+
+def log_scale_with_room(essential: ArrayLike, optional: ArrayLike) -> Scale:
+    """The same on a logarithmic axis."""
+    core, extra = log_scale(essential), _joined([optional])
+    return log_scale(essential, extra[(extra > core.low / WILD_RATIO) & (extra < core.high * WILD_RATIO)])
 
 
 def predictor_scale(kind: str, levels: Sequence[str], *values: ArrayLike) -> Scale:

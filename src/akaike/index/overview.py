@@ -1,9 +1,11 @@
-"""The report of a dataset with `responses` or `by`: a row for each analysis, and one figure of them all."""
+"""The report of a dataset with `responses` or `by`. It can be read without the analyses' own."""
 
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from akaike.config.settings import Settings
-from akaike.index.figure import support_grid
+from akaike.index.figure import effect_grid, support_grid
 from akaike.index.records import Outcome
 from akaike.labels import labelled
 from akaike.report.gallery import Gallery, Picture
@@ -12,34 +14,46 @@ from akaike.report.templating import environment
 from akaike.storage.files import write_file
 
 _ROWS_ON_A_PAGE = 40
+_MOST_DRAWN_EFFECTS = 3
 
 
 def write_overview(settings: Settings, outcomes: list[Outcome], folder: Path, with_pdf: bool) -> None:
     fitted = [outcome for outcome in outcomes if not outcome.problems]
-    names = _best_supported(fitted)
+    names, effects = _best_supported(fitted), _best_supported_effects(fitted)
+
+    def label(name: str) -> str:
+        return labelled(name, settings.labels)
 
     are_terms = any(outcome.is_all_subsets for outcome in fitted)
-    headings = [labelled(name, settings.labels) if are_terms else name for name in names]
-    columns = {"names": names, "headings": headings}
+    headings = [label(name) if are_terms else name for name in names]
     formats = dict.fromkeys(("svg", *settings.figures.get("formats", ())))  # the index shows the SVG
     gallery = Gallery(tuple(formats), settings.figures.get("width"))
 
-    def render(figures: list[Picture], on_screen: bool) -> str:
-        template = environment().get_template("index/overview.html")
-        return template.render(settings=settings, outcomes=outcomes, figures=figures, on_screen=on_screen)
+    def render(chart: Callable[..., Picture], pages: dict[str, list[Outcome]], on_screen: bool) -> str:
+        figures: dict[str, list[Picture]] = {"support": [], "effects": []}
+        for suffix, rows in pages.items():
+            figures["support"].append(
+                chart(f"support{suffix}", support_grid, outcomes=rows, names=names, headings=headings)
+            )
+            if drawn := effects[:_MOST_DRAWN_EFFECTS]:
+                figures["effects"].append(
+                    chart(f"effects{suffix}", effect_grid, outcomes=rows, effects=drawn)
+                )
+        context = {"settings": settings, "outcomes": outcomes, "effects": effects, "label": label}
+        return (
+            environment()
+            .get_template("index/overview.html")
+            .render(context, figures=figures, on_screen=on_screen)
+        )
 
-    whole = gallery.embed("support", support_grid, outcomes=fitted, **columns)
+    write_file(folder / "report.html", render(gallery.embed, {"": fitted}, on_screen=True))
     for name, content in gallery.files().items():
         write_file(folder / name, content)
-    write_file(folder / "report.html", render([whole], on_screen=True))
     if with_pdf:
-        parts = [
-            gallery.order(
-                str(start), support_grid, outcomes=fitted[start : start + _ROWS_ON_A_PAGE], **columns
-            )
-            for start in range(0, len(fitted), _ROWS_ON_A_PAGE)
-        ]
-        write_file(folder / "report.pdf", render_pdf(render(parts, on_screen=False), gallery.svg))
+        pages = {f"-{at}": fitted[at : at + _ROWS_ON_A_PAGE] for at in range(0, len(fitted), _ROWS_ON_A_PAGE)}
+        write_file(
+            folder / "report.pdf", render_pdf(render(gallery.order, pages, on_screen=False), gallery.svg)
+        )
 
 
 def _best_supported(outcomes: list[Outcome], most: int = 24) -> list[str]:
@@ -48,3 +62,12 @@ def _best_supported(outcomes: list[Outcome], most: int = 24) -> list[str]:
         for name, weight in outcome.support.items():
             totals[name] = totals.get(name, 0.0) + weight
     return sorted(totals, key=lambda name: -totals[name])[:most]
+
+
+def _best_supported_effects(outcomes: list[Outcome]) -> list[tuple[str, str]]:
+    """Each one's name and scale."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for outcome in outcomes:
+        wanted = (effect for effect in outcome.effects if effect["is_wanted"])
+        counts.update({(effect["name"], effect["scale"]): abs(effect["direction"]) for effect in wanted})
+    return [key for key, _ in counts.most_common()]

@@ -2,8 +2,18 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypedDict
 
 BANNER = b'<div id="out-of-date"'
+
+
+class EffectSize(TypedDict):
+    name: str  # with labels, such as "Soil, sand against clay"
+    scale: str  # "difference", or the name of a ratio
+    numbers: list[float | None]  # the estimate and its limits
+    direction: int  # 0 unless it is supported, and its interval is clear of no change
+    depends_on: list[str]  # through supported interactions
+    is_wanted: bool  # a simple effect is shown only if its interaction is supported in some analysis
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,15 @@ class Outcome:
     changed: str = ""  # when its results last changed
     support: dict[str, float] = field(default_factory=dict)  # terms' summed weights, or named models' weights
     above_noise: list[str] | None = None  # None without a noise baseline
+    rows_used: int = 0
+    rows_lost: int = 0
+    family: str = ""
+    is_repaired: bool = False
+    findings: str = ""  # these two only for one of many analyses, and after any repair
+    effects: list[EffectSize] = field(default_factory=list)
+
+    def effect(self, name: str, scale: str) -> EffectSize | None:
+        return next((one for one in self.effects if (one["name"], one["scale"]) == (name, scale)), None)
 
 
 @dataclass(frozen=True)

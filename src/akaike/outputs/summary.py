@@ -18,6 +18,8 @@ def write_summary(settings: Settings, outcomes: list[Outcome], folder: Path) -> 
     summary: dict[str, list[object]] = {
         "analysis": [outcome.label for outcome in outcomes],
         "state": ["failed" if outcome.problems else "ok" for outcome in outcomes],
+        "rows_used": [None if outcome.problems else outcome.rows_used for outcome in outcomes],
+        "rows_lost": [None if outcome.problems else outcome.rows_lost for outcome in outcomes],
         "best": [outcome.best for outcome in outcomes],
         "weight": [outcome.weight for outcome in outcomes],
         "criterion": [outcome.criterion for outcome in outcomes],

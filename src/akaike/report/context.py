@@ -59,6 +59,11 @@ def opening(findings: Findings) -> str:
     return _plain("report/opening.html", findings)
 
 
+def brief_findings(findings: Findings) -> str:
+    """The supported effects, in sentences."""
+    return _plain("report/brief.html", findings)
+
+
 def notebook_view(findings: Findings) -> str:
     """The opening and the leading models, as HTML."""
     return _render_conclusive("report/notebook.html", findings)

@@ -12,18 +12,17 @@ from akaike.arrays import Floats
 from akaike.averaging.records import Curve, Effect
 from akaike.drawing.layouts import Rows, add_key, small_panel
 from akaike.drawing.marks import band, dots, lines, scatter_points, strokes
-from akaike.drawing.scales import Scale, log_scale, predictor_scale, scale_with_room
+from akaike.drawing.scales import Scale, log_scale, log_scale_with_room, predictor_scale, scale_with_room
 from akaike.drawing.style import BLUE, COLOURS, GREY, INK, MARKERS, ORANGE, SILVER
 
 DASHES = ((1, 0), (5, 1.5), (1.5, 1))
-WILD_RATIO = 30  # how far an interval may stretch a logarithmic axis
 
 
 def effect_plot(effects: Sequence[Effect], names: Sequence[str], label: str, as_ratios: bool) -> Figure:
     if as_ratios:
         averaged = np.array([(e.ratio, e.ratio_lower, e.ratio_upper) for e in effects]).T
         full = np.array([(e.global_ratio, e.global_ratio_lower, e.global_ratio_upper) for e in effects]).T
-        scale = _log_scale_with_room(np.append(averaged[0], 1), np.append(averaged, full))
+        scale = log_scale_with_room(np.append(averaged[0], 1), np.append(averaged, full))
     else:
         averaged = np.array([(e.estimate, e.lower, e.upper) for e in effects]).T
         full = np.array([(e.global_estimate, e.global_lower, e.global_upper) for e in effects]).T
@@ -58,7 +57,7 @@ def curve_plot(
         np.concatenate([v for c in curves for b in (c.averaged, c.global_model) for v in (b.lower, b.upper)])
     )
     is_power_law = first.is_logged and first.outcome.ratio == "ratio" and np.nanmin(essential) > 0
-    y_scale = (_log_scale_with_room if first.outcome.log_unit or is_power_law else scale_with_room)(
+    y_scale = (log_scale_with_room if first.outcome.log_unit or is_power_law else scale_with_room)(
         essential, limits
     )
     is_log = first.is_logged and not as_distance
@@ -125,13 +124,6 @@ def _draw(
             dashes=(4, 2.5),
         )
         lines(axes, x, fit, colour, 1.7, dashes=dashes)
-
-
-def _log_scale_with_room(essential: Floats, optional: Floats) -> Scale:
-    core = log_scale(essential)
-    return log_scale(
-        essential, optional[(optional > core.low / WILD_RATIO) & (optional < core.high * WILD_RATIO)]
-    )
 
 
 def correlation_plot(names: Sequence[str], values: Floats, label: str, strong: float) -> Figure:
