@@ -137,9 +137,9 @@ class Comparison:
 
     @cached_property
     def _findings(self) -> "Findings":
-        from akaike.outputs.analysis import Run, findings_of
+        from akaike.outputs.analysis import Run, bare_findings
 
-        return findings_of(self._analysis, Run())
+        return bare_findings(self._analysis, Run())
 
 
 class Model:
@@ -195,7 +195,7 @@ class Model:
 
     @cached_property
     def _rows(self) -> pd.DataFrame:
-        if not (found := residuals(self._model)):
+        if "residual" not in (found := residuals(self._model)):
             raise AkaikeError("This kind of model has no residual for each row.")
         return pd.DataFrame(found, index=self._index)
 

@@ -13,7 +13,7 @@ _PIECE = re.compile(
     | \bI\((?P<base>{_NAME})\^(?P<power>\d+)\)
     | [\w.]+\( | [\w.]+\ =\ (?!=)       # a function's name, or an argument's
     | (?P<column>{_NAME})
-    | (?P<colon>:)
+    | (?P<colon>:(?!\ ))
     """,
     re.VERBOSE,
 )

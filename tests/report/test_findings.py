@@ -143,7 +143,8 @@ def test_the_summary_of_many_analyses_can_be_read_alone(tmp_path):
     data.loc[:4, "height"] = np.nan
     outcomes = [
         outcome_of(
-            findings_of(data, all_subsets=f"{y} ~ canopy * fence + area", resamples=0, repairs=False), Outcome(y, y, y)
+            findings_of(data, all_subsets=f"{y} ~ canopy * fence + area", resamples=0, repairs=False),
+            Outcome(y, y, y),
         )
         for y in ("height", "species")
     ]
@@ -158,8 +159,10 @@ def test_the_summary_of_many_analyses_can_be_read_alone(tmp_path):
         "response ~ canopy * fence + area",
         "height 155 5",
         "species 160 0",
-        "depends on fence", "canopy, where fence is grazed (difference)",
-        "▲", "▼",
+        "depends on fence",
+        "canopy, where fence is grazed (difference)",
+        "▲",
+        "▼",
         "dodo Failed. It is 0",
         "As area goes",
     ):

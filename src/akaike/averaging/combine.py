@@ -41,7 +41,12 @@ def average(votes: Sequence[Votes], exact: Targets | None, confidence: float, re
     lower, upper, doubts = _interval(votes, fit, se, confidence)
     swamped = np.maximum(fit - upper, lower - fit) > reach + (upper - lower)
     has_run_away = sum(_share(weights, part.is_runaway) for weights, part in parts) > STRAY_WEIGHT
-    troubles = {RUNAWAY: undefined & has_run_away, IMPOSSIBLE: undefined, ALIASED: aliased, SWAMPED: swamped} | doubts
+    troubles = {
+        RUNAWAY: undefined & has_run_away,
+        IMPOSSIBLE: undefined,
+        ALIASED: aliased,
+        SWAMPED: swamped,
+    } | doubts
     worst = np.select(list(troubles.values()), np.arange(len(troubles)), -1)
     se, lower, upper = (np.where(worst < 0, values, np.nan) for values in (se, lower, upper))
     notes = np.array([*troubles, ""], dtype=object)[worst].tolist()

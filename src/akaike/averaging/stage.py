@@ -214,6 +214,10 @@ class Averaging:
 def residuals(model: FittedModel) -> dict[str, Floats]:
     """For each row of the table, or none."""
     if not isinstance(model, Diagnosable) or model.fitted.shape[1] != len(model.space.table):
-        return {}
+        return model.by_row()
     fitted, observed = model.fitted[0], model.space.response.observed
-    return {"fitted": fitted, "residual": observed - fitted, "pearson_residual": model.pearson[0]}
+    return {
+        "fitted": fitted,
+        "residual": observed - fitted,
+        "pearson_residual": model.pearson[0],
+    } | model.by_row()

@@ -17,6 +17,7 @@ from akaike.outputs.versions import requirements_text, versions
 from akaike.report.findings import Findings
 from akaike.report.write import write_report
 from akaike.tables import tables_of
+from akaike.tables.rows import correlations_table
 
 _CHANGE_COLUMNS = ("kind", "subject", "before", "after", "message")
 _APPEARANCE = ("title", "labels", "pdf", "figures", "table_rows")
@@ -60,10 +61,26 @@ def write_files(folder: Path, contents: dict[str, bytes]) -> None:
 
 def findings_of(analysis: Analysis, run: Run) -> Findings:
     """Writes nothing, unless the run has a history to join."""
-    settings, frame = analysis.settings, analysis.frame
-    tables = tables_of(analysis)
+    findings = bare_findings(analysis, run)
+    findings = replace(
+        findings, downloads={f"{name}.csv": csv_bytes(t) for name, t in tables_of(analysis).items()}
+    )
+    if run.history is None:
+        return findings
+    changes = _join_history(analysis, findings, run, run.history)
+    table = {name: [getattr(change, name) for change in changes.changes] for name in _CHANGE_COLUMNS}
+    return replace(
+        findings, changes=changes, downloads=findings.downloads | {"changes.csv": csv_bytes(table)}
+    )
+
+
+def bare_findings(analysis: Analysis, run: Run) -> Findings:
+    """Without the tables' files or the history."""
+    settings, frame, specs = analysis.settings, analysis.frame, analysis.ranking.settlement.specs
+    if frame.constraints is None and len(specs) != analysis.ranking.candidates:  # one stands for several
+        specs = tuple(space.spec for space in analysis.settled.spaces)
     suffix = run.analysis and f": {run.analysis}"
-    findings = Findings(
+    return Findings(
         name=settings.name + suffix,
         title=settings.title and settings.title + suffix,
         labels=settings.labels,
@@ -76,23 +93,16 @@ def findings_of(analysis: Analysis, run: Run) -> Findings:
         config_text=config_text(settings),
         versions=versions(),
         created=run.time,
-        specs=analysis.ranking.settlement.specs,
+        specs=specs,
         constraints=frame.constraints or Constraints(),
         coordinates=tuple(frame.sampling.space),
-        downloads={f"{name}.csv": csv_bytes(columns) for name, columns in tables.items()},
-        correlations=tables["correlations"],
+        downloads={},
+        correlations=correlations_table(frame),
         pdf=settings.pdf,
         repairs=analysis.repairs,
         figures=settings.figures,
         table_rows=settings.table_rows,
         index=("../../../index.html" if run.analysis else "../index.html") if run.history else "",
-    )
-    if run.history is None:
-        return findings
-    changes = _join_history(analysis, findings, run, run.history)
-    table = {name: [getattr(change, name) for change in changes.changes] for name in _CHANGE_COLUMNS}
-    return replace(
-        findings, changes=changes, downloads=findings.downloads | {"changes.csv": csv_bytes(table)}
     )
 
 

@@ -4,8 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
+
+import numpy as np
 
 _FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)
 _NUMBER = re.compile(r"[+-]((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|Inf)")
@@ -15,7 +18,7 @@ _NOT_FINITE = {"nan": "", "inf": "Inf", "-inf": "-Inf"}
 
 
 def csv_bytes(columns: Mapping[str, Iterable[Any]]) -> bytes:
-    cells = [[_cell(name), *map(_cell, values)] for name, values in columns.items()]
+    cells = [[_cell(name), *_cells(values)] for name, values in columns.items()]
     return _joined(zip(*cells, strict=True))
 
 
@@ -37,6 +40,14 @@ def _written_columns(table: str) -> dict[str, list[str]]:
 
 def _joined(rows: Iterable[Iterable[str]]) -> bytes:
     return "".join(",".join(row) + "\n" for row in rows).encode()
+
+
+def _cells(values: Iterable[Any]) -> Iterable[str]:
+    """Long columns are arrays of numbers, or few texts many times over."""
+    if isinstance(values, np.ndarray) and values.dtype.kind in "fi":
+        texts = list(map(repr, values.tolist()))
+        return map(_NOT_FINITE.get, texts, texts)
+    return map(lru_cache(typed=True)(_cell), values)
 
 
 def _cell(value: Any) -> str:

@@ -61,7 +61,9 @@ def _effect_sizes(findings: Findings) -> Iterator[EffectSize]:
         numbers = effect.estimate, effect.lower, effect.upper
         if outcome.ratio:
             numbers = effect.ratio, effect.ratio_lower, effect.ratio_upper
-        others = list(dict.fromkeys(label(column) for columns in sets for column in columns if column not in own))
+        others = list(
+            dict.fromkeys(label(column) for columns in sets for column in columns if column not in own)
+        )
         yield EffectSize(
             name=", ".join(filter(None, words)),
             scale=outcome.ratio or "difference",

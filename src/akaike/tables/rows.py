@@ -82,5 +82,12 @@ def _beside(results: Columns, own: Mapping[str, Column], rows: Ints) -> Columns:
     for name, column in own.items():
         while name in table:
             name += "_data"
-        table[name] = column.take(rows).texts()
+        table[name] = _cells(column.take(rows))
     return table
+
+
+def _cells(column: Column) -> Any:
+    if column.kind != "number" or column.values is None:
+        return column.texts()
+    is_whole = np.all((column.values == np.round(column.values)) & (np.abs(column.values) < 2**53))
+    return column.values.astype(np.int64) if is_whole else column.values
