@@ -1,0 +1,123 @@
+"""Goodness of fit, and c-hat, by a parametric bootstrap (MacKenzie and Bailey 2004)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from akaike.arrays import Bools, Floats, Ints
+from akaike.boundary.fits import Fits
+from akaike.boundary.model import Dispersion
+from akaike.boundary.replicates import Sample
+from akaike.kinds.detection.fitting import Batch, refit
+from akaike.kinds.detection.likelihood import Likelihood
+from akaike.parallel import pieces
+
+REPLICATES = 1000
+PIECE_CELLS = 1 << 18
+LONGEST_HISTORY = 6  # of more visits, nearly every history is unique, and one rare one swamps the statistic
+MOST_DETECTIONS = 40  # told apart in a pooled history
+FEWEST_EXPECTED = 2.0  # in a pooled class
+TINY = 1e-12
+
+
+def bootstrap(likelihood: Likelihood, active: Bools, fit: Fits, seed: int) -> Dispersion | None:
+    parameters, rng = fit.parameters[:, : likelihood.size], np.random.default_rng([seed, 5])
+    statistic = (
+        HistoryStatistic(likelihood, parameters) if likelihood.is_occupancy else CountStatistic(likelihood)
+    )
+    observed, simulated = statistic(parameters, likelihood.response.y[None])[0], []
+    for piece in pieces(REPLICATES, max(1, PIECE_CELLS // likelihood.cells)):
+        everyone = np.arange(piece.stop - piece.start)
+        y = likelihood.simulate(rng, parameters, len(everyone))
+        batch = Batch(likelihood, active[everyone * 0], likelihood.observations(Sample(y)), everyone)
+        fits = refit(batch, fit.take(everyone * 0))
+        # Data without a detection would have been refused.
+        simulated.append(statistic(fits.parameters, y)[fits.is_sound & y.any(axis=1)])
+    values = np.concatenate(simulated)
+    if len(values) < REPLICATES // 4 or not values.std() > 1e-3:
+        return None
+    p_value = (1 + np.count_nonzero(values > observed - 1e-3)) / (1 + len(values))
+    # The df are those of the scaled chi-square with the same mean and variance.
+    return Dispersion(float(observed / values.mean()), float(2 * values.mean() ** 2 / values.var()), p_value)
+
+
+class CountStatistic:
+    """Pearson's chi-square over the visits."""
+
+    def __init__(self, likelihood: Likelihood) -> None:
+        self.likelihood = likelihood
+
+    def __call__(self, parameters: Floats, y: Floats) -> Floats:
+        return _chi_square(y, self.likelihood.expected(parameters))
+
+
+class HistoryStatistic:
+    """Chi-square over the detection histories, among the sites with as many visits in one season.
+
+    Long histories are pooled by their number of detections, in classes that `parameters` settle once.
+    """
+
+    def __init__(self, likelihood: Likelihood, parameters: Floats) -> None:
+        self.likelihood, survey = likelihood, likelihood.survey
+        lengths = np.minimum(survey.visit_counts, LONGEST_HISTORY + 1)
+        cohort = lengths + (LONGEST_HISTORY + 2) * (np.arange(len(lengths)) // survey.sites)
+        self.cohorts = [np.flatnonzero(cohort == own) for own in np.unique(cohort[lengths > 0])]
+        tallies = zip(self.cohorts, self._tallies(parameters, likelihood.response.y[None]), strict=True)
+        self.classes = [
+            _class_starts(expected[0]) if lengths[own[0]] > LONGEST_HISTORY else np.arange(expected.shape[1])
+            for own, (_, expected) in tallies
+        ]
+
+    def __call__(self, parameters: Floats, y: Floats) -> Floats:
+        total = np.zeros(len(y))
+        for starts, tallies in zip(self.classes, self._tallies(parameters, y), strict=True):
+            total += _chi_square(*(np.add.reduceat(tally, starts, axis=1) for tally in tallies))
+        return total
+
+    def _tallies(self, parameters: Floats, y: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """For each cohort, the observed and expected sites: replicates by histories."""
+        survey, none = self.likelihood.survey, np.zeros((len(y), 1))
+        psi = self.likelihood.state.expected(parameters)
+        chance, y = np.hstack([self.likelihood.detection_chance(parameters), none]), np.hstack([y, none])
+        for own in self.cohorts:
+            visits = survey.visits[own, : survey.visit_counts[own].max()].T
+            tabulate = _by_detections if len(visits) > LONGEST_HISTORY else _by_history
+            if_occupied, codes = tabulate(chance[:, visits], y[:, visits])
+            expected = np.vecdot(if_occupied, psi[:, own]).T
+            expected[:, 0] += (1 - psi[:, own]).sum(axis=1)
+            codes = codes.astype(np.intp) + expected.shape[1] * np.arange(len(y))[:, None]
+            observed = np.bincount(codes.ravel(), minlength=expected.size).reshape(expected.shape)
+            yield observed.astype(float), expected
+
+
+def _by_history(chance: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """From replicates by visits by sites: each history's chance at an occupied site, and the one observed."""
+    chances = np.ones_like(chance[None, :, 0])
+    for visit in chance.transpose(1, 0, 2):
+        chances = np.concatenate([chances * (1 - visit), chances * visit])
+    return chances, 2.0 ** np.arange(y.shape[1]) @ y
+
+
+def _by_detections(chance: Floats, y: Floats) -> tuple[Floats, Floats]:
+    most = min(y.shape[1], MOST_DETECTIONS)
+    chances = np.zeros((most + 1, *chance[:, 0].shape))
+    chances[0] = 1
+    for done, visit in enumerate(chance.transpose(1, 0, 2)):
+        moved = chances[: min(done + 1, most)] * visit
+        chances[: len(moved)] -= moved
+        chances[1 : len(moved) + 1] += moved
+    return chances, np.minimum(y.sum(axis=1), most)
+
+
+def _class_starts(expected: Floats) -> Ints:
+    starts, held = [0], 0.0
+    for place, sites in enumerate(expected):
+        if held >= FEWEST_EXPECTED and expected[place:].sum() >= FEWEST_EXPECTED:
+            starts.append(place)
+            held = 0
+        held += sites
+    return np.array(starts)
+
+
+def _chi_square(observed: Floats, expected: Floats) -> Floats:
+    return np.asarray(((observed - expected) ** 2 / np.maximum(expected, TINY)).sum(axis=1))
