@@ -27,6 +27,7 @@ from akaike.text import counted
 FEWEST_SITES, ENOUGH_SITES = 10, 20  # with a detection
 WITHIN_REACH = 1.92  # in log-likelihood: the edge of a 95% profile interval
 NEARLY_EVERYWHERE = 0.7
+BEYOND_DOUBT = 0.01
 CERTAIN, VANISHING = 30.0, -12.0  # log odds
 SCATTERED_STARTS = 24
 APART = 0.5  # root mean square, between two optima's linear predictors
@@ -112,8 +113,8 @@ class Review:
         facts += f", and on more than one visit at {again:,}." if survey.seasons == 1 else "."
         if seen < FEWEST_SITES:
             message = (
-                f"{facts} With fewer than {FEWEST_SITES}, neither {self.visits.state_name} nor what it depends "
-                "on can be relied on. Report the detections themselves, or add sites or visits."
+                f"{facts} With fewer than {FEWEST_SITES}, neither {self.visits.state_name} nor what it "
+                "depends on can be relied on. Report the detections themselves, or add sites or visits."
             )
             return Check("detections", "fail", seen, message)
         if seen < ENOUGH_SITES or again < FEWEST_SITES:
@@ -154,7 +155,7 @@ class Review:
                 yield Check(name, "pass", min(one.p_detection for one in found), message)
             return
         words = {
-            DETECTION: "{term} changes detection ({p}), and with that allowed for shows no effect on {state}.",
+            DETECTION: "{term} changes detection ({p}), and then shows no effect on {state}.",
             "both": "{term} changes detection too ({p}), which distorts its effect on {state}.",
             "either": "{term} fits about as well as an effect on detection as on {state}.",
         }
@@ -167,7 +168,7 @@ class Review:
         formula = replace(written, terms=tuple(dict.fromkeys([*written.terms, *added])))
         line = f"detection: {json.dumps(str(formula), ensure_ascii=False)}"
         way_out = "Let the ranking decide, with:" if is_subsets else "Add a model like the best, with:"
-        is_wrong = any(one.acts_on in (DETECTION, "both") for one in doubted)
+        is_wrong = any(o.acts_on == DETECTION or o.p_detection < BEYOND_DOUBT / len(found) for o in doubted)
         message = f"The predictor {' The predictor '.join(said)} {way_out}"
         yield Check(name, "fail" if is_wrong else "note", min(o.p_detection for o in doubted), message, line)
 
@@ -183,8 +184,9 @@ class Review:
             return Check("optima", "pass", None, f"{searched} showed no rival peak.")
         gap = float(others.min())
         message = (
-            f"{searched} showed another peak, {abs(gap):.2f} {'higher' if gap < 0 else 'lower'} in its log, with "
-            "different estimates. The intervals describe only one of them. Use fewer terms, or add data."
+            f"{searched} showed another peak, {abs(gap):.2f} {'higher' if gap < 0 else 'lower'} in its log, "
+            "with different estimates. The intervals describe only one of them. Use fewer terms, or add "
+            "data."
         )
         return Check("optima", "fail", gap, message)
 

@@ -106,7 +106,7 @@ def _guided(guide: Fits, active: Bools) -> Floats:
 
 
 def _best(first: Optimum, owner: Ints, others: Optimum) -> Optimum:
-    both = Optimum(*map(np.concatenate, zip(first, others, strict=True)))
+    both = Optimum._make(map(np.concatenate, zip(first, others, strict=True)))
     return both.take(best_of(np.append(np.arange(len(first.value)), owner), both.value, both.converged))
 
 

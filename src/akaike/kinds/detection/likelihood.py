@@ -148,7 +148,7 @@ class Likelihood:
         if (spare_individuals(self.survey, y) ** 2).sum() + y.max() ** 2 > MOST_STEPS:
             raise AkaikeError(
                 f"The counts of {self.response.name} reach {y.max():,.0f} "
-                f"({self.survey.table.locate(y == y.max())}), and are past the limit for n_mixture, which takes "
-                "each individual to be detected on its own. Check them, or model the counts as they are, with "
-                "`family: negbin` and a random effect of the site."
+                f"({self.survey.table.locate(y == y.max())}), and are past the limit for n_mixture, which "
+                "takes each individual to be detected on its own. Check them, or model the counts as they "
+                "are, with `family: negbin` and a random effect of the site."
             )

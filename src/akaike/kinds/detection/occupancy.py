@@ -72,7 +72,7 @@ class Occupancy(State):
     def levels_to_start(self, y: Floats) -> list[dict[str, float]]:
         found, visits = self.survey.totals(y[None])[0], self.survey.visit_counts
         is_seen, logit = found > 0, scipy.special.logit
-        # The first detection only shows that the site is occupied; the other visits show how often it is seen.
+        # One detection shows that a site is occupied, and its other visits how often it is seen.
         chance = ((found[is_seen] - 1).sum() + 0.5) / ((visits[is_seen] - 1).sum() + 1)
         psi = np.clip(y.mean() / chance, 0.02, 0.9)
         likely = {"": logit(psi), DETECTION: logit(chance)} | dict.fromkeys(TRANSITIONS, -1.5)

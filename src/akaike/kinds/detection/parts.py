@@ -56,7 +56,7 @@ class Part:
     def constant(self) -> Floats:
         """The parameters that add 1 to every row, as nearly as its columns can."""
         if self.design.intercept:
-            return np.eye(len(self.design))[0] / self.matrix[0, 0]
+            return np.asarray(np.eye(len(self.design))[0] / self.matrix[0, 0])
         return np.asarray(np.linalg.lstsq(self.matrix, np.ones(len(self.matrix)))[0])
 
     def _offset(self, table: Table) -> Floats:
@@ -97,7 +97,7 @@ def _of_sites(words: str, table: Table, survey: Survey) -> Table:
 
 
 def _between_seasons(part: str, table: Table, survey: Survey) -> Table:
-    """A row for each site in each season but the last, since a step takes the values of the season it leaves."""
+    """A row for each site in each season but the last: a step has the values of the season it leaves."""
     steps = survey.sites * (survey.seasons - 1)
     season, site = np.divmod(np.arange(steps), survey.sites)
     last_visited = np.zeros(survey.sites, dtype=np.intp)

@@ -1,5 +1,6 @@
 """What the models predict: the animal's state and its detection, each from its own predictors."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,19 @@ class Slope(NamedTuple):
     part: Part
     values: Floats
     columns: Floats
+
+
+@dataclass(frozen=True)
+class Matrices:
+    """Some rows: each part's design matrix and offset."""
+
+    of_part: dict[str, tuple[Floats, Floats]]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.of_part.values()))[1])
+
+    def take(self, rows: Ints | slice) -> "Matrices":
+        return Matrices({name: (x[rows], offset[rows]) for name, (x, offset) in self.of_part.items()})
 
 
 def quantities_of(likelihood: Likelihood) -> tuple[Quantity, ...]:
@@ -46,17 +60,17 @@ def rows_of_mean(likelihood: Likelihood, quantity: Quantity) -> Ints | None:
 
 
 def evaluated(
-    likelihood: Likelihood, quantity: Quantity, parameters: Floats, table: Table
+    likelihood: Likelihood, quantity: Quantity, parameters: Floats, matrices: Matrices
 ) -> tuple[Floats, list[Slope]]:
     part, *others = (likelihood.parts[name] for name in quantity.parts or () if name in likelihood.parts)
-    rows = part.rows(table)
+    rows = matrices.of_part[part.name]
     value = np.exp(part.eta(parameters, rows))
     if quantity.link.name == "logit":
         # This slope never rounds to 0, so it still shows which way a chance of 1 has run.
         return value / (1 + value), [Slope(part, value / (1 + value) ** 2, rows[0])]
     slopes = []
     for zeros in others:
-        own = zeros.rows(table)
+        own = matrices.of_part[zeros.name]
         unsuitable = logistic(zeros.eta(parameters, own))[0]
         value = value * (1 - unsuitable)
         slopes.append(Slope(zeros, -value * unsuitable, own[0]))
@@ -65,7 +79,10 @@ def evaluated(
 
 def mean_over(likelihood: Likelihood, quantity: Quantity, parameters: Floats, table: Table) -> Means:
     """With one setting."""
-    value, slopes = evaluated(likelihood, quantity, parameters, table)
+    own = {
+        name: part.rows(table) for name, part in likelihood.parts.items() if name in (quantity.parts or ())
+    }
+    value, slopes = evaluated(likelihood, quantity, parameters, Matrices(own))
     gradient, direction = np.zeros((2, len(parameters), 1, likelihood.size))
     for part, values, columns in slopes:
         gradient[:, 0, part.place] = values @ columns / len(table)

@@ -27,6 +27,7 @@ from akaike.kinds.detection.likelihood import Likelihood
 from akaike.kinds.detection.limits import has_run_away, levelled_out
 from akaike.kinds.detection.model import FittedDetection
 from akaike.kinds.detection.parts import THETA
+from akaike.kinds.detection.quantities import Matrices
 from akaike.parallel import pieces
 from akaike.solvers.information import flat_directions
 from akaike.solvers.newton import Point
@@ -43,7 +44,7 @@ class Space(NewtonSpace):
         self.spec, self.table, self.terms = spec, table, subsets.terms if subsets else spec.terms
         self.visits = visits = Likelihood(spec, table, subsets)
         self.response, self.quantities = visits.response, quantities.quantities_of(visits)
-        self.likelihood = f"that of each site's {'detections' if visits.is_occupancy else 'counts'}"
+        self.likelihood = f"summed over each site's {visits.state_name}"
         forms = {
             "dynamic": spec.details.season,
             "negbin": spec.details.is_negbin,
@@ -127,16 +128,19 @@ class Space(NewtonSpace):
         seasons = "only some candidates have seasons, so their coefficients mean different things"
         return {zeros: ZEROS in self.spec.parts, seasons: self.spec.details.season}
 
-    def value(self, quantity: Quantity, parameters: Floats, rows: Table) -> Floats:
+    def rows(self, table: Table) -> Matrices:
+        return Matrices({name: part.rows(table) for name, part in self.visits.parts.items()})
+
+    def value(self, quantity: Quantity, parameters: Floats, rows: Matrices) -> Floats:
         return quantities.evaluated(self.visits, quantity, parameters, rows)[0]
 
-    def jacobian(self, quantity: Quantity, parameters: Floats, rows: Table) -> Floats:
+    def jacobian(self, quantity: Quantity, parameters: Floats, rows: Matrices) -> Floats:
         jacobian = np.zeros((len(parameters), len(rows), self.visits.size))
         for part, slopes, columns in quantities.evaluated(self.visits, quantity, parameters, rows)[1]:
             jacobian[:, :, part.place] = slopes[:, :, None] * columns
         return jacobian
 
-    def predict(self, quantity: Quantity, estimates: Estimates, rows: Table) -> Targets:
+    def predict(self, quantity: Quantity, estimates: Estimates, rows: Matrices) -> Targets:
         targets = super().predict(quantity, estimates, rows)
         targets.estimate[has_run_away(self.visits, estimates.parameters, estimates.runaway)] = np.nan
         return targets

@@ -26,7 +26,8 @@ class Survey:
         self.table, self.details = table, spec.details
         sites = table.columns[self.details.site].as_factor().without_unused_levels()
         self.site_of, self.site_names = np.asarray(sites.codes), sites.levels
-        self.season_of, self.season_names = np.zeros(len(table), dtype=np.intp), tuple[str, ...]([""])
+        self.season_of: Ints = np.zeros(len(table), dtype=np.intp)
+        self.season_names: tuple[str, ...] = ("",)
         if self.details.season:
             self.season_of, self.season_names = _seasons(self.details.season, table)
         self.sites, self.seasons = len(self.site_names), len(self.season_names)
@@ -65,11 +66,11 @@ class Survey:
     def _check_effort(self) -> None:
         site, season = self.details.site, self.details.season
         if self.visit_counts.max() < 2:
-            advice = f"Check that {site} names the site and not the visit." * (site != WIDE_ROW)
+            advice = f" Check that {site} names the site and not the visit." * (site != WIDE_ROW)
             raise AkaikeError(
-                f"No site has more than one usable visit{' in a season' * bool(season)}, so a species that was "
-                f"missed cannot be told from one that was absent. {advice} With one visit to each site, use "
-                "`family: binomial` or `family: poisson`, which describe what was seen.".replace("  ", " ")
+                f"No site has more than one usable visit{' in a season' * bool(season)}, so a species that "
+                f"was missed cannot be told from one that was absent.{advice} With one visit to each site, "
+                "use `family: binomial` or `family: poisson`, which describe what was seen."
             )
         if self.sites < FEWEST_SITES:
             raise AkaikeError(
@@ -79,13 +80,14 @@ class Survey:
         if self.visit_counts.max() > MOST_VISITS:
             busiest = int(self.visit_counts.argmax()) % self.sites
             raise AkaikeError(
-                f"There are {self.visit_counts.max():,} visits to {self.site_text(busiest)}, and the limit is "
-                f"{MOST_VISITS:,}. Pool them into longer visits, such as weeks."
+                f"There are {self.visit_counts.max():,} visits to {self.site_text(busiest)}, and the limit "
+                f"is {MOST_VISITS:,}. Pool them into longer visits, such as weeks."
             )
         if season and (self.visit_counts.reshape(self.seasons, -1) > 0).sum(axis=0).max() < 2:
             raise AkaikeError(
-                f"No site was visited in more than one {season}, so nothing shows colonisation or extinction. "
-                f"Check that {site} names a site in the same way every season, or remove `season`."
+                f"No site was visited in more than one {season}, so nothing shows colonisation or "
+                f"extinction. Check that {site} names a site in the same way every season, or remove "
+                "`season`."
             )
 
 
@@ -139,8 +141,8 @@ def recorded(spec: ModelSpec, table: Table) -> Response:
             way_out = f'Say which is a detection, as in I({side} == "{(found or column.levels)[0]}")'
             raise AkaikeError(
                 f"The response {name} is text, with the levels {listed(column.levels)}. "
-                f"{way_out if is_occupancy else 'The family n_mixture needs counts'}, and list any mark for a "
-                "visit that was not made under `missing`."
+                f"{way_out if is_occupancy else 'The family n_mixture needs counts'}, and list any mark for "
+                "a visit that was not made under `missing`."
             )
         success = "".join(found)
         y = np.array([level in found for level in column.levels], dtype=float)[column.codes]
@@ -156,12 +158,12 @@ def recorded(spec: ModelSpec, table: Table) -> Response:
         )
     if not y.any():
         raise AkaikeError(
-            f"The response {name} has no detection in {len(y):,} visits, so a species that is absent cannot be "
-            "told from one that is always missed. Check the column, or leave this response out."
+            f"The response {name} has no detection in {len(y):,} visits, so a species that is absent cannot "
+            "be told from one that is always missed. Check the column, or leave this response out."
         )
     if not np.ptp(y):
         raise AkaikeError(
-            f"The response {name} is {y[0]:g} on all {len(y):,} visits, so there is nothing to explain. Visits "
-            "that found nothing must be in the table too, with a 0."
+            f"The response {name} is {y[0]:g} on all {len(y):,} visits, so there is nothing to explain. "
+            "Visits that found nothing must be in the table too, with a 0."
         )
     return Response(name, y, success=success, is_proportion=is_occupancy)
