@@ -161,9 +161,10 @@ class Analysis:
         if self.settings.repairs and self.search.unrepaired:
             return {}
         if "repairs" in vars(self) and (done := self.repairs.repaired):
-            return support_after_repairs(self.ranking, done.ranking, done.resampling)
+            return support_after_repairs(self.ranking, done.ranking, done.resampling, done.checks.barred)
         last = self.repaired or self
-        return support_after_repairs(self.ranking, last.ranking, last.noise)
+        barred = last.checks.barred if any(space.may_bar_terms for space in self.candidates.spaces) else ()
+        return support_after_repairs(self.ranking, last.ranking, last.noise, barred)
 
     @cached_property
     @numerics()

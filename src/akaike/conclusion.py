@@ -1,6 +1,7 @@
 """What may be claimed: the one rule that the tables, the verdict and the index all follow."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from akaike.averaging.records import Averages
@@ -44,23 +45,25 @@ class Repairs:
         return self.is_on and bool(self.search.unrepaired)
 
 
-def term_support(ranking: Ranking, resampling: Resampling | None) -> dict[str, Support]:
-    """By term, the heaviest first. A term that can be judged in neither way is absent."""
+def term_support(
+    ranking: Ranking, resampling: Resampling | None, barred: Collection[str] = ()
+) -> dict[str, Support]:
+    """By term, the heaviest first. A term that can be judged in neither way, or is barred, is absent."""
     baselines = {baseline.term: baseline for baseline in resampling.baselines} if resampling else {}
     found = {}
     for term in ranking.importance:
         baseline = baselines.get(term.term)
-        if term.models and (baseline or math.isfinite(term.p_value)):
+        if term.models and term.term not in barred and (baseline or math.isfinite(term.p_value)):
             is_supported = baseline.supported if baseline else term.p_value < SIGNIFICANT
             found[term.term] = Support(term.term, is_supported, baseline, term.p_value, term.test)
     return found
 
 
 def support_after_repairs(
-    written: Ranking, repaired: Ranking, resampling: Resampling | None
+    written: Ranking, repaired: Ranking, resampling: Resampling | None, barred: Collection[str]
 ) -> dict[str, bool]:
     """For the terms as written. A line that a repair bent is supported if its curve is."""
-    support = term_support(repaired, resampling)
+    support = term_support(repaired, resampling, barred)
     known = {str(term): term for spec in written.settlement.specs for term in spec.terms}
     added = [term for spec in repaired.settlement.specs for term in spec.terms if str(term) not in known]
     found = {}

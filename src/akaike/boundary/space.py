@@ -50,6 +50,7 @@ class ModelSpace(ABC):
     has_open_settings = False  # whether `FittedModel.settled_options` may have any
     has_one_optimum = False  # then no fit is restarted from a nested one
     can_drop_terms = True  # whether its specification still means something with other terms
+    may_bar_terms = False  # whether its own checks can forbid calling a term supported
     is_divisible = True  # whether shards can share out its subsets
 
     @classmethod

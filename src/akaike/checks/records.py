@@ -26,6 +26,7 @@ class KindSection:
     facts: Any  # the kind's own frozen record
     # Where the weights cannot be trusted, the kind's own verdict, which its macro `headline` words.
     outcome: Literal["", "clear", "open"] = ""
+    barred: tuple[str, ...] = ()  # terms that must not be called supported; its `finding` says why
 
 
 @dataclass(frozen=True)
@@ -95,3 +96,7 @@ class Checks:
     influential: tuple[InfluentialRow, ...]
     sections: tuple[KindSection, ...] = ()
     search: Search = field(default_factory=Search)  # for repairs
+
+    @property
+    def barred(self) -> set[str]:
+        return {term for section in self.sections for term in section.barred}

@@ -6,6 +6,7 @@ from akaike.arrays import Floats
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits, Trouble
 from akaike.boundary.model import Dispersion, FittedModel
+from akaike.boundary.quantities import Predictive
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
 from akaike.fitting.global_model import choose_global, place
@@ -60,6 +61,7 @@ def rank(
         is_all_subsets=candidates.subsets is not None,
         n=candidates.n,
         unit=candidates.unit,
+        first_part=whole.space.quantities[0].name if isinstance(whole.space, Predictive) else "mean",
         candidates=len(candidates),
         ranked=ranked,
         unconverged=int(np.count_nonzero(fits.has(Trouble.UNCONVERGED) & fits.has_failed(candidates.n))),

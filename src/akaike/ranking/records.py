@@ -83,6 +83,7 @@ class Ranking:
     is_all_subsets: bool
     n: int  # 0 if it is not known
     unit: str  # what `n` counts: "row", "site", "event"...
+    first_part: str  # what the main formula describes: "mean", "occupancy"...
     candidates: int
     ranked: int
     unconverged: int

@@ -46,7 +46,7 @@ class Findings:
     def supported(self) -> list[str]:
         """The terms as written that the verdict supports, after any repair."""
         last = self.conclusive
-        judged = support_after_repairs(self.ranking, last.ranking, last.resampling)
+        judged = support_after_repairs(self.ranking, last.ranking, last.resampling, last.checks.barred)
         return [] if self.repairs.bars_support else [term for term in judged if judged[term]]
 
     @cached_property

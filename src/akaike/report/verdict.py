@@ -60,7 +60,10 @@ class Verdict:
 
 def judge(findings: Findings) -> Verdict:
     ranking, checks, selection = findings.ranking, findings.checks, findings.ranking.selection
-    models, support = Models(ranking, findings.label), term_support(ranking, findings.resampling)
+    models, support = (
+        Models(ranking, findings.label),
+        term_support(ranking, findings.resampling, checks.barred),
+    )
     if is_dependent := findings.repairs.bars_support:
         support = {}
     supported = tuple(term for term, one in support.items() if one.is_supported)
