@@ -8,6 +8,7 @@ import numpy as np
 
 from akaike.arrays import Floats, Ints
 from akaike.boundary.estimates import Estimates
+from akaike.boundary.fits import Trouble
 from akaike.boundary.newton_space import NewtonSpace
 from akaike.boundary.predictors import Grid
 from akaike.boundary.quantities import Means, Quantity
@@ -66,6 +67,12 @@ class CategorySpace(NewtonSpace):
     @property
     def coefficient_scale(self) -> Mapping[str, object]:
         return {"the candidates differ in family, so their coefficients mean different things": self.label}
+
+    @property
+    def trouble_words(self) -> Mapping[Trouble, str]:
+        return {
+            Trouble.SEPARATED: "the categories are separated: some never occur at some values of the predictors"
+        }
 
     def rows(self, table: Table) -> PredictorRows:
         return predictor_rows(self.design, self.spec.formula.offsets, table)

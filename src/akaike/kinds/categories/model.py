@@ -1,6 +1,5 @@
 """One fitted model of categories, as later stages see it."""
 
-from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -22,20 +21,18 @@ class Facts:
     families: tuple[str, ...]  # among the candidates, the best one's first
     levels: tuple[str, ...]
     counts: tuple[int, ...]
-    is_mixed: bool
 
 
 class FittedCategories(Simulable, SelfChecking):
     space: CategorySpace
     link = "logit"
-    certainty = "some category never occurs at some values of the predictors. Merge categories or levels."
 
     @property
     def parameters(self) -> Floats:
         return self.fit.parameters[:, : len(self.space.origin)]
 
-    @abstractmethod
-    def own_checks(self, subject: Subject) -> Iterator[Check]: ...
+    def own_checks(self, subject: Subject) -> Iterator[Check]:
+        yield from ()
 
     def fit_measures(self) -> dict[str, float]:
         return {"Nagelkerke R²": float(self.space.explained_by(self.fit.loglik)[0])}
@@ -45,8 +42,7 @@ class FittedCategories(Simulable, SelfChecking):
         yield self._rare_categories(subject)
         yield from self.own_checks(subject)
         families = tuple(dict.fromkeys([self.spec.family, *(spec.family for spec in specs)]))
-        is_mixed = any(spec.formula.random for spec in specs)
-        facts = Facts(families, space.categories.levels, tuple(space.counts.tolist()), is_mixed)
+        facts = Facts(families, space.categories.levels, tuple(space.counts.tolist()))
         yield KindSection("categories", "", facts)
 
     def _rare_categories(self, subject: Subject) -> Check:

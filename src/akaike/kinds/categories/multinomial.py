@@ -6,14 +6,12 @@ from itertools import combinations_with_replacement
 import numpy as np
 import scipy
 
-from akaike.arrays import Bools, Floats
+from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.estimates import Coefficients, Estimates, design_coefficients
 from akaike.boundary.fits import Fits
 from akaike.boundary.quantities import Quantity
 from akaike.boundary.replicates import Sample
-from akaike.checks.records import Check
-from akaike.checks.scores import grouped_scores
-from akaike.checks.subject import Subject
+from akaike.boundary.scores import HasScores
 from akaike.design.matrix import MOST_COLUMNS, Design
 from akaike.design.slopes import PredictorRows
 from akaike.design.subsets import Subsets
@@ -24,11 +22,6 @@ from akaike.kinds.categories.base import CategorySpace, Sloped, Surface
 from akaike.kinds.categories.model import FittedCategories
 from akaike.solvers.linalg import CrossProducts
 from akaike.solvers.newton import Point
-
-WAY_OUT = (
-    "Intervals are then too narrow, and terms look better supported than they are. A multinomial model has "
-    "no random effects: model the category of most interest with `family: binomial` and (1 | {group})."
-)
 
 
 class Multinomial(CategorySpace):
@@ -102,7 +95,7 @@ class Multinomial(CategorySpace):
         return at
 
 
-class FittedMultinomial(FittedCategories):
+class FittedMultinomial(FittedCategories, HasScores):
     space: Multinomial
 
     @property
@@ -116,9 +109,9 @@ class FittedMultinomial(FittedCategories):
     def k_parts(self) -> dict[str, float]:
         return {"intercepts": self.space.logits, "slopes": float(self.fit.k[0]) - self.space.logits}
 
-    def own_checks(self, subject: Subject) -> Iterator[Check]:
+    def unit_scores(self) -> tuple[Floats, Ints]:
         space = self.space
         residuals = (np.eye(space.logits + 1)[space.codes] - self._chances)[:, 1:]
         columns = space.design.matrix[:, space.design.columns_of(self.included)[0]]
         scores = (residuals[:, :, None] * columns[:, None]).reshape(len(columns), -1)
-        yield from grouped_scores(subject, scores, np.arange(len(scores)), WAY_OUT)
+        return scores, np.arange(len(scores))

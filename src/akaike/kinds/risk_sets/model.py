@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy
 
-from akaike.arrays import Bools, Floats
+from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.model import Dispersion, Simulable
+from akaike.boundary.replicates import Units
+from akaike.boundary.scores import HasScores
 from akaike.checks.records import Check, KindSection
-from akaike.checks.scores import grouped_scores
 from akaike.checks.subject import SelfChecking, Subject
 from akaike.design.by_group import summing
 from akaike.kinds.risk_sets import LINKS
@@ -23,10 +24,6 @@ if TYPE_CHECKING:
     from akaike.kinds.risk_sets.space import Space
 
 ENOUGH_CLUSTERS = 10
-WAY_OUT = (
-    "Intervals are then too narrow, and terms look better supported than they are. Add + cluster({group}) "
-    "to the formula."
-)
 
 
 @dataclass(frozen=True)
@@ -41,11 +38,8 @@ class Facts:
     events: int
 
 
-class FittedRisks(Simulable, SelfChecking):
+class FittedRisks(Simulable, HasScores, SelfChecking):
     space: "Space"
-    certainty = (
-        "the predictors tell without fail who has the event, or who never does. Merge levels, or add data."
-    )
 
     @property
     def link(self) -> str:  # type: ignore[override]
@@ -98,7 +92,8 @@ class FittedRisks(Simulable, SelfChecking):
             yield self._strata()
         if not space.is_matched:
             yield from proportional_hazards(space, self.risks, self.free)
-        yield from self._groups(subject)
+        if space.clusters:
+            yield _cluster_count(space.clusters)
         facts = Facts(
             space.is_matched,
             space.response.name + f" = {space.response.success}" * bool(space.response.success),
@@ -125,17 +120,16 @@ class FittedRisks(Simulable, SelfChecking):
         )
         return Check("strata", "note", int(is_idle.sum()), message)
 
-    def _groups(self, subject: Subject) -> Iterator[Check]:
-        space = self.space
-        if clusters := space.clusters:
-            is_few = clusters.size < ENOUGH_CLUSTERS
-            message = (
-                f"Standard errors rest on the differences among {clusters.size:,} levels of {clusters.name}."
-            )
-            worry = f" With fewer than {ENOUGH_CLUSTERS} they are rough, and a real effect is easily missed."
-            yield Check("clusters", "note" if is_few else "pass", clusters.size, message + worry * is_few)
-            return
-        scores = self.risks.scores()[:, self.free]
-        units = space.outcomes.strata if space.is_matched else np.arange(len(space.table))
-        scores = summing(units) @ scores if space.is_matched else np.hstack([scores, self.risks.residuals])
-        yield from grouped_scores(subject, scores, units, WAY_OUT)
+    def unit_scores(self) -> tuple[Floats, Ints]:
+        """A survivor's residual is among them, since groups may differ in their baseline hazard."""
+        scores, strata = self.risks.scores()[:, self.free], self.space.outcomes.strata
+        if self.space.is_matched:
+            return summing(strata) @ scores, strata
+        return np.hstack([scores, self.risks.residuals]), np.arange(len(scores))
+
+
+def _cluster_count(clusters: Units) -> Check:
+    is_few = clusters.size < ENOUGH_CLUSTERS
+    message = f"Standard errors rest on the differences among {clusters.size:,} levels of {clusters.name}."
+    worry = f" With fewer than {ENOUGH_CLUSTERS} they are rough, and a real effect is easily missed."
+    return Check("clusters", "note" if is_few else "pass", clusters.size, message + worry * is_few)

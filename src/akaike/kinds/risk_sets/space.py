@@ -1,6 +1,6 @@
 """A Cox model or a conditional logistic regression, as later stages see it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.estimates import Coefficients, Estimates, design_coefficients
-from akaike.boundary.fits import Fits
+from akaike.boundary.fits import Fits, Trouble
 from akaike.boundary.model import FittedModel
 from akaike.boundary.newton_space import NewtonSpace
 from akaike.boundary.predictors import Grid
@@ -35,7 +35,7 @@ from akaike.solvers.newton import Point
 
 FEWEST_CLUSTERS = 3
 HAZARD = Quantity("hazard", LINKS["identity"], words="hazard", ratio="hazard ratio", is_relative=True)
-ODDS = Quantity("odds", LINKS["identity"], words="odds of {response}", ratio=ODDS_RATIO, is_relative=True)
+ODDS = Quantity("odds", LINKS["identity"], words="odds of being the case", ratio=ODDS_RATIO, is_relative=True)
 
 
 class Space(NewtonSpace):
@@ -91,6 +91,11 @@ class Space(NewtonSpace):
     @property
     def n(self) -> int:
         return int(self.counted.sum())
+
+    @property
+    def trouble_words(self) -> Mapping[Trouble, str]:
+        events = "cases" if self.is_matched else "events"
+        return {Trouble.SEPARATED: f"the {events} are separated: some rows have them always, or never"}
 
     def sizes(self, sample: Sample) -> Floats:
         return np.broadcast_to(sample.total(self.counted[None]), len(sample))
