@@ -24,7 +24,7 @@ COMMUNITIES = {
 def verdicts(counts):
     result = akaike.compare(pd.DataFrame({"count": counts}), rank_abundance="count", resamples=200, threads=1)
     best = result.selection.iloc[0]
-    return best.model, best.weight >= 0.9, result.verdict.startswith("The clear winner")
+    return best.model, best.weight >= 0.9, result._analysis.checks.sections[0].outcome == "clear"
 
 
 def main():

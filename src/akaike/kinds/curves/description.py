@@ -19,8 +19,9 @@ from akaike.formula.spec import ModelSpec
 from akaike.frame import variables
 from akaike.kinds.curves.catalogue import ASYMPTOTE, CATALOGUE, Entry
 from akaike.kinds.curves.layout import Layout
-from akaike.kinds.curves.marquardt import Summit, climb
+from akaike.kinds.curves.marquardt import climb
 from akaike.kinds.curves.precision import is_undetermined, profile_limits
+from akaike.solvers.newton import Optimum
 
 MOST_PROFILED = 40  # coefficients
 MOST_POINTS, GRID = 2000, 201
@@ -147,7 +148,7 @@ def _intervals(spec: ModelSpec, fitted: Layout, parameters: Floats, drop: float)
 
 
 def _doubted(
-    found: Interval, is_loose: bool, entry: Entry, layout: Layout, best: Summit, rows: Any
+    found: Interval, is_loose: bool, entry: Entry, layout: Layout, best: Optimum, rows: Any
 ) -> Interval:
     """`rows` are those in which the parameter has this value, if there are any."""
     should_be_positive = rows is not None and found.parameter in entry.positive

@@ -4,13 +4,12 @@ After each step the linear coefficients are solved for afresh (Golub and Pereyra
 which straightens the curved valleys that make such fits slow.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Bools, Floats
 from akaike.kinds.curves.likelihood import Likelihood, damped_solve
 from akaike.parallel import pieces
+from akaike.solvers.newton import Optimum
 
 TOLERANCE = 1e-8  # on the gain in log-likelihood
 MOST_STEPS = 400
@@ -19,28 +18,16 @@ CREEP = 1e-4  # the gain a step below which a fit that is still following a ridg
 MOST_CELLS = 1 << 20
 
 
-class Summit(NamedTuple):
-    parameters: Floats
-    value: Floats
-    information: Floats
-    converged: Bools
-
-    def take(self, models: Ints) -> "Summit":
-        return Summit(
-            self.parameters[models], self.value[models], self.information[models], self.converged[models]
-        )
-
-
 def climb(
     likelihood: Likelihood, starts: Floats, free: Bools, steps: int = MOST_STEPS, tolerance: float = TOLERANCE
-) -> Summit:
+) -> Optimum:
     free = np.broadcast_to(free, starts.shape)
     batches = pieces(len(starts), max(MOST_CELLS // (len(likelihood.rows) * likelihood.size), 1))
     parts = [_climb(likelihood.of_models(b), starts[b].copy(), free[b], steps, tolerance) for b in batches]
-    return Summit(*map(np.concatenate, zip(*parts, strict=True)))
+    return Optimum(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _climb(likelihood: Likelihood, best: Floats, free: Bools, steps: int, tolerance: float) -> Summit:
+def _climb(likelihood: Likelihood, best: Floats, free: Bools, steps: int, tolerance: float) -> Optimum:
     here, count = likelihood.point(best), len(best)
     is_linear = np.append(likelihood.mean.is_linear, np.zeros(likelihood.size - likelihood.mean.size, bool))
     is_exact = likelihood.distribution.link.name == "identity"  # so that projection cannot overshoot
@@ -76,4 +63,4 @@ def _climb(likelihood: Likelihood, best: Floats, free: Bools, steps: int, tolera
         setbacks[todo] = np.where(rise > tolerance, 0, setbacks[todo] + 1)
         pace[todo] = 0.8 * pace[todo] + 0.2 * rise.clip(0, 1)
     pace[np.setdiff1d(np.arange(count), todo)] = 0
-    return Summit(best, here.value, here.information, np.isfinite(here.value) & (pace < CREEP))
+    return Optimum(best, here.value, here.information, np.isfinite(here.value) & (pace < CREEP))

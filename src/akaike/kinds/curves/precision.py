@@ -5,9 +5,10 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints
 from akaike.kinds.curves.layout import Layout
 from akaike.kinds.curves.likelihood import Likelihood
-from akaike.kinds.curves.marquardt import Summit, climb
+from akaike.kinds.curves.marquardt import climb
 from akaike.kinds.curves.search import MOST_KINKED_ROWS, along_kink
 from akaike.solvers.linalg import masked
+from akaike.solvers.newton import Optimum
 
 UNDETERMINED = "the data do not determine it"
 FLAT = 1e-12  # an eigenvalue of the scaled information that is only rounding error
@@ -41,7 +42,7 @@ def is_undetermined(layout: Layout, parameters: Floats, information: Floats, fre
     return np.asarray(free[:, :size] & (is_flat | is_vague))
 
 
-def profile_limits(layout: Layout, best: Summit, drop: float) -> Floats:
+def profile_limits(layout: Layout, best: Optimum, drop: float) -> Floats:
     """Lower and upper, by coefficients: where the likelihood, maximised over the rest, falls by `drop`.
 
     A limit is infinite where the profile levels out first. The root of the fall is nearly straight (Bates
@@ -88,13 +89,13 @@ def _best_with_held(likelihood: Likelihood, starts: Floats, held: Ints) -> tuple
     """`starts` has several for each held coefficient."""
     free = np.tile(np.arange(likelihood.size) != held[:, None], (len(starts), 1))
     starts = likelihood.made_possible(starts.reshape(-1, likelihood.size), free)
-    summit = climb(likelihood, starts, free, 60, 1e-5)
-    better = summit.value.reshape(-1, len(held)).argmax(axis=0) * len(held) + np.arange(len(held))
-    return summit.parameters[better], summit.value[better]
+    optimum = climb(likelihood, starts, free, 60, 1e-5)
+    better = optimum.value.reshape(-1, len(held)).argmax(axis=0) * len(held) + np.arange(len(held))
+    return optimum.parameters[better], optimum.value[better]
 
 
 def _known_fits(
-    layout: Layout, best: Summit, drop: float, held: Ints, side: Floats
+    layout: Layout, best: Optimum, drop: float, held: Ints, side: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """Where each search begins, its root there, and further starts for every step.
 
@@ -107,7 +108,7 @@ def _known_fits(
         for n in names
         if len(layout.table) <= MOST_KINKED_ROWS
     ]
-    known = Summit(*map(np.concatenate, zip(best, *scans, strict=True)))
+    known = Optimum(*map(np.concatenate, zip(best, *scans, strict=True)))
     is_in = best.value - known.value < drop
     furthest = (known.parameters[is_in][:, held] * side).argmax(axis=0)
     roots = np.sqrt(np.maximum(best.value - known.value[is_in], 0) / drop)

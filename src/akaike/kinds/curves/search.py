@@ -14,8 +14,9 @@ from akaike.formula.syntax import walk
 from akaike.kinds.curves.calculus import flattened
 from akaike.kinds.curves.guesses import guesses
 from akaike.kinds.curves.likelihood import Likelihood
-from akaike.kinds.curves.marquardt import Summit, climb
+from akaike.kinds.curves.marquardt import climb
 from akaike.parallel import pieces
+from akaike.solvers.newton import Optimum
 
 MOST_ROWS = 400  # that the search looks at; its finalists are then climbed on all
 MOST_KINKED_ROWS = 5000  # with more, the corners of the likelihood are too slight to matter
@@ -50,10 +51,10 @@ def search(likelihood: Likelihood, start: Mapping[str, float]) -> Floats:
         return np.asarray(parameters[merit.argmax(axis=1) + lot * np.arange(lots)])
 
     def finalists(*starts: Floats) -> tuple[Floats, float]:
-        summit = climb(likelihood, np.concatenate(starts), free, ROUGH_STEPS, ROUGH_TOLERANCE)
-        summit = climb(likelihood, summit.parameters[_leaders(likelihood, summit)], free, 4 * ROUGH_STEPS)
-        best = _leaders(likelihood, summit)
-        return summit.parameters[best], float(_merit(likelihood, summit.parameters, summit.value)[best[0]])
+        optimum = climb(likelihood, np.concatenate(starts), free, ROUGH_STEPS, ROUGH_TOLERANCE)
+        optimum = climb(likelihood, optimum.parameters[_leaders(likelihood, optimum)], free, 4 * ROUGH_STEPS)
+        best = _leaders(likelihood, optimum)
+        return optimum.parameters[best], float(_merit(likelihood, optimum.parameters, optimum.value)[best[0]])
 
     found, highest = finalists(best_guesses(lots, {}))
     if start:
@@ -73,20 +74,20 @@ def search(likelihood: Likelihood, start: Mapping[str, float]) -> Floats:
     return found
 
 
-def settle(likelihood: Likelihood, starts: Floats, free: Bools) -> Summit:
+def settle(likelihood: Likelihood, starts: Floats, free: Bools) -> Optimum:
     """The one best fit that these starts lead to, on all the rows."""
-    summit = climb(likelihood, likelihood.made_possible(starts, free), free)
-    best = summit.parameters[_leaders(likelihood, summit)[:1]]
+    optimum = climb(likelihood, likelihood.made_possible(starts, free), free)
+    best = optimum.parameters[_leaders(likelihood, optimum)[:1]]
     for name in 2 * [name for name in likelihood.mean.kinked if name not in likelihood.rows.designs]:
         if len(likelihood.rows) <= MOST_KINKED_ROWS:
             scan = along_kink(likelihood, best, free, name)
             leaders = scan.parameters[np.argsort(-scan.value)[:FINALISTS]]
-            summit = climb(likelihood, np.concatenate([best, leaders]), free)
-            best = summit.parameters[[summit.value.argmax()]]
+            optimum = climb(likelihood, np.concatenate([best, leaders]), free)
+            best = optimum.parameters[[optimum.value.argmax()]]
     return climb(likelihood, _plainest(likelihood, best, free), free)
 
 
-def along_kink(likelihood: Likelihood, parameters: Floats, free: Bools, name: str) -> Summit:
+def along_kink(likelihood: Likelihood, parameters: Floats, free: Bools, name: str) -> Optimum:
     """The likelihood has a corner wherever a threshold passes a row, and may have a peak between any two."""
     j, inputs = likelihood.mean.places[name].start, likelihood.mean.kinked[name]
     places = np.unique(np.concatenate([parameters[:, j], *(likelihood.rows.inputs[x] for x in inputs)]))
@@ -102,12 +103,12 @@ def _merit(likelihood: Likelihood, parameters: Floats, value: Floats) -> Floats:
     return np.asarray(value - POLE * likelihood.mean.has_pole(parameters, likelihood.rows))
 
 
-def _leaders(likelihood: Likelihood, summit: Summit) -> Ints:
+def _leaders(likelihood: Likelihood, optimum: Optimum) -> Ints:
     """Of fits that tie, the least steep: on even steps, a cycle fits as well as its faster aliases."""
-    rows, parameters = likelihood.rows, summit.parameters
+    rows, parameters = likelihood.rows, optimum.parameters
     moved = replace(rows, inputs={name: x + 1e-6 * np.ptp(x) for name, x in rows.inputs.items()})
     steepness = np.abs(likelihood.mean(parameters, moved) - likelihood.mean(parameters, rows)).sum(axis=1)
-    merit = _merit(likelihood, parameters, summit.value)
+    merit = _merit(likelihood, parameters, optimum.value)
     order = np.argsort(-merit, kind="stable")
     ties = np.split(order, 1 + np.flatnonzero(-np.diff(merit[order]) > TIE))[:FINALISTS]
     return np.array([tie[np.argmax(~(steepness[tie] > 1.1 * steepness[tie].min()))] for tie in ties])

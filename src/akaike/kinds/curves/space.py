@@ -19,11 +19,12 @@ from akaike.formula.structure import Expression, Term
 from akaike.frame.table import Table
 from akaike.kinds.curves.definition import Curve
 from akaike.kinds.curves.layout import Layout
-from akaike.kinds.curves.marquardt import Summit, climb
+from akaike.kinds.curves.marquardt import climb
 from akaike.kinds.curves.mean import Rows
 from akaike.kinds.curves.model import FittedCurve
 from akaike.kinds.curves.precision import UNDETERMINED, covariance_of, is_undetermined
 from akaike.kinds.curves.search import settle
+from akaike.solvers.newton import Optimum
 
 MOST_SUBSETS = 2**12
 LARGEST = 1e130  # past which the squares of a coefficient's derivatives overflow
@@ -89,7 +90,7 @@ class Space(Predictive, Resamplable):
         )
         return fits
 
-    def _fits(self, best: Summit, k: Floats) -> Fits:
+    def _fits(self, best: Optimum, k: Floats) -> Fits:
         family, sizes = self.layout.distribution.family, np.abs(best.parameters[:, : self.layout.mean.size])
         has_overflowed = ((sizes > LARGEST) | ((sizes > 0) & (sizes < 1 / LARGEST))).any(axis=1)
         trouble = np.where(best.converged & ~has_overflowed, 0, int(Trouble.UNCONVERGED))
@@ -153,14 +154,22 @@ class Space(Predictive, Resamplable):
         is_loose = is_undetermined(layout, parameters, information, estimates.active)
         variance = estimates.covariance.diagonal(0, 1, 2)
         for name, place in layout.mean.places.items():
-            part, names = "", [name]
-            terms: list[Term | None] = [None]
-            if design := layout.designs.get(name):
-                part, names = name, design.names
-                terms = [design.terms[t].of_part(name) if t >= 0 else None for t in design.term_of]
-            loose = is_loose[:, place]
-            own = parameters[:, place], variance[:, place], loose, np.zeros_like(loose)
-            yield Coefficients(part, names, terms, *own, meaning=self._meaning, runaway_reason=UNDETERMINED)
+            design = layout.designs.get(name)
+            for j, column in enumerate(design.names if design else [name]):
+                term = (
+                    design.terms[design.term_of[j]].of_part(name)
+                    if design and design.term_of[j] >= 0
+                    else None
+                )
+                # An intercept is the value at the reference of whatever else the formula holds.
+                meaning = self._meaning + (
+                    f", with {name} {self.spec.parts[name]}" if design and not term else ""
+                )
+                at = [place.start + j]
+                own = parameters[:, at], variance[:, at], is_loose[:, at], np.zeros_like(is_loose[:, at])
+                yield Coefficients(
+                    name * bool(design), [column], [term], *own, meaning=meaning, runaway_reason=UNDETERMINED
+                )
 
     @property
     def _meaning(self) -> str:
