@@ -32,8 +32,8 @@ def search_by_scores(trials: Trials, whole: HasScores) -> Search:
     scores, units = whole.unit_scores()
     basis, sizes, _ = np.linalg.svd(scores, full_matrices=False)
     basis, first, found = basis[:, sizes > 1e-3], np.unique(units, return_index=True)[1], {}
-    for name, column in trials.frame.sampling.groups.items():
-        codes = np.asarray(column.codes)
+    for name, labels in trials.frame.sampling.groups.items():
+        codes = np.asarray(labels.codes)
         groups = renumbered(np.where(codes < 0, -1 - units, codes))  # an unknown group stands alone
         if basis.size and FEWEST_GROUPS <= groups.max() + 1 < len(first) and is_nested(units, groups):
             found[name] = _excess(basis, groups[first], np.random.default_rng(trials.settings.seed))

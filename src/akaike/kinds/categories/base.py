@@ -70,9 +70,7 @@ class CategorySpace(NewtonSpace):
 
     @property
     def trouble_words(self) -> Mapping[Trouble, str]:
-        return {
-            Trouble.SEPARATED: "the categories are separated: some never occur at some values of the predictors"
-        }
+        return {Trouble.SEPARATED: "the categories are separated: the predictors rule some out for some rows"}
 
     def rows(self, table: Table) -> PredictorRows:
         return predictor_rows(self.design, self.spec.formula.offsets, table)
