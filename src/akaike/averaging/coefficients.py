@@ -20,7 +20,7 @@ from akaike.formula.hierarchy import curves, needs
 from akaike.formula.structure import Term
 from akaike.ranking.records import Ranking
 
-MOST_IN_AN_INTERVAL = 2048  # past this many models, the lighter ones are sampled
+MOST_IN_AN_INTERVAL = 1024  # past this many models, the lighter ones are sampled
 NO_ZERO = "no full average: a model without it does not take it to be zero"
 
 
@@ -57,24 +57,23 @@ def averaged_coefficients(
             t.of_part(part) for part, f in spec.parts.items() if part not in spec.varied for t in f.terms
         ]
     unlike = _difference(ensemble)
-    coefficients = []
     meanings = Counter(name for name, _ in found)
     has_no_zero = any(meaning for _, meaning in found)
+    rows, samples = [], {}
     for (name, meaning), parts in found.items():
         name += f" ({meaning})" * (meanings[name] > 1 and bool(meaning))
         troubles = [why for _, column in parts for why, where in column.troubles.items() if where.any()]
         higher = _higher_term(parts[0][1].term, terms, bool(standardiser))
         if reason := ("" if meaning else unlike or higher) or next(iter(troubles), ""):
-            coefficients.append(Coefficient(name, np.nan, np.nan, np.nan, np.nan, np.nan, np.nan, reason))
-        else:
-            is_partial = has_no_zero and sum(len(column.models) for _, column in parts) < len(ensemble)
-            average = _average(name, parts, pooled.get(name), confidence)
-            coefficients.append(
-                replace(average, full=np.nan, full_se=np.nan, note=NO_ZERO)
-                if is_partial
-                else _widened(average)
-            )
-    return tuple(coefficients)
+            rows.append(Coefficient(name, np.nan, np.nan, np.nan, np.nan, np.nan, np.nan, reason))
+            continue
+        average, samples[len(rows)] = _average(name, parts, pooled.get(name))
+        is_partial = has_no_zero and sum(len(column.models) for _, column in parts) < len(ensemble)
+        rows.append(replace(average, full=np.nan, full_se=np.nan, note=NO_ZERO) if is_partial else average)
+    for at, (lower, upper) in zip(samples, _limits(list(samples.values()), confidence), strict=True):
+        full = rows[at].full
+        rows[at] = replace(rows[at], lower=float(np.fmin(lower, full)), upper=float(np.fmax(upper, full)))
+    return tuple(rows)
 
 
 def own_coefficients(
@@ -133,15 +132,13 @@ def _interval_rule(members: Members, part: Coefficients, j: int) -> tuple[Floats
 
 
 def _average(
-    name: str,
-    parts: list[tuple[Members, _Column]],
-    exact: tuple[float, float, float] | None,
-    confidence: float,
-) -> Coefficient:
-    """The interval is over the models that hold it."""
-    weights, deltas, value, variance, df, widening = np.hstack(
-        [[m.weights[c.models], m.deltas[c.models], c.value, c.variance, c.df, c.widening] for m, c in parts]
+    name: str, parts: list[tuple[Members, _Column]], exact: tuple[float, float, float] | None
+) -> tuple[Coefficient, Floats]:
+    """Without limits. With it come the estimate, error, df and weight of the models that will set them."""
+    pieces = (
+        (m.weights[c.models], m.deltas[c.models], c.value, c.variance, c.df, c.widening) for m, c in parts
     )
+    weights, deltas, value, variance, df, widening = map(np.concatenate, zip(*pieces, strict=True))
     (shares,) = relative_weights([deltas])
     shares /= shares.sum()
     mean = float(shares @ value)
@@ -151,19 +148,23 @@ def _average(
         float(shares @ (variance + (value - mean) ** 2)),
     )
     full, full_variance = weight * mean, weight * (spread + max(1 - weight, 0) * mean**2)
-    index: Ints = np.arange(len(shares))
+    index: Ints | slice = slice(None)
     if len(shares) > MOST_IN_AN_INTERVAL:
         index, shares = systematic_sample(shares, MOST_IN_AN_INTERVAL)
-    se = np.sqrt(variance[index]) * widening[index]
-    component = Component(LINKS["identity"], value[index, None], se[:, None], df[index, None], shares)
-    lower, upper = (
-        float(x[0]) for x in tail_limits([component], np.array([mean]), np.sqrt([spread]), confidence)
-    )
-    return Coefficient(name, full, full_variance**0.5, mean, spread**0.5, lower, upper)
+    sample = np.array([value[index], np.sqrt(variance[index]) * widening[index], df[index], shares])
+    return Coefficient(name, full, full_variance**0.5, mean, spread**0.5, np.nan, np.nan), sample
 
 
-def _widened(one: Coefficient) -> Coefficient:
-    return replace(one, lower=min(one.lower, one.full), upper=max(one.upper, one.full))
+def _limits(samples: list[Floats], confidence: float) -> Floats:
+    """Of each coefficient, over the models that hold it. All are solved at once, padded with no weight."""
+    if not samples:
+        return np.zeros((0, 2))
+    padded = np.empty((4, max(sample.shape[1] for sample in samples), len(samples)))
+    for j, sample in enumerate(samples):
+        padded[:3, :, j], padded[3, :, j] = sample[:3, :1], 0
+        padded[:, : sample.shape[1], j] = sample
+    component, start = Component(LINKS["identity"], *padded), padded[0, 0]
+    return np.column_stack(tail_limits([component], start, start, confidence))
 
 
 def _pooled_averages(ensemble: Ensemble, standardiser: Standardiser) -> dict[str, tuple[float, float, float]]:

@@ -1,6 +1,6 @@
 """Means over the fitted rows along each predictor, and along one of an interaction at each of the others."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -13,9 +13,11 @@ from akaike.averaging.records import Band, Curve
 from akaike.averaging.subject import Subject, logarithm_of
 from akaike.boundary.predictors import Grid, Predictor, thinned
 from akaike.formula.structure import Expression
+from akaike.ranking.records import TermWeight
 
 MOST_PREDICTORS = 24
 MOST_INTERACTIONS = 8
+HOPELESS_WEIGHT, HOPELESS_P = 0.05, 0.2  # such an interaction will not be supported, and so not drawn
 MOST_LINES = 24  # of one interaction
 MOST_LEVELS = 60
 MOST_POINTS = 2000
@@ -27,8 +29,14 @@ FEWEST_MODELS, MODEL_CELLS = 64, 1 << 16
 VISIBLE_WEIGHT = 1e-7
 
 
-def to_draw(subject: Subject, summed: Mapping[str, float]) -> list[tuple[Predictor, ...]]:
-    """Predictors and then interactions, by their terms' `summed` weights. The first of each is the x axis."""
+def to_draw(subject: Subject, importance: Sequence[TermWeight]) -> list[tuple[Predictor, ...]]:
+    """Predictors and then interactions, by their terms' summed weights. The first of each is the x axis."""
+
+    summed = {term.term: term.summed_weight for term in importance}
+    hopeless = {
+        term.term for term in importance if term.summed_weight < HOPELESS_WEIGHT and term.p_value > HOPELESS_P
+    }
+    live = [set(columns) for term, columns in subject.terms.items() if str(term) not in hopeless]
 
     def support(predictors: Sequence[Predictor]) -> float:
         names = {predictor.name for predictor in predictors}
@@ -43,6 +51,7 @@ def to_draw(subject: Subject, summed: Mapping[str, float]) -> list[tuple[Predict
             )
         )
         for predictors in sorted(subject.interactions, key=support)[:MOST_INTERACTIONS]
+        if {predictor.name for predictor in predictors} in live
     ]
     return [
         (first, *others)
@@ -66,7 +75,11 @@ def curves_of(subject: Subject, predictors: Sequence[Predictor]) -> Iterator[Cur
     values = predictor.settings
     is_logged = predictor.kind == "number" and values.min() > 0 and any(map(_takes_logarithm, uses))
     is_plain = all(part.kind == "name" or logarithm_of(part) for part in uses)
-    size = COARSE_GRID if is_plain and len(subject.ensemble) > FEW_MODELS else FINE_GRID
+    size = (
+        COARSE_GRID
+        if is_plain and (len(subject.ensemble) > FEW_MODELS or len(values) > MOST_POINTS)
+        else FINE_GRID
+    )
     is_shown = np.zeros(len(values), dtype=bool)
     is_shown[thinned(len(values), MOST_POINTS)] = subject.observed is not None
     for place in product(*(range(len(axis.settings)) for axis in axes)):

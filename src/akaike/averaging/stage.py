@@ -138,9 +138,12 @@ class Averaging:
     @cached_property
     @numerics()
     def curves(self) -> tuple[Curve, ...]:
-        summed = {term.term: term.summed_weight for term in self._ranking.importance}
         subjects = map(curves.for_drawing, self._subjects)
-        questions = [(subject, drawn) for subject in subjects for drawn in curves.to_draw(subject, summed)]
+        questions = [
+            (subject, drawn)
+            for subject in subjects
+            for drawn in curves.to_draw(subject, self._ranking.importance)
+        ]
         answers = self._answer(lambda *question: list(curves.curves_of(*question)), questions)
         return tuple(curve for found in answers for curve in found)
 

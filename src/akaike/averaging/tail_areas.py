@@ -25,7 +25,7 @@ class Component(NamedTuple):
     centre: Floats
     se: Floats
     df: Floats  # one column, or one for each target
-    weights: Floats
+    weights: Floats  # one for each model, or like `centre`
 
 
 def tail_limits(
@@ -36,20 +36,25 @@ def tail_limits(
     if components[0].centre.size < TILE_CELLS:
         components = [_joined([c for c in components if c.link is link]) for link in links]
     scale = components[0].link if len(links) == 1 else LINKS["identity"]
-    total = sum(component.weights.sum() for component in components)
+    total = sum(component.weights.sum(axis=0) for component in components)
     if len(links) == 1:
-        fit = np.asarray(sum(c.weights @ c.centre for c in components) / total)
-        se = np.sqrt(sum(c.weights @ (c.se**2 + (c.centre - fit) ** 2) for c in components) / total)
+        fit = np.asarray(sum(_summed(c.weights, c.centre) for c in components) / total)
+        se = np.sqrt(sum(_summed(c.weights, c.se**2 + (c.centre - fit) ** 2) for c in components) / total)
+    totals = np.broadcast_to(total, fit.shape)
     tails = [_Tails(component, scale, se) for component in components]
 
     def area(x: Floats, targets: Ints) -> Floats:
-        return np.asarray(sum(tail.below(x, targets) for tail in tails) / total)
+        return np.asarray(sum(tail.below(x, targets) for tail in tails) / totals[targets])
 
     limits = []
     for share in ((1 - confidence) / 2, (1 + confidence) / 2):
         low, high = zip(*(tail.bracket(share) for tail in tails), strict=True)
         limits.append(_solve(area, share, fit, se, np.min(low, axis=0), np.max(high, axis=0)))
     return _on_response_scale(scale, *limits)
+
+
+def _summed(weights: Floats, values: Floats) -> Floats:
+    return np.asarray(weights @ values if weights.ndim == 1 else np.einsum("mt,mt->t", weights, values))
 
 
 def _joined(components: Sequence[Component]) -> Component:
@@ -100,7 +105,9 @@ class _Tails:
             t = (sign * x - sign * centre[tile][:, which]) if sign < 0 else x - centre[tile][:, which]
             t *= self._precision[tile][:, which]
             codes = self._codes[tile][:, which if self._codes[0].size > 1 else slice(None)]
-            area += weights[tile] @ self._cdf(t, codes)
+            area += _summed(
+                weights[tile] if weights.ndim == 1 else weights[tile][:, which], self._cdf(t, codes)
+            )
         return area
 
     def _cdf(self, t: Floats, codes: Ints) -> Floats:
