@@ -149,3 +149,13 @@ def test_a_dispersion_formula_is_linear_in_the_log_of_the_reported_dispersion(fa
     shape = [np.zeros(2)] * (len(family.shapes) - 1) + [np.array([0.5, 1.5])]
     logs = np.log(family.with_log_dispersion().natural(shape)[-1])
     np.testing.assert_allclose(logs, family.log_dispersion_ratio * shape[-1], atol=0.004)
+
+
+@pytest.mark.parametrize("name", ["negbin", "negbin1"])
+def test_large_counts_keep_their_density(name):
+    distribution, y, mean = distribution_of(FAMILIES[name], None), np.array([0, 9000, 11_000, 2e5]), 3e4
+    shape = [np.full((1, 1), 0.5 if name == "negbin" else 5)]
+    (own,) = distribution.family.natural(shape)
+    size = own if name == "negbin" else mean / own
+    found = distribution.log_density(y, None, np.log([[mean]]), shape)
+    np.testing.assert_allclose(found, stats.nbinom.logpmf(y, size, size / (size + mean)), rtol=1e-9)

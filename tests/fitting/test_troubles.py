@@ -122,3 +122,25 @@ def test_a_smooth_without_curvature_is_unranked_and_stops_nothing(monkeypatch):
     selection = keyed(compare(models={"line": "height ~ x", "smooth": "height ~ s(x)"}).selection)
     assert selection.weight["line"] == 1
     assert "did not converge" in selection.status["smooth"]
+
+
+@pytest.mark.parametrize("family", ["negbin", "negbin1"])
+@pytest.mark.parametrize("size", [5e8, 1e11])
+def test_huge_counts_converge(family, size):
+    rng = np.random.default_rng(0)
+    data = PLOTS.assign(y=np.round(size * np.exp(0.3 * PLOTS.x) * rng.gamma(8, 1 / 8, len(PLOTS))))
+    result = compare(data, all_subsets="y ~ x + z", family=family)
+    assert set(result.selection.status) == {"ok"}
+    assert keyed(result.coefficients).full["x"] == pytest.approx(0.3, abs=0.08)
+
+
+def test_separation_names_its_level():
+    data = PLOTS.assign(y=PLOTS.present * (PLOTS.soil != "loam"))
+    checks = keyed(compare(data, all_subsets="y ~ soil * grazed", family="binomial").checks)
+    assert "soil = loam are" in checks.message["separation"]
+
+
+def test_tweedie_on_whole_numbers_fails_and_advises_counts():
+    check = keyed(compare(all_subsets="alive ~ x", family="tweedie").checks).loc["tweedie power"]
+    assert check.status == "fail"
+    assert check.message.endswith("family: negbin")

@@ -3,7 +3,7 @@
 source("fits.R")
 plots <- read.csv("plots.csv")
 new <- read.csv("new.csv")
-GLOBAL_KEYS <- c("family", "link", "zero_inflation", "hurdle")
+GLOBAL_KEYS <- c("family", "link", "zero_inflation", "hurdle", "dispersion", "weights")
 
 powers <- function(term) table(strsplit(gsub("I\\((\\w+)\\^2\\)", "\\1:\\1", term), ":")[[1]])
 needs <- function(term, lower) {

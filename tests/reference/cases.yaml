@@ -150,3 +150,36 @@ mixed-two-part:
     inflated: {formula: patchy_grouped ~ x + (1 | site), zero_inflation: ~ z}
     hurdle: {formula: patchy_grouped ~ x + (1 | site), hurdle: ~ z}
     linear: {formula: patchy_grouped ~ x + (1 | site), family: negbin1, zero_inflation: ~ z}
+compois:
+  all_subsets: count ~ x
+  family: compois
+truncated:
+  all_subsets: I(count + 1) ~ x + z
+  family: truncated_poisson
+  criterion: AICc
+truncated-mixed:
+  all_subsets: I(clumped_grouped + 1) ~ x + (1 | site)
+  family: truncated_negbin
+ordbeta:
+  all_subsets: pmin(pmax(2 * cover - 0.4, 0), 1) ~ x + z
+  family: ordbeta
+hurdle-gamma:
+  all_subsets: catch_grouped ~ x + z + (1 | site)
+  family: gamma
+  hurdle: ~ z
+dispersion-beta:
+  all_subsets: cover ~ x + soil
+  family: beta
+  dispersion: ~ x + soil
+dispersion-mixed:
+  all_subsets: clumped_grouped ~ x + z + (1 | site)
+  family: negbin
+  dispersion: ~ x
+weights-gaussian:
+  all_subsets: height ~ x + z + soil
+  weights: effort
+weights-poisson:
+  all_subsets: count ~ x + z
+  family: poisson
+  criterion: AICc
+  weights: effort

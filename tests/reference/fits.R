@@ -2,7 +2,7 @@
 # k, parameters and their covariance, and `mean(parameters, rows)`: the mean of some rows, over the sampled groups.
 suppressMessages({library(MASS); library(mgcv); library(glmmTMB)})
 
-LINKS <- c(gaussian = "identity", binomial = "logit", betabinomial = "logit", beta = "logit")
+LINKS <- c(gaussian = "identity", binomial = "logit", betabinomial = "logit", beta = "logit", ordbeta = "logit")
 TIGHT <- glm.control(epsilon = 1e-13, maxit = 200)
 
 fit_model <- function(spec, data) {
@@ -11,9 +11,10 @@ fit_model <- function(spec, data) {
   spec$zero <- spec$zero_inflation %||% spec$hurdle
   is_glm <- spec$family %in% c("gaussian", "lognormal", "gamma", "poisson", "negbin", "binomial")
   fitter <- if (grepl("\\bs\\(", spec$formula) && !grepl("|", spec$formula, fixed = TRUE)) fit_gam
-    else if (is_glm && is.null(spec$zero) && !grepl("|", spec$formula, fixed = TRUE)) fit_glm
+    else if (is_glm && is.null(spec$zero %||% spec$dispersion) && !grepl("|", spec$formula, fixed = TRUE)) fit_glm
     else fit_tmb
   formula <- as.formula(spec$formula)
+  data$weight <- if (is.null(spec$weights)) 1 else data[[spec$weights]]
   is_lognormal <- spec$family == "lognormal"
   jacobian <- if (is_lognormal) -sum(log(eval(formula[[2]], data))) else 0
   if (is_lognormal) formula[[2]] <- call("log", formula[[2]])
@@ -61,7 +62,7 @@ describe_glm <- function(model, spec, link, eta) {
 
 fit_glm <- function(formula, spec, data, link) {
   model <- if (spec$family == "negbin") eval(bquote(glm.nb(formula, data, link = .(link), control = TIGHT)))
-    else glm(formula, glm_family(spec$family, link), data, control = TIGHT)
+    else glm(formula, glm_family(spec$family, link), data, weight, control = TIGHT)
   describe_glm(model, spec, link, predictor(formula, data))
 }
 
@@ -77,29 +78,31 @@ fit_gam <- function(formula, spec, data, link) {
 fit_tmb <- function(formula, spec, data, link) {
   is_hurdle <- !is.null(spec$hurdle)
   family <- switch(spec$family,
-    gaussian = , lognormal = gaussian, gamma = Gamma, binomial = binomial, beta = beta_family,
+    gaussian = , lognormal = gaussian, gamma = ziGamma, binomial = binomial, beta = beta_family,
+    ordbeta = ordbeta, compois = compois, truncated_poisson = truncated_poisson, truncated_negbin = truncated_nbinom2,
     betabinomial = betabinomial, tweedie = glmmTMB::tweedie,
     poisson = if (is_hurdle) truncated_poisson else poisson,
     negbin = if (is_hurdle) truncated_nbinom2 else nbinom2,
     negbin1 = if (is_hurdle) truncated_nbinom1 else nbinom1
   )
   zero <- as.formula(spec$zero %||% "~ 0")
-  model <- glmmTMB(formula, data, family(link = link), ziformula = zero)
+  model <- glmmTMB(formula, data, family(link = link), zero, as.formula(spec$dispersion %||% "~ 1"), weights = weight)
   parameters <- model$fit$par
   part <- names(parameters)
   eta <- predictor(reformulas::nobars(formula), data)
   log_odds <- predictor(zero, data)
-  mean_given <- function(eta, dispersion) {
+  mean_given <- function(eta, dispersion, cutpoints) {
     if (spec$family == "lognormal") return(exp(eta + dispersion^2 / 2))
     mu <- make.link(link)$linkinv(eta)
-    if (!is_hurdle) return(mu)
-    size <- switch(spec$family, poisson = Inf, negbin = dispersion, negbin1 = mu / dispersion)
+    if (spec$family == "ordbeta") return(plogis(eta - cutpoints[1]) * mu + plogis(eta - cutpoints[2]) * (1 - mu))
+    if (!startsWith(family(link = link)$family, "truncated")) return(mu)
+    size <- switch(sub("truncated_", "", spec$family), poisson = Inf, negbin = dispersion, negbin1 = mu / dispersion)
     mu / pnbinom(0, size, mu = mu, lower.tail = FALSE)
   }
   groups <- if (any(part == "theta") && spec$link != "identity") sampled_groups(model, data)
   population_mean <- function(p, rows) {
     fixed <- eta(p[part == "beta"], rows)
-    given <- function(shift) mean_given(fixed + shift, exp(p[part == "betadisp"]))
+    given <- function(shift) mean_given(fixed + shift, exp(p[part == "betadisp"]), p[part == "psi"])
     present <- if (is.null(spec$zero)) 1 else plogis(-log_odds(p[part == "betazi"], rows))
     present * if (is.null(groups)) given(0) else over_groups(groups, rows, given)
   }
@@ -107,7 +110,8 @@ fit_tmb <- function(formula, spec, data, link) {
   list(
     loglik = -model$fit$objective, k = length(parameters), parameters = parameters,
     covariance = model$sdr$cov.fixed, fixed = which(part == "beta"), mean = population_mean,
-    df = if (any(part == "theta")) NA else Inf # R has no agreed df for a mixed model
+    # R has no agreed df for a mixed model, or for unequal dispersions.
+    df = if (any(part == "theta") || !is.null(spec$dispersion)) NA else Inf
   )
 }
 

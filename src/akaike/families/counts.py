@@ -8,10 +8,27 @@ from akaike.families.base import Derivatives, Family, Mixture, Shape
 from akaike.families.special import HALF_LOG_2PI, log_rising, stirling_error, stirling_slopes
 
 LARGEST_RATE = 1e15  # NumPy cannot draw from a larger one
+LARGE_COUNT = 1e4  # past this the plain log-density loses the digits that differences need
 
 
 def draw_counts(rng: np.random.Generator, rate: Floats) -> Floats:
     return np.asarray(rng.poisson(np.minimum(rate, LARGEST_RATE)), dtype=float)
+
+
+def _saddle_point(y: Floats, mean: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """A negative binomial log-density in a form whose terms stay small however large the counts are.
+
+    It lacks `_saddle_point_constant`. Also gives log((size + y) / (size + mean)).
+    """
+    gap = (y - mean) / (size + mean)
+    log_ratio, shortfall = np.log1p(gap), np.maximum(-gap * size / np.maximum(y, 1), 1e-16 - 1)
+    value = size * log_ratio + y * np.log1p(shortfall) - 0.5 * np.log1p(y / size)
+    return value + stirling_error(size + y) - stirling_error(size), log_ratio
+
+
+def _saddle_point_constant(y: Floats) -> Floats:
+    positive = np.maximum(y, 1)
+    return np.where(y > 0, -stirling_error(positive) - 0.5 * np.log(positive) - HALF_LOG_2PI, 0)
 
 
 class Count(Family):
@@ -65,11 +82,21 @@ class NegativeBinomial(Count, Mixture):
         excess = extra * mean
         total = y + 1 / extra
         value = y * t - total * np.log1p(excess)
+        if y.max(initial=0) > LARGE_COUNT:
+            value = np.where(y > LARGE_COUNT, _saddle_point(y, mean, 1 / extra)[0], value)
         shrink = 1 / (1 + excess)
         return Derivatives(value, (y - mean) * shrink, total * excess * shrink * shrink)
 
     def normaliser(self, y: Floats, shape: Shape) -> Floats:
-        return log_rising(1 / self.extra(shape), y)
+        return log_rising(1 / self.extra(shape), y * (y <= LARGE_COUNT))
+
+    def constant(self, y: Floats, trials: Floats | None) -> Floats:
+        plain = super().constant(y, trials)
+        return (
+            np.where(y > LARGE_COUNT, _saddle_point_constant(y), plain)
+            if y.max(initial=0) > LARGE_COUNT
+            else plain
+        )
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return mean * (1 + self.extra(shape) * mean)
@@ -95,14 +122,9 @@ class LinearNegativeBinomial(Count, Mixture):
     cost = 70.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
-        """In the saddle-point form, whose terms stay small however large the counts are."""
         mean = np.exp(np.maximum(t, -300))
         size = mean / self.extra(shape)
-        total, gap = size + y, (y - mean) / (size + mean)
-        log_ratio = np.log1p(gap)
-        shortfall = np.maximum(-gap * size / np.maximum(y, 1), 1e-16 - 1)
-        value = size * log_ratio + y * np.log1p(shortfall) - 0.5 * np.log1p(y / size)
-        value += stirling_error(total) - stirling_error(size)
+        total, (value, log_ratio) = size + y, _saddle_point(y, mean, size)
         (slope_top, curvature_top), (slope, curvature) = stirling_slopes(total), stirling_slopes(size)
         share = y / total
         score = size * (log_ratio + slope_top - slope) + 0.5 * share
@@ -110,8 +132,7 @@ class LinearNegativeBinomial(Count, Mixture):
         return Derivatives(value, score, weight)
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
-        positive = np.maximum(y, 1)
-        return np.where(y > 0, -stirling_error(positive) - 0.5 * np.log(positive) - HALF_LOG_2PI, 0)
+        return _saddle_point_constant(y)
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return mean * (1 + self.extra(shape))

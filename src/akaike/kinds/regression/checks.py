@@ -14,15 +14,15 @@ from akaike.checks.subject import Subject, advised, p_text
 from akaike.design.groupings import is_one_intercept
 from akaike.families.tweedie import LOWEST_POWER
 from akaike.kinds.regression import weights_of
+from akaike.kinds.regression.estimation.integration import LARGEST_ERROR, bias, errors
 from akaike.kinds.regression.estimation.measures import variance_components
 from akaike.kinds.regression.estimation.residuals import is_row_level
 from akaike.kinds.regression.estimation.rowwise import RowwiseFit
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.rank import criterion_of
 from akaike.repairs.remedies import Remedy
-from akaike.solvers.newton import ascent
 
-LARGEST_ERROR = 1.0  # of Laplace's log-likelihood
+LARGEST_BIAS = 1.0  # in standard errors
 FEWEST_GROUPS, DRAWS, NORMALITY_P, NOTABLE_DEPARTURE = 8, 50, 0.03, 0.02
 SAME_SCALE, NOTABLE_SHIFT = 0.1, 0.2
 
@@ -36,21 +36,6 @@ class Quadrature:
     is_automatic: bool
 
 
-def needs_quadrature(model: RowwiseFit) -> bool:
-    """Whether it moves a Laplace fit's log-likelihood by over 1, there or a Newton step further on."""
-    from akaike.kinds.regression.fitting.laplace.quadrature import QuadratureLikelihood
-
-    if not (model.blueprint.is_approximated and is_one_intercept(model.blueprint.groupings)):
-        return False
-    at = QuadratureLikelihood(model.batch).evaluate(model.parameters, np.zeros(1, dtype=np.intp), model.eta)
-    gap = (at.value + model.batch.constant() - model.fit.loglik)[0]
-    free = model.estimates.active.copy()
-    free[:, model.blueprint.slices.mean] &= ~model.blueprint.mean.is_penalised
-    free[:, model.blueprint.slices.smooth] = False
-    gain = ascent(at.gradient, model.fit.information, free).gain[0]
-    return bool(max(abs(gap), abs(gap + gain)) > LARGEST_ERROR)
-
-
 def integration(subject: Subject, whole: RowwiseFit) -> Iterator[Check | KindSection]:
     """`whole` is the global model."""
     blueprint, name = whole.blueprint, "integration"
@@ -58,8 +43,9 @@ def integration(subject: Subject, whole: RowwiseFit) -> Iterator[Check | KindSec
         return
     from akaike.kinds.regression.fitting.laplace.quadrature import QuadratureLikelihood
 
-    error = whole.laplace_error
-    size = f"{abs(error):.1f}" if abs(error) >= 0.1 else "under 0.1"
+    by_grouping = errors(whole)
+    error = float(by_grouping.sum())
+    size = f"about {abs(error):.1f}" if abs(error) >= 0.1 else "under 0.1"
     if blueprint.uses_quadrature:
         is_automatic = all(model.options.get(name) != "quadrature" for model in subject.settings.models)
         message = (
@@ -70,13 +56,18 @@ def integration(subject: Subject, whole: RowwiseFit) -> Iterator[Check | KindSec
         facts = Quadrature(str(blueprint.groupings[0].group), QuadratureLikelihood.nodes, is_automatic)
         yield KindSection("regression", "", facts)
         return
-    facts_text = (
-        f"Laplace's approximation puts the global model's log-likelihood out by about {size}".replace(
-            "about under", "under"
-        )
-    )
+    facts_text = f"Laplace's approximation puts the global model's log-likelihood out by {size}"
     if not abs(error) > LARGEST_ERROR:
         yield Check(name, "pass", error, f"{facts_text}, which is too little to matter.")
+        return
+    # Over many rows their own effects' errors add up, and yet need not bend the likelihood.
+    of_groups = by_grouping @ [not is_row_level(grouping) for grouping in blueprint.groupings]
+    if abs(of_groups) <= LARGEST_ERROR and (shift := bias(whole)) < LARGEST_BIAS:
+        message = (
+            f"{facts_text}. That comes from the effect for each row, and moves no estimate by over "
+            f"{shift:.1f} standard errors. It matters only against a model without that effect."
+        )
+        yield Check(name, "pass", error, message)
         return
     message = (
         f"{facts_text}, because the groups have few informative rows each. The variances and coefficients "

@@ -26,7 +26,7 @@ from akaike.families.base import Family
 from akaike.formula.structure import Term
 from akaike.kinds.regression import DISPERSION, checks
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.estimation import degrees_of_freedom, measures, simulation
+from akaike.kinds.regression.estimation import degrees_of_freedom, integration, measures, simulation
 from akaike.kinds.regression.estimation.explained import fit_measures
 from akaike.kinds.regression.estimation.residuals import Residuals
 from akaike.kinds.regression.estimation.rowwise import RowwiseFit
@@ -84,16 +84,16 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         found = Dispersion(statistic / df, df, float(scipy.special.chdtrc(df, statistic)))
         if not (self.blueprint.is_approximated and found.p_value > SUSPICIOUS_P):
             return found
-        if not is_needed or found.ratio > SUSPICIOUS_RATIO:
+        if found.ratio > SUSPICIOUS_RATIO:
             return replace(found, p_value=SUSPICIOUS_P)
         return replace(found, p_value=max(simulation.underdispersion_p(self.rowwise, seed), 0.5))
 
     def likelihood_error(self) -> float:
         """About what exact integration would add to its log-likelihood."""
-        return 0.0 if self.blueprint.uses_quadrature else self.rowwise.laplace_error
+        return 0.0 if self.blueprint.uses_quadrature else float(integration.errors(self.rowwise).sum())
 
     def settled_options(self) -> dict[str, Any]:
-        return {"integration": "quadrature"} if checks.needs_quadrature(self.rowwise) else {}
+        return {"integration": "quadrature"} if integration.needs_quadrature(self.rowwise) else {}
 
     def expected_zeros(self) -> tuple[float, float]:
         return simulation.expected_zeros(self.rowwise)
@@ -137,9 +137,9 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         columns = np.isin(design.term_of, [t for t, term in enumerate(design.terms) if term in terms])
         if not columns.any() and any(term.part for term in terms):
             return self._dispersion_replication(terms)
-        df, units = degrees_of_freedom.replication(self.blueprint, self.rowwise.estimates, columns)
-        is_by_f = self.family.is_normal or units[0, 0] < len(self.blueprint.matrices)
-        return Replication(float(df[0, 0]), float(units[0, 0])) if is_by_f else None
+        found = Replication(*degrees_of_freedom.of_mean(self.blueprint, self.rowwise.estimates, columns))
+        is_by_f = self.family.is_normal or found.df < self.rowwise.estimates.residual_df[0]
+        return found if is_by_f else None
 
     def _dispersion_replication(self, terms: Collection[Term]) -> Replication | None:
         if any(term.part != DISPERSION for term in terms):

@@ -80,12 +80,29 @@ def satterthwaite(blueprint: Blueprint, estimates: Estimates, contrasts: Floats)
     return np.maximum(units * np.exp(-np.maximum(log_bias, 0)), 1), np.maximum(units, 1)
 
 
+def of_mean(blueprint: Blueprint, estimates: Estimates, columns: Bools) -> tuple[float, float]:
+    """The df and units of an F test of one model's columns."""
+    contrasts = blueprint.mean.transform[columns & ~blueprint.mean.is_penalised]
+    (df,), (units,) = replication(blueprint, estimates, columns, contrasts)
+    return _joint(df, units) if len(df) > 1 else (float(df[0]), float(units[0]))
+
+
+def _joint(df: Floats, units: Floats) -> tuple[float, float]:
+    """One F test for several coefficients that each have their own.
+
+    In a test of q coefficients the likelihood ratio has a mean near q units / (df + q / 2 - 1). The joint
+    test takes the least df, and the units that make its mean the sum of theirs.
+    """
+    least = float(df.min())
+    return least, float(np.mean(units / (df - 0.5))) * (least + len(df) / 2 - 1)
+
+
 def of_dispersion(
     blueprint: Blueprint, estimates: Estimates, leverage: Floats, terms: Collection[Term]
 ) -> tuple[float, float]:
     """The df and units of an F test of one model's dispersion terms, in place of Bartlett's correction.
 
-    The rows count as their share in the least certain of those coefficients.
+    The rows count as their shares in those coefficients.
     """
     predictor = blueprint.dispersion
     assert predictor is not None
@@ -94,8 +111,7 @@ def of_dispersion(
     shares = np.square(design.transform[np.ix_(tested, active)] @ np.linalg.pinv(design.matrix[:, active]))
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
     units, kept = 1 / np.maximum(np.square(shares).sum(axis=1), 1e-300), shares @ (1 - leverage)
-    worst = np.argmin(units * kept)
-    return max(float(units[worst] * kept[worst]), 1), float(units[worst])
+    return _joint(np.maximum(units * kept, 1), units)
 
 
 def replication(

@@ -18,7 +18,8 @@ from akaike.kinds.regression.predictors import ModelMatrices
 from akaike.parallel import pieces
 from akaike.solvers.hermite import normal_rule
 
-SPACING, FARTHEST = 0.6, 30.0  # of the grid of intercepts, on the link scale
+# Of the grid of intercepts, on the link scale. A mean without bounds bends more between the points.
+SPACING, LOG_SPACING, FARTHEST = 0.6, 0.3, 30.0
 MOST_COMPONENTS = 24
 NODES = 7
 TILE_CELLS = 1 << 18
@@ -87,24 +88,24 @@ def population_of(batch: Batch, parameters: Floats) -> Population | None:
         if has_slopes:
             parts.append(_merged(_with_centred_slopes(blueprint, means, typical), covariances, typical))
         else:
-            parts.append(_shifts(means @ typical, covariances @ typical @ typical, is_exponential(blueprint)))
+            parts.append(_shifts(means @ typical, covariances @ typical @ typical, blueprint))
     population = Population(*map(np.concatenate, zip(*parts, strict=True)))
     is_used = np.any(population.shares != 0, axis=0)
     return Population(*(part[:, is_used] for part in population))
 
 
-def _shifts(mean: Floats, variance: Floats, is_exponential: bool) -> Population:
+def _shifts(mean: Floats, variance: Floats, blueprint: Blueprint) -> Population:
     """One shift that gives the same mean, or else shares of a fixed grid, by cubic interpolation."""
-    count = len(mean)
-    if is_exponential:
+    count, spacing = len(mean), LOG_SPACING if blueprint.distribution.link.name == "log" else SPACING
+    if is_exponential(blueprint):
         shares, shifts = (
             np.ones((count, 1)),
             np.log(np.exp(mean + 0.5 * variance).mean(axis=1, keepdims=True)),
         )
     else:
-        (x, omega), half = normal_rule(NODES), int(FARTHEST / SPACING) + 3
+        (x, omega), half = normal_rule(NODES), int(FARTHEST / spacing) + 3
         points = mean[..., None] + np.sqrt(np.maximum(variance, 0))[..., None] * x
-        below, f = np.divmod(np.nan_to_num(points).clip(-FARTHEST, FARTHEST) / SPACING, 1)
+        below, f = np.divmod(np.nan_to_num(points).clip(-FARTHEST, FARTHEST) / spacing, 1)
         places = below.astype(np.intp) + half + 2 * half * np.arange(count)[:, None, None]
         totals = np.zeros(count * 2 * half)
         for node in range(-1, 3):
@@ -113,7 +114,7 @@ def _shifts(mean: Floats, variance: Floats, is_exponential: bool) -> Population:
             )
             totals += np.bincount((places + node).ravel(), (lagrange * omega).ravel(), len(totals))
         shares = totals.reshape(count, -1) / mean.shape[1]
-        shifts = np.broadcast_to(SPACING * np.arange(-half, half), shares.shape)
+        shifts = np.broadcast_to(spacing * np.arange(-half, half), shares.shape)
     return Population(shares, shifts[..., None], np.zeros((*shares.shape, 0, 0)))
 
 

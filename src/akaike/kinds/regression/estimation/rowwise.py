@@ -64,14 +64,6 @@ class RowwiseFit:
         return self.effects.eta if self.blueprint.groupings else self.fixed_eta
 
     @cached_property
-    def laplace_error(self) -> float:
-        if not self.blueprint.is_approximated:
-            return 0.0
-        from akaike.kinds.regression.fitting.laplace.quadrature import laplace_error
-
-        return laplace_error(self.batch, self.parameters)
-
-    @cached_property
     def pearson(self) -> Floats:
         response = self.blueprint.response
         return self.blueprint.distribution.pearson(response.y, response.trials, self.eta, self.auxiliary)

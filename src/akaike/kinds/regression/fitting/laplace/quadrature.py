@@ -88,14 +88,11 @@ class QuadratureLikelihood(LaplaceLikelihood):
         )
 
 
-def laplace_error(batch: Batch, parameters: Floats) -> float:
-    """What quadrature adds to one model's log-likelihood: each grouping in turn, the rest at their modes."""
+def laplace_errors(batch: Batch, parameters: Floats) -> Floats:
+    """What quadrature adds to one model's log-likelihood for each grouping, with the rest at their modes."""
     modes, blueprint = LaplaceLikelihood(batch).modes(parameters, batch), batch.blueprint
-    factors = blueprint.covariance_factors(parameters)
-    errors = (
-        _grouping_error(batch, modes, g, f[0]) for g, f in zip(blueprint.groupings, factors, strict=True)
-    )
-    return float(sum(errors))
+    pairs = zip(blueprint.groupings, blueprint.covariance_factors(parameters), strict=True)
+    return np.array([_grouping_error(batch, modes, grouping, factor[0]) for grouping, factor in pairs])
 
 
 def _grouping_error(batch: Batch, modes: Modes, grouping: Grouping, factor: Floats) -> float:
