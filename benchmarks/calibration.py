@@ -155,13 +155,11 @@ def main():
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.sets)
     with ProcessPoolExecutor(arguments.workers) as pool:
         for study in arguments.studies:
-            rates = {
-                name: pd.DataFrame(pool.map(simulation, seeds, chunksize=10)).mean() * 100
-                for name, simulation in STUDIES[study].items()
-                if arguments.only in name
-            }
-            print(f"\n{study}, % of {arguments.sets} data sets", flush=True)
-            print(pd.DataFrame(rates).T.to_string(float_format="%.1f", na_rep=""), flush=True)
+            print(f"\n{study}, % of {arguments.sets} data sets")
+            for name, simulation in STUDIES[study].items():
+                if arguments.only in name:
+                    rates = pd.DataFrame(pool.map(simulation, seeds, chunksize=10)).mean() * 100
+                    print(f"{name}: {'; '.join(f'{k} {v:.1f}' for k, v in rates.items())}", flush=True)
 
 
 if __name__ == "__main__":

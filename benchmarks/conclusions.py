@@ -22,7 +22,7 @@ def unused_sites(rng):
     site = np.repeat(np.arange(10), 15)
     frame = pd.DataFrame({"site": [f"s{s}" for s in site], "x": rng.normal(size=10)[site]})
     noise = 0.7 * rng.normal(size=10)[site], 0.7 * rng.normal(size=150)
-    return frame, noise, {}, {"all_subsets": "y ~ x + z + (1 | site)"}
+    return frame, noise, {}, {"all_subsets": "y ~ x + (1 | site)"}
 
 
 def spatial_fields(rng):
@@ -41,7 +41,7 @@ def varying_slopes(rng):
     site, x = np.repeat(np.arange(10), 15), rng.normal(size=150)
     frame = pd.DataFrame({"site": [f"s{s}" for s in site], "x": x})
     noise = 0.5 * (rng.normal(size=10)[site] + rng.normal(size=10)[site] * x), rng.normal(size=150)
-    return frame, noise, {"all_subsets": "y ~ x + z + (1 | site)"}, {"all_subsets": "y ~ x + z + (x | site)"}
+    return frame, noise, {"all_subsets": "y ~ x + (1 | site)"}, {"all_subsets": "y ~ x + (x | site)"}
 
 
 def unequal_groups(rng):
@@ -60,14 +60,13 @@ DEPENDENT = {
 
 
 def is_supported(frame, seed, **settings):
-    result = akaike.compare(frame, threads=1, seed=seed, **{"all_subsets": "y ~ x + z"} | settings)
+    result = akaike.compare(frame, threads=1, seed=seed, **{"all_subsets": "y ~ x"} | settings)
     return bool(result.importance.set_index("term").supported["x"])
 
 
 def dependent(design, family, seed, resamples="auto"):
     rng = np.random.default_rng([seed, len(design.__name__), len(family)])
     frame, (shared, own), written, right = design(rng)
-    frame["z"] = rng.normal(size=len(frame))
 
     def supported(effect, settings):
         eta = effect * frame.x + shared
@@ -130,7 +129,8 @@ def overdispersed(design, seed):
     def supported(size, families):
         y = rng.poisson(rng.gamma(2, np.exp(eta + size * frame.x) / 2))
         return [
-            is_supported(frame.assign(y=y), seed, all_subsets=formula, family=family) for family in families
+            is_supported(frame.assign(y=y), seed, all_subsets=formula, keep=["z"], family=family)
+            for family in families
         ]
 
     (noise,), (power, best) = supported(0, ["poisson"]), supported(effect, ["poisson", "negbin"])

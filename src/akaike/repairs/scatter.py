@@ -16,6 +16,7 @@ from akaike.repairs.records import Problem
 from akaike.repairs.remedies import Remedy, Sign
 
 NOTABLE_SHARE = 0.005  # with many rows, a departure can be certain and yet too small to matter
+NOTABLY_TIGHT = 0.75  # Pearson's chi-square over its df
 TRANSFORMS = ("log", "log10", "log2", "log1p", "sqrt", "asin", "qlogis")
 
 
@@ -43,10 +44,11 @@ def scatter_signs(model: Diagnosable, specs: Sequence[ModelSpec], is_quasi: bool
 
 
 def _count_signs(model: Diagnosable) -> Iterator[Sign]:
-    dispersion = model.dispersion()
+    dispersion = model.dispersion(is_needed=False)
     if dispersion.ratio > 1:
         yield Sign(Problem("dispersion", "too much dispersion"), dispersion.p_value, other_families(model))
-    elif model.family.is_count and dispersion.df:
+    elif model.family.is_count and dispersion.ratio < NOTABLY_TIGHT:
+        dispersion = model.dispersion()
         yield Sign(
             Problem("dispersion", "too little dispersion"),
             1 - dispersion.p_value,

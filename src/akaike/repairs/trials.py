@@ -81,7 +81,7 @@ class Trials:
             if space.has_open_settings and fitted.fit.is_sound[0] and (options := fitted.settled_options()):
                 space = lay_out_one(replace(space.spec, options=space.spec.options | options), table)
                 fitted = space.fit_model(space.every_term)
-        except AkaikeError:
+        except (AkaikeError, np.linalg.LinAlgError):
             return None
         self._fitted[key] = Trial(model, fitted, rows) if fitted.fit.is_sound[0] else None
         return self._fitted[key]
