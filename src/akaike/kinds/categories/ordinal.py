@@ -28,7 +28,11 @@ from akaike.solvers.linalg import CrossProducts
 from akaike.solvers.newton import Point
 
 HIGHER = Quantity(
-    "odds", LINKS["identity"], words="odds of a higher {response}", ratio=ODDS_RATIO, is_relative=True
+    "odds",
+    LINKS["identity"],
+    words="odds of a higher category of {response}",
+    ratio=ODDS_RATIO,
+    is_relative=True,
 )
 
 

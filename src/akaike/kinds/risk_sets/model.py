@@ -1,6 +1,6 @@
 """One fitted partial likelihood, as later stages see it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from akaike.boundary.scores import HasScores
 from akaike.checks.records import Check, KindSection
 from akaike.checks.subject import SelfChecking, Subject
 from akaike.design.by_group import summing
+from akaike.formula.structure import Term
 from akaike.kinds.risk_sets import LINKS
 from akaike.kinds.risk_sets.likelihood import Risks
 from akaike.kinds.risk_sets.proportional_hazards import proportional_hazards
@@ -79,6 +80,23 @@ class FittedRisks(Simulable, HasScores, SelfChecking):
         information = self.risks.information(space.products)[0][np.ix_(self.free, self.free)]
         ratio = float(np.vdot(scores @ np.linalg.pinv(information), scores)) * (df + 1) / (df * k)
         return Dispersion(ratio, df, float(scipy.special.chdtrc(df * k, ratio * df * k)))
+
+    def robust_test(self, terms: Collection[Term]) -> tuple[float, float] | None:
+        """With Hotelling's allowance for a covariance that is estimated from few clusters."""
+        space, design = self.space, self.space.design
+        own = space.active(space.mask(terms))[0] & self.free
+        if not space.clusters or not own.any():
+            return None
+        estimates, size = space.estimates(self.included, self.fit), int(own.sum())
+        directions = design.transform[own] / np.linalg.norm(design.transform[own], axis=1, keepdims=True)
+        (df,), (widening,) = space.interval_rule(estimates, None)
+        value, covariance = (
+            directions @ estimates.parameters[0],
+            directions @ estimates.covariance[0] @ directions.T,
+        )
+        spare = float(df) - size + 1
+        wald = float(value @ np.linalg.pinv(covariance) @ value / widening**2)
+        return (wald * spare / (float(df) * size), spare) if spare >= 1 else (0.0, 1.0)
 
     def fit_measures(self) -> dict[str, float]:
         return {"likelihood-ratio R²": float(self.space.explained_by(self.fit.loglik)[0])}

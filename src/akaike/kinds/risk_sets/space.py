@@ -154,7 +154,11 @@ class Space(NewtonSpace):
         return is_between(self.fitted_rows.columns, self.clusters.codes)
 
     def coefficients(self, estimates: Estimates) -> Iterator[Coefficients]:
-        yield design_coefficients(estimates, self.design, slice(len(self.design)))
+        found, shown = (
+            design_coefficients(estimates, self.design, slice(len(self.design))),
+            sum(~self._is_absorbed),
+        )
+        yield found._replace(names=found.names[:shown], terms=found.terms[:shown])
 
     def rows(self, table: Table) -> PredictorRows:
         return predictor_rows(self.design, self.spec.formula.offsets, table)
