@@ -64,7 +64,7 @@ def averaged_coefficients(
         name += f" ({meaning})" * (meanings[name] > 1 and bool(meaning))
         troubles = [why for _, column in parts for why, where in column.troubles.items() if where.any()]
         higher = _higher_term(parts[0][1].term, terms, bool(standardiser))
-        if reason := ("" if meaning else unlike or higher) or next(iter(troubles), ""):
+        if reason := ("" if meaning else unlike) or higher or next(iter(troubles), ""):
             rows.append(Coefficient(name, np.nan, np.nan, np.nan, np.nan, np.nan, np.nan, reason))
             continue
         average, samples[len(rows)] = _average(name, parts, pooled.get(name))

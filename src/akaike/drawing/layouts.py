@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from akaike.drawing.labels import text_height, text_width, upright_apart, words, wrap, wrap_apart
 from akaike.drawing.scales import NUMBER_FORMAT, Scale
 from akaike.drawing.sizes import LINE_HEIGHT, POINTS_PER_INCH
-from akaike.drawing.style import figure_width
+from akaike.drawing.style import figure_width, file_content
 
 EDGE = 3  # clear room round a figure
 TICK = 5  # a tick and the gap to its label
@@ -133,11 +133,17 @@ class _Foot:
         _set_ticks(axes.xaxis, self.scale)
 
 
+class _Chart(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain Figure only once pyplot has been used."""
+        return file_content(self, "png", int(self.dpi))
+
+
 def _figure(
     width: float, panel_height: float, left: float, right: float, below: float, above: float
 ) -> Figure:
     height = below + panel_height + above
-    figure = Figure(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH))
+    figure = _Chart(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH))
     figure.subplots_adjust(left / width, below / height, 1 - right / width, 1 - above / height)
     return figure
 
