@@ -76,8 +76,8 @@ def speed(kind, root, arguments):
     peer, gains = answers.seconds.mean() * len(selection), chosen.loglik.to_numpy() - answers.loglik
     print(
         f"{kind}: {len(selection)} models in {seconds:.3f} s, against {peer:.1f} s (from {len(chosen)} of "
-        f"them): {peer / seconds:.0f} times as fast. Log-likelihoods {gains.min():+.4f} to {gains.max():+.4f}. "
-        f"The default run takes {default_run(root / kind, settings):.1f} s."
+        f"them): {peer / seconds:.0f} times as fast. Log-likelihoods {gains.min():+.4f} to "
+        f"{gains.max():+.4f}. The default run takes {default_run(root / kind, settings):.1f} s."
     )
 
 
@@ -87,7 +87,9 @@ def agreement(kind, root, arguments):
         data, settings = varied_survey(np.random.default_rng([seed, KINDS.index(kind)]), kind)
         if data.y.any():  # otherwise it is refused
             selection = ranking(data, settings)
-            others = selection.drop(whole := selection.k.idxmax()).sample(arguments.sample - 1, random_state=seed)
+            others = selection.drop(whole := selection.k.idxmax()).sample(
+                arguments.sample - 1, random_state=seed
+            )
             ours.append(pd.concat([selection.loc[[whole]], others], ignore_index=True).assign(seed=seed))
             folders.append(root / f"{kind}-{seed}")
             write_job(folders[-1], data, kind, settings, ours[-1].terms)
@@ -98,7 +100,8 @@ def agreement(kind, root, arguments):
     print(
         f"{kind}: {len(folders)} sets, {len(fits)} fits, {(fits.status != 'ok').sum()} with a status. Same "
         f"{(fits.gain.abs() <= SAME).sum()}, ours higher {(fits.gain > SAME).sum()}, unmarked failed "
-        f"{theirs.isna().sum()}, ours lower {len(lower)}, of which without a status {(lower.status == 'ok').sum()}."
+        f"{theirs.isna().sum()}, ours lower {len(lower)}, of which without a status "
+        f"{(lower.status == 'ok').sum()}."
     )
     if len(lower):
         print(lower[["seed", "terms", "gain", "status"]].to_string(index=False))

@@ -1,4 +1,4 @@
-"""Simulated surveys, a row for each visit. Site predictors are x1, x2, ..., and those of visits w1, w2, ..."""
+"""Simulated surveys, a row for each visit. Sites have predictors x1, x2, ..., and visits w1, w2, ..."""
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,9 @@ def survey(rng, kind, sites, visits, state, chance, *, on_state=(), on_detection
     season, site, _ = np.indices((seasons, sites, visits)).reshape(3, -1)
     w = rng.normal(size=(len(site), len(on_detection)))
     of_site = extras.get("shared", 0) * x[:, 0] + extras.get("spread", 0) * rng.normal(size=sites)
-    y = rng.binomial(np.array(present, int)[season, site], expit(logit(chance) + w @ on_detection + of_site[site]))
+    y = rng.binomial(
+        np.array(present, int)[season, site], expit(logit(chance) + w @ on_detection + of_site[site])
+    )
     columns = {"site": site + 1, "year": season + 1, "y": y, "truth": truth[site]}
     columns |= {f"x{j + 1}": column[site] for j, column in enumerate(x.T)}
     columns |= {f"w{j + 1}": column for j, column in enumerate(w.T)}
@@ -65,4 +67,6 @@ def varied_survey(rng, kind):
         missed=0.1,
     )
     forms = [{}, {}, {"abundance": "negbin"}, {"zero_inflation": "~ 1"}]
-    return data, settings_for(kind, data, shared=True) | (forms[rng.integers(4)] if kind == "n_mixture" else {})
+    return data, settings_for(kind, data, shared=True) | (
+        forms[rng.integers(4)] if kind == "n_mixture" else {}
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from akaike.config import values
 from akaike.config.kinds import Kind, Vocabulary
@@ -10,6 +11,10 @@ from akaike.errors import AkaikeError
 from akaike.formula.hierarchy import is_smooth
 from akaike.formula.spec import ModelSpec, Use, Variable
 from akaike.formula.structure import Expression, Formula
+from akaike.kinds.regression import Regression
+
+if TYPE_CHECKING:
+    from akaike.frame.table import Column, Table
 
 OCCUPANCY, N_MIXTURE = "occupancy", "n_mixture"
 DETECTION, COLONISATION, EXTINCTION, ZEROS = "detection", "colonisation", "extinction", "zero inflation"
@@ -17,7 +22,7 @@ TRANSITIONS = (COLONISATION, EXTINCTION)
 WIDE_ROW = ".row"  # ingest numbers the rows of a wide file
 
 _LINKS = {OCCUPANCY: "logit", N_MIXTURE: "log"}
-_OWN_KEYS = {OCCUPANCY: ("season", *TRANSITIONS), N_MIXTURE: ("abundance", "zero_inflation")}
+_OWN_KEYS = {OCCUPANCY: ("season", *TRANSITIONS), N_MIXTURE: ("abundance", "zero_inflation", "also_vary")}
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Detection(Kind):
     side_parts = (DETECTION, *TRANSITIONS)
     keys = {  # noqa: RUF012
         **dict.fromkeys((DETECTION, *TRANSITIONS, "zero_inflation"), values.part_formula),
+        "also_vary": Regression.keys["also_vary"],
         "site": values.text,
         "season": values.text,
         "visits": _visits,
@@ -61,6 +67,8 @@ class Detection(Kind):
                 parts[part] = _part_formula(options.pop(key, "~ 1"), spec.formula, words)
             except AkaikeError as error:
                 raise AkaikeError(f"under `{key}`, {error}") from None
+        if options.pop("also_vary", ()) or (keys and not words.is_all_subsets):
+            varied = (ZEROS, *varied)
         details = Details(
             words.resolve(options.get("site", WIDE_ROW).strip("`")),
             season and words.resolve(season.strip("`")),
@@ -75,6 +83,11 @@ class Detection(Kind):
         for role, column in (("site", spec.details.site), ("season", spec.details.season)):
             if column:
                 yield Variable(Expression("name", column), role, Use.LEVELS)
+
+    def own_columns(self, spec: ModelSpec, table: "Table") -> tuple[dict[str, "Column"], list[str]]:
+        from akaike.kinds.detection.steps import values_by_season  # the registry loads no NumPy
+
+        return values_by_season(spec, table) if spec.details.season else {}, []
 
 
 def _check_keys(model: ModelSettings) -> None:
@@ -91,6 +104,8 @@ def _check_keys(model: ModelSettings) -> None:
             f"the family {family} needs to know which visits were to the same site. Name that column, as in "
             f"`site: plot`{wide * ('season' not in options)}."
         )
+    if (varied := options.get("also_vary")) and not {*varied} <= {"zero_inflation"} & options.keys():
+        raise AkaikeError("`also_vary` can add only a `zero_inflation` that is set. Detection always varies.")
     for key in TRANSITIONS:
         if key in options and "season" not in options:
             raise AkaikeError(f"`{key}` happens between seasons. Name their column, as in `season: year`.")

@@ -69,6 +69,15 @@ class Review:
         found = tuple(attributions(self.subject, self.best))
         return Doubts(self._sites_seen < FEWEST_SITES, is_low and is_unbounded, found)
 
+    @property
+    def barred(self) -> tuple[str, ...]:
+        """The terms that may not be called supported."""
+        terms, doubts = self.subject.candidates.terms, self.doubts
+        if doubts.is_hardly_seen:
+            return tuple(str(term) for term in terms if term.part != DETECTION)
+        doubted = (found.terms for found in doubts.attributions if found.acts_on in (DETECTION, "either"))
+        return tuple(str(term) for family in doubted for term in family)
+
     @cached_property
     def _sites_seen(self) -> int:
         return len(np.unique(self.visits.survey.site_of[self.visits.response.y > 0]))
@@ -79,6 +88,10 @@ class Review:
         survey = self.visits.survey
         found = survey.totals(self.visits.response.y[None])[0, : survey.sites]
         return float(np.mean(found[survey.visit_counts[: survey.sites] > 0] > 0))
+
+    @property
+    def _state_words(self) -> str:
+        return "occupancy or its changes" if self.visits.survey.seasons > 1 else self.visits.state_name
 
     @property
     def _parameters(self) -> Floats:
@@ -146,12 +159,14 @@ class Review:
             yield Check(name, "pass", fall, f"Were {limit}, the log-likelihood would fall by {fall:.1f}.")
 
     def _attribution(self) -> Iterator[Check]:
-        found, state, name = self.doubts.attributions, self.visits.state_name, "effects on detection"
+        found, state, name = self.doubts.attributions, self._state_words, "effects on detection"
         doubted = [one for one in found if one.acts_on != "state"]
         if not doubted:
             if found:
                 terms = listed(one.term for one in found)
-                message = f"The effect of {terms} on {state} remains when detection may depend on it too."
+                message = (
+                    f"Letting detection depend on {terms} too does not explain away an effect on {state}."
+                )
                 yield Check(name, "pass", min(one.p_detection for one in found), message)
             return
         words = {
@@ -162,9 +177,7 @@ class Review:
         said = (words[o.acts_on].format(term=o.term, p=p_text(o.p_detection), state=state) for o in doubted)
         is_subsets = self.subject.candidates.subsets is not None
         written = (self.best.space.spec if is_subsets else self.best.spec).parts[DETECTION]
-        added = (
-            t for t in self.best.terms if not t.part and any(t.columns == o.term.columns for o in doubted)
-        )
+        added = (term.of_part("") for one in doubted for term in one.moved)
         formula = replace(written, terms=tuple(dict.fromkeys([*written.terms, *added])))
         line = f"detection: {json.dumps(str(formula), ensure_ascii=False)}"
         way_out = "Let the ranking decide, with:" if is_subsets else "Add a model like the best, with:"

@@ -18,6 +18,7 @@ ROUGH_TOLERANCE = 1e-4
 FIRM_ERROR = 0.35  # with every standardised parameter known this well, the likelihood has one peak
 SCATTERED_STARTS = 4
 SCATTER = 1.0
+FAR_OUT = 20.0
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,18 @@ def on_the_data(likelihood: Likelihood, active: Bools) -> Batch:
 def fit(likelihood: Likelihood, active: Bools, guide: Fits | None) -> Fits:
     batch, everyone = on_the_data(likelihood, active), np.arange(len(active))
     starts = cold_starts(likelihood)
-    best = batch.climb(everyone, starts[:1] * batch.active if guide is None else _guided(guide, batch.active))
-    doubtful = np.flatnonzero(~is_firm(best, batch.active) | (guide is None))
-    if doubtful.size:
-        best = _best(best, *batch.from_each(doubtful, starts[guide is None :]))
-    fits = _fits(best, batch.active)
-    limits = limits_reached(likelihood, best.parameters, best.information, batch.active) * best.converged
-    return replace(fits, trouble=(fits.trouble | limits).astype(np.uint8))
+    if guide is None:
+        owner, found = batch.from_each(everyone, starts)
+        best = found.take(best_of(owner, found.value, found.converged))
+    else:
+        best = batch.climb(everyone, _guided(guide, active))
+        if (doubtful := np.flatnonzero(~is_firm(best, active) | ~best.converged)).size:
+            best = _best(best, *batch.from_each(doubtful, starts))
+    limits = limits_reached(likelihood, best.parameters, best.information, active)
+    # Far along a curved ridge, the search stalls before its gains vanish.
+    is_far = np.isfinite(best.value) & (limits != 0) & (np.abs(best.parameters).max(axis=1) > FAR_OUT)
+    fits = _fits(best._replace(converged=best.converged | is_far), active)
+    return replace(fits, trouble=fits.trouble | limits * fits.is_sound)
 
 
 def refit(batch: Batch, guides: Fits) -> Fits:

@@ -25,7 +25,7 @@ from akaike.kinds.detection.survey import Survey, recorded
 from akaike.parallel import pieces
 from akaike.solvers.newton import Point
 
-TILE_CELLS = 1 << 17
+TILE_CELLS = 1 << 15  # larger arrays leave the cache
 MOST_STEPS = 1e8  # the sum over sites of the square of their spare individuals
 
 
@@ -86,7 +86,7 @@ class Likelihood:
         return self.grams(np.ones((1, len(self.survey.table))))
 
     def at(self, parameters: Floats, data: Observations, replicate: Ints) -> Point:
-        tiles = pieces(len(parameters), max(1, TILE_CELLS // self.cells))
+        tiles = pieces(len(parameters), max(4, TILE_CELLS // self.cells))
         points = [self.point_and_states(parameters[tile], data, replicate[tile])[0] for tile in tiles]
         return Point(*map(np.concatenate, zip(*points, strict=True)))
 

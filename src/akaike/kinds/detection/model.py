@@ -1,6 +1,7 @@
 """One fitted occupancy or N-mixture model, as later stages see it."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -62,4 +63,5 @@ class FittedDetection(Simulable, SelfChecking):
         review = Review(subject, self, self.visits, self.free)
         yield from review.checks()
         facts = describe(subject, self.visits, review.doubts)
-        yield KindSection("detection", "Detection", facts, "open" if review.doubts.are_grave else "")
+        outcome: Literal["", "open"] = "open" if review.doubts.are_grave else ""
+        yield KindSection("detection", "Detection", facts, outcome, barred=review.barred)

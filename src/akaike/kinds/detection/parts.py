@@ -6,15 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Floats
 from akaike.design.matrix import Design
 from akaike.design.subsets import Subsets
 from akaike.errors import AkaikeError
 from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Formula
 from akaike.frame import variables
-from akaike.frame.table import Column, Table
+from akaike.frame.table import Table
 from akaike.kinds.detection import DETECTION, OCCUPANCY, TRANSITIONS
+from akaike.kinds.detection.steps import between_seasons, coded_like, differs_within
 from akaike.kinds.detection.survey import Survey
 from akaike.solvers.linalg import CrossProducts
 
@@ -40,7 +41,7 @@ class Part:
 
     def rows(self, table: Table) -> tuple[Floats, Floats]:
         """The design matrix and the offset of any rows. A level that this part never met gives NaN."""
-        columns = {name: _coded_like(table.columns[name], own) for name, own in self.table.columns.items()}
+        columns = {name: coded_like(table.columns[name], own) for name, own in self.table.columns.items()}
         table = replace(table, columns=columns)
         return self.design.rows(table), self._offset(table)
 
@@ -73,7 +74,7 @@ def parts_of(spec: ModelSpec, survey: Survey, subsets: Subsets | None) -> Iterat
         used = dict.fromkeys(c for v in (*formula.predictors, *formula.offsets) for c in v.columns)
         table = replace(survey.table, columns={column: survey.table.columns[column] for column in used})
         if name in TRANSITIONS:
-            table = _between_seasons(name, table, survey)
+            table = between_seasons(name, list(used), survey)
         elif name != DETECTION:
             table = _of_sites(
                 name or ("occupancy" if spec.family == OCCUPANCY else "abundance"), table, survey
@@ -85,7 +86,7 @@ def parts_of(spec: ModelSpec, survey: Survey, subsets: Subsets | None) -> Iterat
 
 def _of_sites(words: str, table: Table, survey: Survey) -> Table:
     for name, column in table.columns.items():
-        if (differs := _differs_within(column, survey.site_of)).any():
+        if (differs := differs_within(column, survey.site_of)).any():
             site = int(survey.site_of[differs][0])
             others = "`detection`, `colonisation` or `extinction`" if survey.seasons > 1 else "`detection`"
             raise AkaikeError(
@@ -94,48 +95,3 @@ def _of_sites(words: str, table: Table, survey: Survey) -> Table:
                 f"for each site. Move it to {others}, or give each site one value, such as its mean."
             )
     return table.take(survey.first_of_site)
-
-
-def _between_seasons(part: str, table: Table, survey: Survey) -> Table:
-    """A row for each site in each season but the last: a step has the values of the season it leaves."""
-    steps = survey.sites * (survey.seasons - 1)
-    season, site = np.divmod(np.arange(steps), survey.sites)
-    last_visited = np.zeros(survey.sites, dtype=np.intp)
-    np.maximum.at(last_visited, survey.site_of, survey.season_of)
-    columns = {}
-    for name, column in table.columns.items():
-        if (differs := _differs_within(column, survey.occasion_of)).any():
-            row = int(differs.argmax())
-            raise AkaikeError(
-                f"{name} differs between visits to {survey.site_text(survey.site_of[row])} within a season "
-                f"({table.locate(survey.occasion_of == survey.occasion_of[row])}), so it cannot explain "
-                f"{part}. Move it to `detection`, or give each site one value a season."
-            )
-        rows = survey.visits[:steps, 0]
-        if not _differs_within(column, survey.site_of).any():
-            rows = survey.first_of_site[site]
-        elif not _differs_within(column, survey.season_of).any():
-            rows = survey.visits[:, 0].reshape(survey.seasons, -1).max(axis=1)[season]
-        if (is_unknown := (rows < 0) & (season < last_visited[site])).any():
-            step = int(is_unknown.argmax())
-            raise AkaikeError(
-                f"{part.capitalize()} needs {name} for {survey.site_text(site[step])} in "
-                f"{survey.season_names[season[step]]}, when it has no usable visit. Use a predictor that is "
-                "the same in every season or at every site, or leave such sites out with `filter`."
-            )
-        # Steps after a site's last visit leave the likelihood as it is, so any value will do.
-        columns[name] = column.take(np.where(rows < 0, rows.max(), rows)).without_unused_levels()
-    return replace(table.take(survey.first_of_site[site]), columns=columns)
-
-
-def _differs_within(column: Column, groups: Ints) -> Bools:
-    cells = np.asarray(column.codes if column.values is None else column.values)
-    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
-    return np.asarray(np.abs(cells - cells[first][inverse]) > 1e-12 * np.abs(cells))
-
-
-def _coded_like(column: Column, own: Column) -> Column:
-    if column.codes is None or column.levels == own.levels:
-        return column
-    codes = [own.levels.index(level) if level in own.levels else -1 for level in column.levels]
-    return replace(column, codes=np.array([*codes, -1])[column.codes], levels=own.levels)

@@ -38,7 +38,7 @@ AT_A_LIMIT = "at a limit: the data give it no finite estimate"
 
 
 class Space(NewtonSpace):
-    unit, quasi_obstacle, has_one_optimum = "site", "", False
+    unit, quasi_obstacle, has_one_optimum, may_bar_terms = "site", "", False, True
 
     def __init__(self, spec: ModelSpec, table: Table, subsets: Subsets | None) -> None:
         self.spec, self.table, self.terms = spec, table, subsets.terms if subsets else spec.terms
@@ -127,6 +127,10 @@ class Space(NewtonSpace):
         zeros = "only some candidates have a zero part, so their coefficients mean different things"
         seasons = "only some candidates have seasons, so their coefficients mean different things"
         return {zeros: ZEROS in self.spec.parts, seasons: self.spec.details.season}
+
+    def explained(self, included: Bools, fits: Fits) -> Floats:
+        """An R² would lump what explains the animal with what explains its detection."""
+        return np.full(len(fits), np.nan)
 
     def rows(self, table: Table) -> Matrices:
         return Matrices({name: part.rows(table) for name, part in self.visits.parts.items()})
