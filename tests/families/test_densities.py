@@ -159,3 +159,12 @@ def test_large_counts_keep_their_density(name):
     size = own if name == "negbin" else mean / own
     found = distribution.log_density(y, None, np.log([[mean]]), shape)
     np.testing.assert_allclose(found, stats.nbinom.logpmf(y, size, size / (size + mean)), rtol=1e-9)
+
+
+@np.errstate(all="ignore")
+def test_compois_draws_each_row_from_its_own_distribution():
+    family, mean = FAMILIES["compois"], np.tile([400.0, 0.2, 3.0, 3.0, 60], (20_000, 1))
+    shape = [np.log([[0.5, 1, 0.1, 3, 2]])]
+    draws = family.simulate(np.random.default_rng(0), mean, None, shape)
+    np.testing.assert_allclose(draws.mean(axis=0), mean[0], rtol=0.04)
+    np.testing.assert_allclose(draws.var(axis=0), family.variance(mean[:1], None, shape)[0], rtol=0.05)

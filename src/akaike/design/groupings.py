@@ -157,6 +157,12 @@ def group_codes(group: Term, table: Table) -> Ints:
     return codes
 
 
+def level_text(term: Term, table: Table, row: int) -> str:
+    """Such as "habitat = fen with grazed = yes"."""
+    levels = (table.columns[name].take(np.array([row])).texts()[0] for name in term.columns)
+    return " with ".join(f"{name} = {level}" for name, level in zip(term.columns, levels, strict=True))
+
+
 def renumbered(codes: Ints) -> Ints:
     return np.unique(codes, return_inverse=True)[1]
 

@@ -53,13 +53,22 @@ class ConwayMaxwellPoisson(Count):
 
     def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         """By inversion. Where the sums stride over counts, a draw is spread evenly over its stride."""
-        means, powers = (part.ravel() for part in np.broadcast_arrays(mean, _power(shape)))
-        y, theta = np.zeros(len(means)), _solved(means, powers).theta
+        pairs, kinds = np.unique(
+            (mean + 1j * _power(shape)).ravel(), return_inverse=True
+        )  # each is summed once
+        means, powers = pairs.real, pairs.imag
+        y, theta, chance = np.zeros(mean.size), _solved(means, powers).theta, rng.random(mean.size)
         for rows, counts, stride, log_factorials in _terms(means, powers):
             logs = counts * theta[rows] - powers[rows] * log_factorials
             totals = np.exp(logs - logs.max(axis=0)).cumsum(axis=0)
-            passed = (totals < totals[-1] * rng.random(len(rows))).sum(axis=0)
-            y[rows] = np.round(counts[0] + stride * (passed + (stride > 1) * (rng.random(len(rows)) - 0.5)))
+            drawn = np.flatnonzero(np.isin(kinds, rows))
+            column = np.searchsorted(rows, kinds[drawn])
+            ladder = (totals / totals[-1] + np.arange(len(rows))).T.ravel()
+            passed = np.searchsorted(ladder, column + chance[drawn]) - column * len(totals)
+            spread = (stride[column] > 1) * (rng.random(len(drawn)) - 0.5)
+            y[drawn] = np.round(
+                np.broadcast_to(counts[0], len(rows))[column] + stride[column] * (passed + spread)
+            )
         return y.reshape(mean.shape)
 
     def start(self, y: Floats, trials: Floats | None, mean: Floats) -> list[float]:

@@ -135,3 +135,13 @@ def test_each_can_be_resampled_and_checked(formula, keywords):
     assert np.isfinite(result.importance.noise_95).all()
     assert np.isfinite(result.effects[["estimate", "lower", "upper"]]).all(axis=None)
     assert keyed(result.checks).status["convergence"] == "pass"
+
+
+def test_a_variance_that_could_shrink_to_nothing_is_never_ranked():
+    data = PLOTS.assign(f=np.where(PLOTS.index == 0, "odd", PLOTS.grazed), first=(PLOTS.index == 0) * 1.0)
+    assert "f = odd" in refusal(data, all_subsets="height ~ x", dispersion="~ f")
+    assert "family: binomial" in refusal(all_subsets="present ~ x", family="ordbeta")
+    selection = compare(
+        data, all_subsets="height ~ x", dispersion="~ first", also_vary="dispersion"
+    ).selection
+    assert list(selection.weight.isna()) == list(selection.terms.str.contains("dispersion"))

@@ -19,6 +19,7 @@ from akaike.kinds.regression.predictors import MEAN, LinearPredictor, ModelMatri
 from akaike.kinds.regression.validation import (
     check_groupings,
     check_response,
+    check_scatter,
     checked_dispersion,
     checked_distribution,
 )
@@ -48,6 +49,7 @@ class Blueprint:
         has_hurdle = self.distribution.zero_part == "hurdle"
         self.response = response_of(spec.formula, self.family, table, weights_of(spec), has_hurdle)
         check_response(self.distribution, self.response)
+        check_scatter(self.distribution, self.response, spec.parts.get(DISPERSION), table)
         unit = _unit(self.distribution, self.response)
         self.groupings = groupings_of(spec.formula.random, table, unit)
         wants_quadrature = spec.options.get("integration") == "quadrature"

@@ -128,7 +128,7 @@ class Space(Predictive, Resamplable):
     @property
     def trouble_words(self) -> Mapping[Trouble, str]:
         limits = ["the zero part vanishes or is certain"] * bool(self.blueprint.zero)
-        limits += ["the extra dispersion vanishes"] * (DISPERSION in self.spec.parts)
+        limits += ["the extra dispersion vanishes or is infinite"] * (DISPERSION in self.spec.parts)
         return {
             Trouble.SHAPE_AT_LIMIT: f"boundary: {self.blueprint.family.limit}",
             Trouble.PART_AT_LIMIT: f"boundary: {', or '.join(limits)} for some rows",

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from akaike.design.groupings import Grouping, is_one_intercept
+from akaike.design.groupings import Grouping, group_codes, is_one_intercept, level_text
 from akaike.design.response import Response
 from akaike.errors import AkaikeError, listed, suggestion
 from akaike.families.distribution import Distribution, ZeroPart, distribution_of
@@ -71,6 +71,33 @@ def check_response(distribution: Distribution, response: Response) -> None:
             f"{response.name} has no zeros, so a {distribution.zero_part} part has nothing to describe. "
             f"Remove it.{way_out}"
         )
+
+
+def check_scatter(
+    distribution: Distribution, response: Response, dispersion: Formula | None, table: Table
+) -> None:
+    """A density of values that are all alike, and have a variance of their own, grows without limit."""
+    y, kind = response.y, distribution.likelihood(np.array([0, 1]))
+    if kind == "discrete":
+        return
+    is_atom = np.isin(y, [0] * (kind != "continuous") + [1] * (kind == "continuous with masses at 0 and 1"))
+    if is_atom.all() or np.ptp(y[~is_atom]) == 0:
+        raise AkaikeError(
+            f"{response.name} has only the values {listed(f'{value:g}' for value in np.unique(y))}, which "
+            f"leave no scatter for {distribution.label} to describe. For presence and absence, use `family: "
+            "binomial`."
+        )
+    for term in dispersion.terms if dispersion else ():
+        if all(variables.is_factor(part, table) for part in term.variables):
+            codes = group_codes(term, table)
+            distinct = np.unique(np.column_stack([codes, y])[~is_atom], axis=0)[:, 0].astype(np.intp)
+            if (alike := np.flatnonzero(np.bincount(distinct) == 1)).size:
+                rows = (codes == alike[0]) & ~is_atom
+                raise AkaikeError(
+                    f"`dispersion` gives {level_text(term, table, int(rows.argmax()))} a variance of its "
+                    f"own, but {response.name} has one value there ({table.locate(rows)}). Merge that level "
+                    f"with another, or take {term} out of `dispersion`."
+                )
 
 
 def check_groupings(

@@ -138,6 +138,9 @@ def interval_rule(
     blueprint: Blueprint, estimates: Estimates, names: Collection[str] | None, contrasts: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """The df of t and a factor for the standard error, of what moves with these columns of the table."""
+    if not blueprint.groupings and not blueprint.dispersion:
+        df = np.where(estimates.uses_t, estimates.residual_df, np.inf)[:, None]
+        return df, np.ones_like(df)
     columns = np.ones(len(blueprint.mean), bool) if names is None else blueprint.mean.columns_using(names)
     df, units = replication(blueprint, estimates, columns, contrasts)
     if blueprint.groupings:

@@ -7,7 +7,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.fits import Trouble
-from akaike.design.groupings import group_codes
+from akaike.design.groupings import group_codes, level_text
 from akaike.design.matrix import Design
 from akaike.families.base import Derivatives, Mixture
 from akaike.formula.structure import Term
@@ -21,6 +21,7 @@ ALIASED_SHARE = 1e-11  # of a column's sum of squares
 UNINFORMATIVE = 1e-5  # a row whose outcome the fit is this sure of says nothing about the coefficients
 NEGLIGIBLE_DEVIATION = 1e-3
 NEGLIGIBLE_THETA = 1e-4
+WIDEST_LOG_DISPERSION = 14.0  # standard deviations a million times apart
 MOST_CELLS = 1 << 19
 
 
@@ -69,7 +70,7 @@ def informative_grams(batch: Batch, parameters: Floats) -> list[Floats]:
         if blueprint.zero and len(blueprint.zero.design):
             per_part.append(np.abs(auxiliary[-1]) < -np.log(UNINFORMATIVE))
         if blueprint.dispersion:
-            per_part.append(_informs_dispersion(blueprint, auxiliary))
+            per_part.append(is_open & _informs_dispersion(blueprint, auxiliary))
         per_part = [np.broadcast_to(mask, is_open.shape) for mask in per_part]
         tiles.append(
             [
@@ -101,21 +102,18 @@ def separation(batch: Batch, parameters: Floats) -> Ints:
 
 def separated_levels(blueprint: Blueprint, terms: Sequence[Term]) -> tuple[str, ...]:
     """The levels of these terms, or their combinations, whose responses are all at one end of the range."""
-    table, observed, found = blueprint.table, blueprint.response.observed, []
+    table, observed = blueprint.table, blueprint.response.observed
+    found: list[str] = []
     is_truncated = blueprint.distribution.conditional.lacks_zero and blueprint.family.is_count
     ends = [observed <= is_truncated, *[observed == 1] * (blueprint.distribution.link.highest == 1)]
     is_named = np.zeros(len(table), dtype=bool)
     for term in sorted(terms, key=lambda term: len(term.variables)):
         if not all(variables.is_factor(part, table) for part in term.variables):
             continue
-        codes, columns = group_codes(term, table), [variables.factor(part, table) for part in term.variables]
+        codes = group_codes(term, table)
         is_certain = np.any([np.bincount(codes, ~end) == 0 for end in ends], axis=0)
         is_new = is_certain & (np.bincount(codes, ~is_named) > 0)
-        for row in np.unique(codes, return_index=True)[1][is_new]:
-            levels = (column.levels[column.codes[row]] for column in columns if column.codes is not None)
-            found.append(
-                " with ".join(f"{name} = {level}" for name, level in zip(term.columns, levels, strict=False))
-            )
+        found += [level_text(term, table, row) for row in np.unique(codes, return_index=True)[1][is_new]]
         is_named |= is_certain[codes]
     return tuple(found)
 
@@ -125,9 +123,22 @@ def boundaries(blueprint: Blueprint, parameters: Floats) -> Ints:
     at_limit = np.broadcast_to(blueprint.family.at_boundary(shape), len(parameters))
     trouble = flag(at_limit, Trouble.SHAPE_AT_LIMIT)
     trouble |= flag(is_log_series(blueprint, parameters), Trouble.RIDGE)
+    trouble |= flag(_has_collapsed(blueprint, parameters), Trouble.EXACT)
     for root in blueprint.covariance_factors(parameters):
         trouble |= flag(any_of(vanished(blueprint, parameters, root)), Trouble.VARIANCE_AT_ZERO)
     return trouble
+
+
+def _has_collapsed(blueprint: Blueprint, parameters: Floats) -> Bools:
+    """Whether a dispersion formula has shrunk some rows' variance to nothing, about a mean that fits them."""
+    predictor, collapsed = blueprint.dispersion, np.zeros(len(parameters), dtype=bool)
+    if predictor and predictor.terms and blueprint.family.kind == "continuous":
+        columns = blueprint.matrices.parts[predictor.part].columns
+        for tile in pieces(len(parameters), MOST_CELLS // len(columns)):
+            collapsed[tile] = (
+                np.ptp(parameters[tile, predictor.place] @ columns.T, axis=1) > WIDEST_LOG_DISPERSION
+            )
+    return collapsed
 
 
 def is_log_series(blueprint: Blueprint, parameters: Floats) -> Bools:
