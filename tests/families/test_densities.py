@@ -168,3 +168,10 @@ def test_compois_draws_each_row_from_its_own_distribution():
     draws = family.simulate(np.random.default_rng(0), mean, None, shape)
     np.testing.assert_allclose(draws.mean(axis=0), mean[0], rtol=0.04)
     np.testing.assert_allclose(draws.var(axis=0), family.variance(mean[:1], None, shape)[0], rtol=0.05)
+
+
+@np.errstate(all="ignore")
+def test_compois_lets_a_search_retreat_from_an_absurd_mean():
+    t = np.array([[1, 90, 800, np.nan]])
+    value = FAMILIES["compois"].kernel(np.ones(4), None, t, [np.zeros((1, 1))]).value
+    assert np.isnan(value).tolist() == [[False, True, True, True]]

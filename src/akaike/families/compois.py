@@ -18,6 +18,7 @@ from akaike.parallel import pieces
 LEAST_POWER, MOST_POWER = 1e-7, 200.0  # nu: from geometric counts to ones that take two values
 NEGLIGIBLE = 32.0  # the fall in log-density at which the sums stop
 MOST_TERMS, TILE_CELLS = 4096, 1 << 16
+LARGEST_MEAN = 1e9  # past this, rounding swamps the terms
 MOST_ITERATIONS, TOLERANCE = 40, 1e-5
 
 
@@ -111,7 +112,7 @@ def _terms(mean: Floats, power: Floats) -> Iterator[tuple[Ints, Floats, Floats, 
     tail = NEGLIGIBLE / np.maximum(3 * power, np.log1p(1 / mean))
     lowest = np.maximum(np.floor(mean - reach - 1), 0)
     stride = np.where(lowest > 0, np.maximum(np.floor(np.sqrt(variance) / 1.4), 1), 1)
-    needed = (mean + reach + tail + 3 - lowest) / stride
+    needed = np.where(mean < LARGEST_MEAN, (mean + reach + tail + 3 - lowest) / stride, np.inf)
     grade = np.ceil(3 * np.log2(needed))
     for size in np.unique(grade[needed <= MOST_TERMS]):
         steps, alike = np.arange(np.ceil(2 ** (size / 3)))[:, None], np.flatnonzero(grade == size)

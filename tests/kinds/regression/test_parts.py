@@ -142,6 +142,6 @@ def test_a_variance_that_could_shrink_to_nothing_is_never_ranked():
     assert "f = odd" in refusal(data, all_subsets="height ~ x", dispersion="~ f")
     assert "family: binomial" in refusal(all_subsets="present ~ x", family="ordbeta")
     selection = compare(
-        data, all_subsets="height ~ x", dispersion="~ first", also_vary="dispersion"
+        data, all_subsets="height ~ first", keep="first", dispersion="~ first", also_vary="dispersion"
     ).selection
     assert list(selection.weight.isna()) == list(selection.terms.str.contains("dispersion"))
