@@ -35,7 +35,9 @@ from akaike.solvers.newton import Point
 
 FEWEST_CLUSTERS = 3
 HAZARD = Quantity("hazard", LINKS["identity"], words="hazard", ratio="hazard ratio", is_relative=True)
-ODDS = Quantity("odds", LINKS["identity"], words="odds of being the case", ratio=ODDS_RATIO, is_relative=True)
+ODDS = Quantity(
+    "odds", LINKS["identity"], words="chance of being the case", ratio=ODDS_RATIO, is_relative=True
+)
 
 
 class Space(NewtonSpace):
