@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from akaike.config.document import yaml_quoted
 from akaike.config.settings import ModelSettings
 from akaike.families.registry import FAMILIES
 from akaike.formula.structure import Expression
@@ -72,4 +73,6 @@ def _yaml(value: object) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_yaml(key)}: {_yaml(item)}" for key, item in value.items()) + "}"
     is_word = isinstance(value, str) and re.fullmatch(r"[A-Za-z]\w*", value)
+    if isinstance(value, str) and '"' in value:
+        return yaml_quoted(value)
     return str(value) if is_word else json.dumps(value, ensure_ascii=False)

@@ -124,6 +124,7 @@ def _still_promising(
         step._replace(gain=_gain(trials, before, step.remedy), before=before)
         for step in tried
         if step.gain > step.needed
+        and step.problem.fault != "curve"  # it may have gained only by mimicking what is now allowed for
         and step.remedy not in (*before, *(other.remedy for other in steps))
         and taken.isdisjoint(step.remedy.replaced)
     ]
