@@ -70,6 +70,11 @@ def beside(value: float, error: float) -> str:
     return f"{value:z,.{decimals}f}".replace("-", MINUS)
 
 
+def amid(value: float, width: float) -> str:
+    """The same, from the width of its interval."""
+    return beside(value, width / 3)
+
+
 @_typeset
 def datum(value: float) -> str:
     """A value on the scale of the data, such as a year or a quartile: no padding and no separators."""
@@ -156,6 +161,7 @@ def day(days_since_1970: float) -> str:
 RULES = (
     number,
     beside,
+    amid,
     datum,
     count,
     degrees,

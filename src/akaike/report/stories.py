@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 import numpy as np
 
@@ -59,8 +59,8 @@ class Story:
     differences: int
 
 
-def stories(averages: Averages, supported: Collection[str]) -> list[Story]:
-    """Interactions lead. A predictor that is in a supported one has no story of its own."""
+def stories(averages: Averages, supported: Collection[str], most: int | None = None) -> list[Story]:
+    """Interactions lead, and their predictors have no story alone. Of only `most`, each gets one in turn."""
     found = []
     for outcome, columns in supported_columns(averages, supported):
         own = [
@@ -70,7 +70,12 @@ def stories(averages: Averages, supported: Collection[str]) -> list[Story]:
             c for c in averages.curves if c.outcome == outcome and {c.predictor, *c.within} == set(columns)
         ]
         found.append(_story(outcome, columns, own, curves))
-    return sorted(_of_extreme_categories(found), key=lambda story: -len(story.columns))
+    by_columns: dict[frozenset[str], list[Story]] = {}
+    for story in sorted(_of_extreme_categories(found), key=lambda story: -len(story.columns)):
+        by_columns.setdefault(frozenset(story.columns), []).append(story)
+    groups = [sorted(own, key=lambda story: not story.outcome.is_relative) for own in by_columns.values()]
+    in_turn = [story for turn in zip_longest(*groups) for story in turn if story]
+    return [story for group in groups for story in group] if most is None else in_turn[:most]
 
 
 def supported_columns(
@@ -189,8 +194,8 @@ def _of_extreme_categories(found: list[Story]) -> Iterator[Story]:
     for story in found:
         alike.setdefault((story.outcome.name, frozenset(story.columns)), []).append(story)
     for same in alike.values():
-        if len(same) <= 2 or not same[0].tellings:
-            yield from same[:2]
+        if len(same) <= 2 or not all(story.tellings for story in same):
+            yield same[-1]  # one of two mirrors the other
             continue
         changes = [
             {(e.at, e.start, e.end): np.nan_to_num(e.estimate) for e in s.tellings[0].effects} for s in same

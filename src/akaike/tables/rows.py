@@ -1,6 +1,6 @@
 """The tables of the user's rows and columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -76,14 +76,25 @@ def _fitted_columns(frame: Frame) -> dict[str, Column]:
     )
 
 
+def row_headers(frame: Frame, residuals: Columns) -> dict[str, str]:
+    """What rows.csv calls each of the user's columns."""
+    return _headers(("file", "line", *residuals), _fitted_columns(frame))
+
+
 def _beside(results: Columns, own: Mapping[str, Column], rows: Ints) -> Columns:
+    return results | {header: _cells(own[name].take(rows)) for name, header in _headers(results, own).items()}
+
+
+def _headers(results: Iterable[str], names: Iterable[str]) -> dict[str, str]:
     """A user's column keeps its name, unless a result has it."""
-    table = dict(results)
-    for name, column in own.items():
-        while name in table:
-            name += "_data"
-        table[name] = _cells(column.take(rows))
-    return table
+    taken, headers = set(results), {}
+    for name in names:
+        header = name
+        while header in taken:
+            header += "_data"
+        headers[name] = header
+        taken.add(header)
+    return headers
 
 
 def _cells(column: Column) -> Any:
