@@ -80,7 +80,7 @@ def _at_steps(name: str, survey: Survey, season: Ints, site: Ints) -> Column:
             known = coded_like(copy, column).take(survey.first_of_site[site[gaps]])
             for cells, filling in ((found.values, known.values), (found.codes, known.codes)):
                 if cells is not None:
-                    cells[gaps] = filling
+                    cells[gaps] = np.asarray(filling)
     return found
 
 
