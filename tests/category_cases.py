@@ -1,4 +1,4 @@
-"""Small simulated tables of scores, matched sets and survival times. R's answers for them are in the tests."""
+"""Small simulated tables of scores, matched sets and survival times."""
 
 import numpy as np
 import pandas as pd

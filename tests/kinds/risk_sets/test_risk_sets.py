@@ -1,4 +1,4 @@
-"""Cox models and conditional logistic regression. R's answers are from survival's coxph, clogit and cox.zph."""
+"""Cox and conditional logistic models. R's answers are from survival's coxph, clogit and cox.zph."""
 
 import numpy as np
 import pandas as pd
@@ -75,6 +75,12 @@ def test_n_counts_events_and_effects_are_hazard_ratios():
     result = one(SURVIVAL)
     assert result.selection.n[0] == lives().died.sum()
     assert result.effects.set_index("to").ratio["wood"] == pytest.approx(np.exp(0.867138), rel=1e-4)
+
+
+def test_predictions_are_risks_against_the_average_row():
+    found = one("Surv(days, died) ~ x").predict(pd.DataFrame({"x": lives().x.mean() + np.arange(2)}))
+    slope = one("Surv(days, died) ~ x").coefficients.full[0]
+    assert found.fit.tolist() == pytest.approx([1, np.exp(slope)])
 
 
 @pytest.mark.parametrize("formula", [MATCHED, SURVIVAL, INTERVALS])

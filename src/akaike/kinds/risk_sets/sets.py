@@ -45,7 +45,7 @@ class RiskSets:
     def sums(self, values: Floats, fractions: Floats) -> Floats:
         """For each event, over those at risk. `values` may have a further axis between rows and models."""
         flat = values.reshape(len(values), -1)
-        sums = (self.holders @ (self.blocks @ flat)).reshape(-1, *values.shape[1:])
+        sums = (self.holders @ (self.blocks @ flat)).reshape(len(self.events), *values.shape[1:])
         if self.has_ties:
             tied = (self._ties @ flat[self.events])[self.moment].reshape(sums.shape)
             sums -= tied * (fractions if values.ndim == 2 else fractions[:, None])

@@ -35,6 +35,7 @@ from akaike.solvers.newton import Point
 
 FEWEST_CLUSTERS = 3
 HAZARD = Quantity("hazard", LINKS["identity"], words="hazard", ratio="hazard ratio", is_relative=True)
+RELATIVE = Quantity("relative risk", LINKS["log"], is_headline=False, words="risk against the average row")
 ODDS = Quantity(
     "odds", LINKS["identity"], words="chance of being the case", ratio=ODDS_RATIO, is_relative=True
 )
@@ -51,8 +52,11 @@ class Space(NewtonSpace):
         self.design = Slopes((*self.terms, *absorbed), table, [*needed, *[[]] * len(absorbed)])
         self._is_absorbed, self.origin = self.design.term_of >= len(self.terms), np.zeros(len(self.design))
         self.fitted_rows = self._within_strata(self.rows(table))
+        self._mean_offset = self.rows(table).offset.mean()
         self.products = CrossProducts(self.fitted_rows.columns)
-        self.unit, self.quantities = ("stratum", (ODDS,)) if self.is_matched else ("event", (HAZARD,))
+        self.unit, self.quantities = (
+            ("stratum", (RELATIVE, ODDS)) if self.is_matched else ("event", (RELATIVE, HAZARD))
+        )
         times = f" in the order of {' to '.join(map(str, formula.times))}" * bool(formula.times)
         strata = f" within strata({', '.join(sorted(map(str, formula.strata)))})" * bool(formula.strata)
         self.likelihood = f"partial,{times}{strata}"
@@ -166,10 +170,15 @@ class Space(NewtonSpace):
         return predictor_rows(self.design, self.spec.formula.offsets, table)
 
     def value(self, quantity: Quantity, parameters: Floats, rows: Any) -> Floats:
-        return np.asarray(rows.eta(parameters))
+        eta = rows.eta(parameters)
+        return np.asarray(eta if quantity.is_relative else np.exp(eta - self._mean_offset))
 
     def jacobian(self, quantity: Quantity, parameters: Floats, rows: Any) -> Floats:
-        return np.broadcast_to(rows.columns, (len(parameters), *rows.columns.shape))
+        if quantity.is_relative:
+            return np.broadcast_to(rows.columns, (len(parameters), *rows.columns.shape))
+        return np.asarray(
+            self.value(quantity, parameters, rows)[..., None] * rows.columns * ~self._is_absorbed
+        )
 
     def means(self, quantity: Quantity, estimates: Estimates, grid: Grid) -> Means:
         each = [
