@@ -201,7 +201,7 @@ def test_animals_with_slopes_of_their_own_become_clusters(tmp_path):
     assert naive.importance.supported.all()
     assert repaired.importance.set_index("term").supported.to_dict() == {"x": True, "z": False}
     assert "strata(step) + cluster(animal)" in repaired.verdict
-    assert "sandwich" in report_text(repaired, tmp_path)
+    assert "sandwich" in report_text(one(formula + " + cluster(animal)", data), tmp_path)
 
 
 @pytest.mark.parametrize(("formula", "words"), [(MATCHED, "odds ratio"), (SURVIVAL, "hazard ratio")])

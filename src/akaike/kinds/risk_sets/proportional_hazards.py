@@ -59,7 +59,10 @@ def drifts(space: "Space", risks: Risks, free: Bools) -> dict[Term, float]:
     if space.clusters:
         sums = summing(space.clusters.codes) @ scores
         variance = sums.T @ sums
-    score, found = scores.sum(axis=0), {}
+    # The fitted columns are mixtures, and each term is to be tested as it was written.
+    written = np.linalg.inv(space.design.transform[np.ix_(free, free)])
+    written /= np.linalg.norm(written, axis=0)
+    score, variance, found = scores.sum(axis=0) @ written, written.T @ variance @ written, {}
     for t in np.unique(term_of):
         values, vectors = np.linalg.eigh(variance[np.ix_(term_of == t, term_of == t)])
         if (is_kept := values > 1e-4).any():
