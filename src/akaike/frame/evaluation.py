@@ -160,7 +160,7 @@ def _comparison(node: Expression, left: Column, right: Column) -> Floats:
                 "write year(date)."
             )
     if left.kind == "date" and second.kind == "text":
-        right = Column("date", np.array(_day(second.text)))
+        right = Column("date", np.array(day_of(second.text)))
     elif sign in ("==", "!=") and second.kind in ("text", "number"):
         return _with_gaps(np.abs(_is_among(left, [second]) - (sign == "!=")), [left, right])
     elif sign in ("==", "!=") and left.kind == right.kind == "factor":
@@ -180,7 +180,7 @@ def _is_among(column: Column, choices: Sequence[Expression]) -> Floats:
         assert column.codes is not None
         return np.array([*(level in texts for level in column.levels), False], np.float64)[column.codes]
     try:
-        values = list(map(_day if column.kind == "date" else float, texts))
+        values = list(map(day_of if column.kind == "date" else float, texts))
     except ValueError:
         raise AkaikeError(f"a number is compared with {listed(map(shown, sorted(texts)))}.") from None
     return np.isin(column.values, values).astype(np.float64)
@@ -205,7 +205,7 @@ def _shared_levels(columns: Sequence[Column]) -> tuple[tuple[str, ...], list[Int
     return tuple(found), recoded
 
 
-def _day(text: str) -> float:
+def day_of(text: str) -> float:
     try:
         return days_of(datetime.fromisoformat(text).replace(tzinfo=None))
     except ValueError:

@@ -1,0 +1,1 @@
+month <- function(days) as.POSIXlt(.Date(floor(days)))$mon + 1

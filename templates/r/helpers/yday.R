@@ -1,0 +1,1 @@
+yday <- function(days) as.POSIXlt(.Date(floor(days)))$yday + 1

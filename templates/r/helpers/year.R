@@ -1,0 +1,1 @@
+year <- function(days) as.POSIXlt(.Date(floor(days)))$year + 1900
