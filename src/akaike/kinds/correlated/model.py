@@ -1,6 +1,5 @@
 """One fitted correlated regression, as later stages see it."""
 
-from abc import abstractmethod
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -16,10 +15,9 @@ from akaike.families.base import Family
 from akaike.formula.structure import Term
 from akaike.kinds.correlated.covariance.rows import Covariance
 from akaike.kinds.correlated.estimates import CorrelatedEstimates
-from akaike.kinds.correlated.fitting.laplace import Mode
-from akaike.kinds.correlated.fitting.latent import LatentFitter
-from akaike.kinds.correlated.fitting.working import EXACT
-from akaike.kinds.correlated.review import parameters_of, review
+from akaike.kinds.correlated.fitting.fitter import Departures
+from akaike.kinds.correlated.fitting.laplace import Mode, laplace_error
+from akaike.kinds.correlated.review import integration, parameters_of, review
 from akaike.kinds.regression.estimation import measures
 from akaike.kinds.regression.model import Regression
 
@@ -49,24 +47,18 @@ class CorrelatedModel(Simulable, Diagnosable, SelfChecking):
     def fixed_eta(self) -> Floats:
         return self.blueprint.eta(self.parameters, self.blueprint.matrices)
 
-    @property
-    @abstractmethod
-    def departures(self) -> Floats:
-        """How far each row is from what the predictors expect, on the link scale."""
-
-    @property
-    @abstractmethod
-    def precision(self) -> Floats:
-        """Of each row's departure, given the correlated and random effects."""
+    @cached_property
+    def departures(self) -> Departures:
+        return self.own_space.fitter.departures(self.parameters)
 
     @cached_property
     def covariance(self) -> Covariance:
-        return self.dependence.covariance(self.theta, self.precision)
+        return self.dependence.covariance(self.theta, self.departures.precision)
 
     @cached_property
     def pearson(self) -> Floats:
         """Decorrelated, from the process and the random effects alike."""
-        return np.asarray(self.covariance.whiten(self.departures[None])[0])
+        return np.asarray(self.covariance.whiten(self.departures.values[None])[0])
 
     @cached_property
     def leverage(self) -> Floats:
@@ -99,9 +91,7 @@ class CorrelatedModel(Simulable, Diagnosable, SelfChecking):
         }
 
     def fit_measures(self) -> dict[str, float]:
-        """What the predictors add to a model that has the same correlation and none of them (Ives 2019)."""
-        gain = max(float(self.fit.loglik[0]) - self.own_space.null_loglik, 0)
-        return {"likelihood-ratio R²": -float(np.expm1(-2 * gain / len(self.space.table)))}
+        return {"likelihood-ratio R²": float(self.own_space.explained(self.included, self.fit)[0])}
 
     def variance_components(self) -> tuple[VarianceComponent, ...]:
         return measures.variance_components(self._regression.rowwise)
@@ -116,27 +106,17 @@ class CorrelatedModel(Simulable, Diagnosable, SelfChecking):
 
 class GaussianModel(CorrelatedModel):
     @property
-    def precision(self) -> Floats:
-        return np.full_like(self.fixed_eta, EXACT)
-
-    @property
-    def _sigma(self) -> float:
-        return float(np.exp(self.parameters[0, self.blueprint.slices.shape.start]))
-
-    @property
     def fitted(self) -> Floats:
         return self.own_space.value(self.own_space.quantities[0], self.parameters, self.blueprint.matrices)
 
-    @property
-    def departures(self) -> Floats:
-        return (self.family.working(self.space.response.y) - self.fixed_eta) / self._sigma
-
     def draws(self, rng: np.random.Generator, rows: Ints, count: int, c_hat: float) -> tuple[Floats, Floats]:
-        """Around each observation, so that it lies among them as its decorrelated residual does."""
-        noise = rng.standard_normal((count, len(rows)))
-        values = self.family.working(self.space.response.y[rows]) + self._sigma * (
-            noise - self.pearson[:, rows]
-        )
+        """Around each observation, so that it lies among them as its decorrelated residual does.
+
+        The checks allow for a fitted mean and scale, so those residuals are centred and scaled.
+        """
+        noise, own = rng.standard_normal((count, len(rows))), self.pearson - self.pearson.mean()
+        moves = self.departures.sigma * (noise - own[:, rows] / own.std())
+        values = self.family.working(self.space.response.y[rows]) + moves
         return self.blueprint.distribution.link.inverse(values), noise
 
     def expected_zeros(self) -> tuple[float, float]:
@@ -158,19 +138,21 @@ class LatentModel(CorrelatedModel):
     model is right (Waagepetersen 2006).
     """
 
-    @cached_property
+    @property
     def _mode(self) -> Mode:
-        return cast(LatentFitter, self.own_space.fitter).mode(self.parameters)
+        return cast(Mode, self.departures.mode)
 
-    @cached_property
-    def precision(self) -> Floats:
-        return np.abs(self._mode.weight)
+    def review(self, subject: Subject, row: int) -> Iterator[Check | KindSection]:
+        yield from super().review(subject, row)
+        if row == 0:
+            error = laplace_error(self.own_space.fitter.batch(self.included), self.parameters, self._mode)
+            yield integration(float(error[0]), len(self.space.table))
 
     def _given_data(self, rng: np.random.Generator, count: int) -> Floats:
         """Draws of the linear predictor, each a draw from the prior less what noisy data would tell of it."""
-        noise = rng.standard_normal((count, len(self.space.table))) / np.sqrt(self.precision)
+        noise = rng.standard_normal((count, len(self.space.table))) / np.sqrt(self.departures.precision)
         told = self.covariance.solve((self.dependence.draw(self.theta, rng, count) + noise)[:, None])[:, 0]
-        return np.asarray(self._mode.eta + self._mode.skew + told / self.precision - noise)
+        return np.asarray(self._mode.eta + self._mode.skew + told / self.departures.precision - noise)
 
     @cached_property
     def _drawn(self) -> Floats:
@@ -179,10 +161,6 @@ class LatentModel(CorrelatedModel):
     @property
     def fitted(self) -> Floats:
         return self.blueprint.distribution.mean(self._mode.eta, self.auxiliary)
-
-    @property
-    def departures(self) -> Floats:
-        return self._mode.eta - self.fixed_eta + self._mode.score / self.precision
 
     def draws(self, rng: np.random.Generator, rows: Ints, count: int, c_hat: float) -> tuple[Floats, Floats]:
         distribution, trials = self.blueprint.distribution, self.space.response.trials

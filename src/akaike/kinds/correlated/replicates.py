@@ -10,15 +10,18 @@ from akaike.design.subsets import Subsets
 from akaike.kinds.correlated.covariance.dependence import Dependence
 from akaike.kinds.correlated.fitting.fitter import Fitter
 from akaike.kinds.correlated.fitting.profile import Models, maximum
+from akaike.kinds.correlated.fitting.working import Moments
 from akaike.kinds.regression.fitting.linear.doubling import Doubling
 from akaike.kinds.regression.fitting.linear.subsets import parameter_counts
 from akaike.kinds.regression.fitting.solver import RUNAWAY
 from akaike.kinds.regression.fitting.troubles import ALIASED_SHARE, without_aliased
-from akaike.kinds.regression.replicates import copied
+from akaike.kinds.regression.replicates import copied, doubling_seconds
 
 FEWEST_UNITS, MOST_BLOCKS = 5, 20
+LOOSE_TOLERANCE = 0.1
+WELL_KNOWN = 0.05  # a standard error of theta that leaves no need to estimate it again
 NEAR = 0.15  # in theta
-SECONDS_A_SUBSET = 5e-8
+REFITTED_SHARE, MANY = 0.3, 30  # the noise baseline refits its upper tail exactly, so many at a time
 
 
 def units_of(dependence: Dependence) -> Units:
@@ -63,27 +66,27 @@ def shortcut(fitter: Fitter, subsets: Subsets, whole: FittedModel) -> Shortcut |
     towards = fitter.fit(subsets.included(np.zeros(1, dtype=np.intp))).parameters[:, fitter.theta] - own
     anchors = own + towards * np.array([[0], [0.5], [1]]) if np.any(np.abs(towards) > NEAR) else own
     columns = without_aliased(fitter.batch(whole.included))[0].active[:, blueprint.slices.mean]
+    is_well_known = np.all(whole.fit.information[0, fitter.theta, fitter.theta] > WELL_KNOWN**-2)
     k = (parameter_counts(subsets, blueprint) + dependence.random.start)[:, None]
 
     def logliks(replicates: Replicates) -> tuple[Floats, Ints]:
         origin = whole.fit.parameters if replicates.origin is None else replicates.origin
         working = fitter_for(fitter, replicates).working(origin)
         everyone = np.arange(working.count)
-        theta = np.broadcast_to(anchors, (working.count, *anchors.shape))
-        if replicates.sample.weights is None:
-            free = np.broadcast_to(columns, (working.count, len(blueprint.mean)))
-            start = dependence.inside(origin[:, fitter.theta]).repeat(working.count, axis=0)
-            pairs = [
-                (
-                    maximum(working, Models(free, np.ones(start.shape, dtype=bool), everyone), start)[1],
-                    np.zeros(working.count),
-                )
-            ]
+        if replicates.sample.weights is not None:
+            moments = working.moments(np.broadcast_to(anchors, (working.count, *anchors.shape)), everyone)
+        elif is_well_known:
+            moments = working.unpacked(working.of_every_replicate(origin[:, fitter.theta]).swapaxes(0, 1))
         else:
-            moments = working.moments(theta, everyone)
-            pairs = list(zip(moments.grams.swapaxes(0, 1), moments.log_determinant.T, strict=True))
+            start = dependence.inside(origin[:, fitter.theta]).repeat(working.count, axis=0)
+            models = Models(
+                columns[everyone * 0], np.ones(start.shape, dtype=bool), everyone, LOOSE_TOLERANCE
+            )
+            moments = Moments(maximum(working, models, start)[1][:, None], np.zeros((working.count, 1)))
         best = np.full((len(subsets), working.count), -np.inf)
-        for grams, log_determinant in pairs:
+        for grams, log_determinant in zip(
+            moments.grams.swapaxes(0, 1), moments.log_determinant.T, strict=True
+        ):
             scales = 1 / np.sqrt(np.maximum(grams.diagonal(0, 1, 2)[:, :-1].mean(axis=1), 1e-300))
             doubling = Doubling(
                 subsets, blueprint.mean, grams * scales[:, None, None] ** 2, 10 * ALIASED_SHARE
@@ -92,7 +95,5 @@ def shortcut(fitter: Fitter, subsets: Subsets, whole: FittedModel) -> Shortcut |
             best = np.fmax(best, working.loglik(residual / scales**2, log_determinant, working.sizes))
         return best, k - lost if lost.any() else k
 
-    seconds = (
-        len(anchors) * (dependence.seconds + SECONDS_A_SUBSET * len(subsets)) * (1 + 3 * dependence.is_latent)
-    )
-    return Shortcut(logliks, seconds, is_exact=False)
+    each = dependence.seconds * (1 + 3 * dependence.is_latent) + doubling_seconds(subsets, blueprint)
+    return Shortcut(logliks, len(anchors) * each + REFITTED_SHARE * fitter.seconds(MANY), is_exact=False)

@@ -10,8 +10,10 @@ import scipy
 from akaike.arrays import Floats
 from akaike.checks.records import Check, KindSection
 from akaike.checks.subject import Subject, p_text
+from akaike.frame.table import Table
 from akaike.kinds.correlated.correlogram import Correlogram, correlogram
 from akaike.kinds.correlated.fitting.fitter import NO_CORRELATION
+from akaike.kinds.correlated.notation import Correlation
 
 if TYPE_CHECKING:
     from akaike.kinds.correlated.model import CorrelatedModel
@@ -24,6 +26,8 @@ NAMES = {
     "corPagel": "lambda",
     "corMartins": "alpha",
 }
+TIME_UNITS = ("year", "month", "week", "day", "hour", "minute", "season", "visit")
+SLIGHT_A_ROW = 0.02
 FADED = 0.05
 WIDEST_SE = 1.0  # of a parameter of theta, for its interval to mean anything
 LEFT_OVER_P, NOTABLE = 0.005, 0.1
@@ -82,9 +86,8 @@ def parameters_of(model: "CorrelatedModel", confidence: float = 0.95) -> list[Es
 def review(model: "CorrelatedModel", subject: Subject, row: int) -> Iterator[Check | KindSection]:
     dependence, table, confidence = model.dependence, model.space.table, subject.settings.confidence
     places, correlation = dependence.places, dependence.places.correlation
-    spread = np.sqrt(1 / model.precision + dependence.variance(model.theta))
-    found = correlogram(places, model.departures / spread, model.pearson)
-    is_dated = any(table.columns[axis].kind == "date" for axis in correlation.axes)
+    spread = np.sqrt(1 / model.departures.precision + dependence.variance(model.theta))
+    found = correlogram(places, model.departures.values / spread, model.pearson)
     widest = dependence.process.widest
     distances = np.geomspace(dependence.process.nearest / 100, 100 * widest, 4000)
     if correlation.structure == "corAR1":
@@ -98,7 +101,7 @@ def review(model: "CorrelatedModel", subject: Subject, row: int) -> Iterator[Che
         along=correlation.along,
         axes=correlation.axes,
         groups=correlation.groups,
-        unit="km" if correlation.is_geographic else "days" if is_dated else "",
+        unit=_unit(correlation, table),
         is_latent=dependence.is_latent,
         has_vanished=bool(model.fit.has(NO_CORRELATION)[0]),
         estimates={one.name: one for one in parameters_of(model, confidence)},
@@ -110,6 +113,32 @@ def review(model: "CorrelatedModel", subject: Subject, row: int) -> Iterator[Che
     yield KindSection("correlated", "Correlation", facts)
     if row == 0 and len(found.pairs):
         yield _left_over(found, correlation.along)
+
+
+def integration(error: float, rows: int) -> Check:
+    """An error that is slight in each row is much the same in every model, and leaves the ranking alone."""
+    facts = f"Laplace's approximation puts the best model's log-likelihood out by about {abs(error):.1f}"
+    if abs(error) <= 1:
+        return Check("integration", "pass", error, f"{facts}, which is too little to matter.")
+    if abs(error) <= SLIGHT_A_ROW * rows:
+        message = (
+            f"{facts}. That matters little between models with this correlation, and more against others."
+        )
+        return Check("integration", "note", error, message)
+    message = (
+        f"{facts}, because each row holds few events. The correlated effect may be overstated, and close "
+        "rankings wrong. See whether the conclusions hold with neighbouring rows pooled."
+    )
+    return Check("integration", "fail", error, message)
+
+
+def _unit(correlation: Correlation, table: Table) -> str:
+    if correlation.along != "time":
+        return "km" * correlation.is_geographic
+    if not correlation.axes:
+        return "row"
+    name = correlation.axes[0]
+    return "day" if table.columns[name].kind == "date" else name.lower() * (name.lower() in TIME_UNITS)
 
 
 def _left_over(found: Correlogram, along: str) -> Check:

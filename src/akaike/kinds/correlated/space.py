@@ -9,10 +9,10 @@ import numpy as np
 import scipy
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.estimates import Coefficients, Estimates
+from akaike.boundary.estimates import Coefficients, Estimates, GroupEffect
 from akaike.boundary.fits import Fits, Trouble, join_shards
 from akaike.boundary.model import FittedModel
-from akaike.boundary.quantities import Predictive, Quantity
+from akaike.boundary.quantities import Predictive, Quantity, Targets
 from akaike.boundary.replicates import Replicates, Resamplable, Shortcut, Units
 from akaike.boundary.space import ModelSpace
 from akaike.design.subsets import Subsets
@@ -21,10 +21,11 @@ from akaike.formula.spec import ModelSpec
 from akaike.frame.table import Table
 from akaike.kinds.correlated import replicates as refitting
 from akaike.kinds.correlated.covariance.dependence import Dependence
+from akaike.kinds.correlated.effects import GroupEffects, within_groups
 from akaike.kinds.correlated.estimates import CorrelatedEstimates, estimates_of
 from akaike.kinds.correlated.fitting.fitter import NO_CORRELATION, SAMPLED, Fitter
 from akaike.kinds.correlated.fitting.gaussian import GaussianFitter
-from akaike.kinds.correlated.fitting.latent import LatentFitter
+from akaike.kinds.correlated.fitting.latent import HELD, LatentFitter
 from akaike.kinds.correlated.model import CorrelatedModel, GaussianModel, LatentModel
 from akaike.kinds.correlated.places import Places, places_of
 from akaike.kinds.regression import space as regression
@@ -45,11 +46,12 @@ class Space(Predictive, Resamplable):
         self.plain, self.blueprint, self._count = plain, plain.blueprint, count
         self.spec, self.table, self.terms = plain.spec, plain.table, plain.terms
         self.response, self.label, self.likelihood = plain.response, plain.label, plain.likelihood
-        self.quantities = tuple(one for one in plain.quantities if one.name != regression.IN_GROUP)
         places = places_of(self.spec.details, self.table)
         _check_family(self.blueprint, places)
         self.dependence = Dependence(places, self.blueprint)
         self.dependence.check_size()
+        has_groups = bool(self.dependence.joint_layers)
+        self.quantities = tuple(q for q in plain.quantities if has_groups or q.name != regression.IN_GROUP)
         fitter = LatentFitter if self.dependence.is_latent else GaussianFitter
         self.fitter: Fitter = fitter(self.blueprint, self.dependence)
 
@@ -75,7 +77,7 @@ class Space(Predictive, Resamplable):
         return min(CHUNK, super().chunk_size) if self.dependence.is_latent else CHUNK
 
     @cached_property
-    def null_loglik(self) -> float:
+    def _null_loglik(self) -> float:
         return float(self.fit(self.mask(())).loglik[0])
 
     def model(self, included: Bools, fit: Fits) -> CorrelatedModel:
@@ -83,7 +85,9 @@ class Space(Predictive, Resamplable):
 
     @property
     def trouble_words(self) -> Mapping[Trouble, str]:
-        return {**self.plain.trouble_words, NO_CORRELATION: "boundary: the correlation is estimated as zero"}
+        words = {**self.plain.trouble_words, NO_CORRELATION: "boundary: the correlation is estimated as zero"}
+        held = "boundary: events are too rare to estimate the correlated effect's SD, so it is only rough"
+        return words if self.blueprint.family.shapes else words | {HELD: held}
 
     def estimates(self, included: Bools, fits: Fits, c_hat: float | None = None) -> CorrelatedEstimates:
         return estimates_of(self.fitter, included, fits)
@@ -134,6 +138,19 @@ class Space(Predictive, Resamplable):
             for effects, root in zip(rows.random, blueprint.covariance_factors(parameters), strict=True):
                 eta = eta + 0.5 * np.square(effects @ root).sum(axis=2)
         return mean(eta, auxiliary)
+
+    def predict(self, quantity: Quantity, estimates: Estimates, rows: ModelMatrices) -> Targets:
+        if quantity.name == regression.IN_GROUP:
+            return within_groups(self.fitter, estimates, rows)
+        return super().predict(quantity, estimates, rows)
+
+    def random_effects(self, included: Bools, fit: Fits) -> Iterator[GroupEffect]:
+        if self.dependence.joint_layers:
+            yield from GroupEffects(self.fitter, fit.parameters[:, : self.fitter.size]).listed()
+
+    def explained(self, included: Bools, fits: Fits) -> Floats:
+        """What the predictors add to a model with the same correlation and none of them (Ives 2019)."""
+        return np.asarray(-np.expm1(-2 * np.maximum(fits.loglik - self._null_loglik, 0) / self.n))
 
     def units(self) -> list[Units]:
         return [refitting.units_of(self.dependence)]

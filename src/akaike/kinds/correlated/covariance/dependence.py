@@ -1,5 +1,7 @@
 """All that makes rows alike, as a function of a few unconstrained parameters, `theta`."""
 
+from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, pairwise, product
 
 import numpy as np
@@ -43,10 +45,10 @@ class Dependence:
         sizes = [self.process.size, places.correlation.has_nugget, self.is_latent]
         sizes += [len(grouping.entries) for grouping in self.groupings]
         sizes.append(self._dispersion.columns.shape[1] - 1 if self._dispersion else 0)
-        self.own, self._nugget, self._deviation, *self._roots, self.unequal = (
+        self.own, self._nugget, self.deviation, *self._roots, self.unequal = (
             slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))
         )
-        self.size, self.random = int(sum(sizes)), slice(self._deviation.stop, self.unequal.start)
+        self.size, self.random = int(sum(sizes)), slice(self.deviation.stop, self.unequal.start)
         self._layers = self._layered()
         loadings = len(places.of_row) * (1 + sum(layer.width for layer in self._layers.values()))
         self.cells = self.process.cells + loadings
@@ -61,7 +63,7 @@ class Dependence:
     def variance(self, theta: Floats) -> Floats:
         """Of the process with its nugget."""
         deviation = (
-            SMALL_DEVIATION * self._scale * np.sinh(theta[:, self._deviation].clip(-FURTHEST, FURTHEST))
+            SMALL_DEVIATION * self._scale * np.sinh(theta[:, self.deviation].clip(-FURTHEST, FURTHEST))
         )
         return np.asarray(np.prod(deviation**2, axis=1))
 
@@ -86,18 +88,26 @@ class Dependence:
         axes = self.process.scan, nuggets, deviations, (1.0, 3.0) if self.groupings else (0.0,)
         points = np.array(list(product(*axes)))
         theta = np.zeros((len(points), self.size))
-        for axis, place in enumerate((self.own, self._nugget, self._deviation)):
+        for axis, place in enumerate((self.own, self._nugget, self.deviation)):
             theta[:, place] = points[:, axis, None]
         for grouping, place in zip(self.groupings, self._roots, strict=True):
             theta[:, place] = points[:, 3:] * [row == column for row, column in grouping.entries]
         return theta.reshape(*map(len, axes), self.size)
+
+    @property
+    def weak_start(self) -> Floats:
+        """A small latent effect with a middling correlation."""
+        scan = self.scan()
+        theta = np.array(scan[len(scan) // 2, 0, 0, 0])
+        theta[self.deviation] = 1.0
+        return theta
 
     def inside(self, theta: Floats) -> Floats:
         """A start from which a search can move, since the likelihood is flat at the edges."""
         theta, scan = theta.copy(), self.process.scan
         theta[:, self.own] = theta[:, self.own].clip(min(scan[1:2], default=0), scan[-1] + 2)
         theta[:, self._nugget] = theta[:, self._nugget].clip(-2.5, 1.5)
-        deviations = theta[:, self._deviation.start : self.random.stop]
+        deviations = theta[:, self.deviation.start : self.random.stop]
         deviations[np.abs(deviations) < 0.05] = 0.5
         return theta
 
@@ -149,10 +159,22 @@ class Dependence:
             clusters = layer.cluster_of_row
         return layers
 
+    @cached_property
+    def joint_layers(self) -> list[Layer]:
+        """Each grouping's, all on the last layer's clusters. None if their joint covariance is too large."""
+        layers = []
+        for g, grouping in enumerate(self.groupings):
+            cluster = [*self._layers.values()][-1].cluster_of_row[grouping.first_rows]
+            layers.append(replace(self._layers[g], cluster=cluster, slot=places_within(cluster)))
+        return layers * (sum(layer.width for layer in layers) <= self._most_linked)
+
+    @property
+    def _most_linked(self) -> int:
+        return min(MOST_LINKED_EFFECTS, MOST_LOADINGS // len(self.places.of_row))
+
     def check_size(self) -> None:
         for g, layer in self._layers.items():
-            most = min(MOST_LINKED_EFFECTS, MOST_LOADINGS // len(layer.matrix))
-            if layer.width > most:
+            if layer.width > (most := self._most_linked):
                 raise AkaikeError(
                     f"{self.places.correlation} links {layer.width:,} random effects of "
                     f"{self.groupings[g].group} to each other, and with these rows the limit is {most:,}. "

@@ -1,6 +1,7 @@
 """What the fitters share. A model's parameters are its regression's, the rest of theta, and `SAMPLED`."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from akaike.boundary.fits import Fits, Trouble
 from akaike.boundary.replicates import Sample
 from akaike.design.groupings import deviation, deviation_parameter
 from akaike.kinds.correlated.covariance.dependence import Dependence
+from akaike.kinds.correlated.fitting.laplace import Mode
 from akaike.kinds.correlated.fitting.working import WorkingModel
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch
@@ -17,6 +19,15 @@ from akaike.kinds.regression.fitting.troubles import boundaries, flag, without_a
 
 SAMPLED = 2  # the mean and the deviation of the latent effects over the rows, which predictions average over
 NO_CORRELATION = Trouble.RIDGE  # the range is then anything small, or anything at all
+
+
+class Departures(NamedTuple):
+    """How far one model's rows are from what its predictors expect, on the link scale, over `sigma`."""
+
+    values: Floats
+    precision: Floats  # given the correlated and random effects
+    sigma: float = 1.0
+    mode: Mode | None = None
 
 
 class Fitter(ABC):
@@ -70,6 +81,9 @@ class Fitter(ABC):
     @abstractmethod
     def working(self, parameters: Floats) -> WorkingModel:
         """The linear model that stands for these, with a replicate for each of them or of the sample."""
+
+    @abstractmethod
+    def departures(self, parameters: Floats) -> Departures: ...
 
     @abstractmethod
     def seconds(self, models: float) -> float:

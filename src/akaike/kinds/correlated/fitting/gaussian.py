@@ -6,7 +6,7 @@ import numpy as np
 
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Trouble
-from akaike.kinds.correlated.fitting.fitter import Fitter
+from akaike.kinds.correlated.fitting.fitter import Departures, Fitter
 from akaike.kinds.correlated.fitting.profile import Models, maximum, stencil
 from akaike.kinds.correlated.fitting.working import ABSENT, EXACT, SHARERS, WorkingModel
 from akaike.kinds.regression.fitting.batch import Batch
@@ -24,7 +24,7 @@ class GaussianFitter(Fitter):
         free, rows = batch.active[:, mean], working.sizes[batch.replicate]
         moving = self.free(batch)[:, self.theta]
         theta = None if start is None else self.dependence.inside(start[:, self.theta]) * moving
-        found, grams = maximum(working, Models(free, moving, batch.replicate), theta)
+        found, grams = maximum(working, Models(free, moving, batch.replicate, batch.tolerance), theta)
         coefficients = solve(grams[:, :-1, :-1], grams[:, -1, :-1], free)[0]
         variance = (grams[:, -1, -1] - np.vecdot(coefficients, grams[:, -1, :-1])) / rows
         parameters, information = (
@@ -48,6 +48,13 @@ class GaussianFitter(Fitter):
 
     def working(self, parameters: Floats) -> WorkingModel:
         return self._working
+
+    def departures(self, parameters: Floats) -> Departures:
+        blueprint, sigma = self.blueprint, float(np.exp(parameters[0, self.blueprint.slices.shape.start]))
+        values = blueprint.family.working(blueprint.response.y) - blueprint.eta(
+            parameters, blueprint.matrices
+        )
+        return Departures(values / sigma, np.full_like(values, EXACT), sigma)
 
     def seconds(self, models: float) -> float:
         size = self.dependence.size

@@ -12,11 +12,13 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints
 from akaike.kinds.correlated.covariance.dependence import Dependence
 from akaike.kinds.regression.fitting.batch import Batch
+from akaike.solvers.hermite import normal_rule
 
 LEAST_WEIGHT = 1e-8
 MOST_STEPS = 60
 LONGEST_STEP, NEARBY = 2.0, 0.1  # on the link scale
 TOLERANCE, ROUGH_TOLERANCE = 2e-5, 3e-3  # on the last step
+NODES = 11
 DIFFERENCE = 1e-5
 
 
@@ -79,6 +81,19 @@ def evaluate(
     return Evaluation(
         np.where(is_found, value, np.nan), gradient, solved[2:].transpose(1, 0, 2) @ columns, mode
     )
+
+
+def laplace_error(batch: Batch, parameters: Floats, mode: Mode) -> Floats:
+    """About what the exact log-likelihood would add, by quadrature over each row's effect on its own."""
+    auxiliary = batch.blueprint.auxiliary(parameters, batch.blueprint.matrices)
+    at, ratio = batch.derivatives(mode.eta, auxiliary), np.zeros(mode.eta.shape)
+    for node, share in zip(*normal_rule(NODES), strict=True):
+        step = node * np.sqrt(np.maximum(mode.variance, 0))
+        quadratic = at.value + at.score * step - 0.5 * at.weight * step**2
+        ratio += share * np.exp(
+            np.nan_to_num(batch.derivatives(mode.eta + step, auxiliary).value - quadratic, nan=-np.inf)
+        )
+    return np.asarray(np.log(ratio).sum(axis=1))
 
 
 def _given_mode(batch: Batch, parameters: Floats, mode: Mode) -> Floats:

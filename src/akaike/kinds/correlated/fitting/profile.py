@@ -11,8 +11,7 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.fits import best_of
 from akaike.kinds.correlated.fitting.lattice import POINTS
 from akaike.kinds.correlated.fitting.working import WorkingModel
-from akaike.kinds.regression.fitting.batch import ROUGH_TOLERANCE
-from akaike.solvers.newton import TOLERANCE, Optimum, Point, maximise
+from akaike.solvers.newton import Optimum, Point, maximise
 
 STEP = 2e-3
 MOST_PEAKS = 3
@@ -24,9 +23,10 @@ class Models(NamedTuple):
     columns: Bools
     moving: Bools  # the parameters of theta that each has
     replicate: Ints
+    tolerance: float  # on the log-likelihood
 
     def take(self, models: Ints) -> "Models":
-        return Models(self.columns[models], self.moving[models], self.replicate[models])
+        return Models(self.columns[models], self.moving[models], self.replicate[models], self.tolerance)
 
 
 @cache
@@ -63,7 +63,7 @@ def peaks(working: WorkingModel, free: Bools) -> tuple[Ints, Floats]:
 
 def climb(working: WorkingModel, models: Models, start: Floats, points: int) -> Optimum:
     """From these starts, on the lattice if there are `points`."""
-    (free, moving, replicate), size = models, start.shape[1]
+    (free, moving, replicate, tolerance), size = models, start.shape[1]
     first, second = np.triu_indices(size, 1)
 
     def objective(theta: Floats, which: Ints) -> Point:
@@ -80,13 +80,12 @@ def climb(working: WorkingModel, models: Models, start: Floats, points: int) -> 
     if not size:
         point = objective(start, np.arange(len(start)))
         return Optimum(start, point.value, point.information, np.isfinite(point.value))
-    tolerance = ROUGH_TOLERANCE if working.is_rough else TOLERANCE
     return maximise(objective, start, moving, tolerance)
 
 
 def maximum(working: WorkingModel, models: Models, start: Floats | None) -> tuple[Optimum, Floats]:
     """Each model's best theta, and its cross products there. Without a start, every peak is climbed."""
-    free, _, replicate = models
+    free, _, replicate, tolerance = models
     points = POINTS * working.is_worth_sharing(len(free))
     owner, start = peaks(working, free) if start is None else (np.arange(len(free)), start)
     found = climb(working, models.take(owner), start, points)
@@ -97,7 +96,7 @@ def maximum(working: WorkingModel, models: Models, start: Floats | None) -> tupl
     coarser = working.profile(
         working.moments(found.parameters[:, None], replicate, points - 2), free, replicate
     )
-    is_close = np.abs(coarser[:, 0] - found.value) < LATTICE_DOUBT * (1 + 250 * working.is_rough)
+    is_close = np.abs(coarser[:, 0] - found.value) < max(LATTICE_DOUBT, 50 * tolerance)
     if (again := np.flatnonzero(~is_close | ~found.converged)).size:
         exact = climb(working, models.take(again), found.parameters[again], 0)
         for field, values in zip(found, exact, strict=True):
