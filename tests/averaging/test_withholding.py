@@ -73,3 +73,9 @@ def test_a_cell_of_successes_has_no_finite_coefficient(random):
     table = keyed(compare(data, all_subsets=f"y ~ soil * grazed{random}", family="binomial").coefficients)
     assert "separated" in table.note["soil[sand]:grazed[yes]"]
     assert table.conditional_se.max() < 10
+
+
+def test_a_mean_over_some_separated_rows_keeps_its_interval():
+    result = compare(NO_SAND, all_subsets="count ~ x + soil", family="poisson")
+    assert result.curves.query("predictor == 'x'").upper.notna().all()
+    assert list(result.means.upper.isna()) == list(result.means.level == "sand")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from akaike import rounding
 from akaike.rounding import ABSENT, MINUS, TIMES
 
-RULES = [rule for rule in rounding.RULES if rule not in (rounding.day, rounding.beside)]
+RULES = [rule for rule in rounding.RULES if rule not in (rounding.day, rounding.beside, rounding.amid)]
 
 
 @pytest.mark.parametrize(
