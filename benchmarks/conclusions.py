@@ -40,7 +40,7 @@ def time_series(rng):
 def varying_slopes(rng):
     site, x = np.repeat(np.arange(10), 15), rng.normal(size=150)
     frame = pd.DataFrame({"site": [f"s{s}" for s in site], "x": x})
-    noise = 0.5 * (rng.normal(size=10)[site] + rng.normal(size=10)[site] * x), rng.normal(size=150)
+    noise = 0.65 * (rng.normal(size=10)[site] + rng.normal(size=10)[site] * x), rng.normal(size=150)
     return frame, noise, {"all_subsets": "y ~ x + (1 | site)"}, {"all_subsets": "y ~ x + (x | site)"}
 
 
@@ -54,7 +54,7 @@ DEPENDENT = {
     unused_sites: 0.7,
     spatial_fields: 0.3,
     time_series: 0.45,
-    varying_slopes: 0.5,
+    varying_slopes: 0.6,
     unequal_groups: 1.1,
 }
 

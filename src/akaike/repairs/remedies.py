@@ -16,7 +16,7 @@ from akaike.repairs.records import Problem
 class Remedy:
     family: str = ""
     keys: dict[str, str] = field(default_factory=dict)  # such as `correlation`
-    random: RandomTerm | None = None  # joins the group's other effects, if it has any
+    random: RandomTerm | None = None  # with an intercept, it is correlated with the group's other effects
     dispersion: Term | None = None  # joins the other terms of the dispersion formula
     terms: tuple[Term, ...] = ()
     in_place_of: tuple[Term, ...] = ()
@@ -57,7 +57,9 @@ class Remedy:
         return model
 
     def _edited(self, formula: Formula, is_all_subsets: bool) -> Formula:
-        if new := self.random:
+        if self.random and not self.random.intercept:
+            formula = replace(formula, random=(*formula.random, self.random))
+        elif new := self.random:
             own = [term for term in formula.random if term.group == new.group]
             slopes = tuple(dict.fromkeys(slope for term in (*own, new) for slope in term.slopes))
             others = [term for term in formula.random if term not in own]
@@ -78,3 +80,4 @@ class Sign(NamedTuple):
     problem: Problem
     p_value: float
     remedies: list[Remedy]
+    is_decisive: bool = False  # a claim would fall with it

@@ -24,6 +24,7 @@ from akaike.repairs.trials import Trials
 WORTH_A_FIT, UNDENIABLE = 0.05, 0.001  # p-values, allowing for the number of signs of one fault
 # Dependence needs less, because it does more harm, and because a variance cannot be below zero.
 CLEAR_GAIN, CLEAR_GAIN_OF_DEPENDENCE = 6.0, 4.0
+DECISIVE_GAIN = 2.0
 MOST_ADOPTED = 6
 MOST_OF_A_FAULT = 3  # signs that are fitted in one round
 
@@ -77,16 +78,20 @@ def _signs(trials: Trials, model: FittedModel, rows: Ints) -> list[tuple[Sign, i
         np.nan_to_num(model.pearson[0], posinf=0, neginf=0),
         _on(trials.frame.sampling, rows),
     )
+    p_values = {term.term: term.p_value for term in trials.ranking.importance}
     signs = list(
         Dependence(
-            residuals, model.spec, model.space.table, sampling, is_normal, trials.settings.tree
+            residuals, model.spec, model.space.table, sampling, is_normal, trials.settings.tree, p_values
         ).signs()
     )
     if isinstance(model, Diagnosable):
         specs = [model.spec] + [*trials.frame.specs] * (not trials.ranking.is_all_subsets)
         signs += scatter_signs(model, specs, trials.ranking.is_quasi)
     counts = Counter(sign.problem.fault for sign in signs)
-    signs = [sign._replace(p_value=sign.p_value * counts[sign.problem.fault]) for sign in signs]
+    signs = [
+        sign if sign.is_decisive else sign._replace(p_value=sign.p_value * counts[sign.problem.fault])
+        for sign in signs
+    ]
     signs = sorted((sign for sign in signs if sign.p_value < WORTH_A_FIT), key=lambda sign: sign.p_value)
     return [
         (sign, count)
@@ -105,7 +110,8 @@ def _on(sampling: Sampling, rows: Ints) -> Sampling:
 
 def _steps(trials: Trials, sign: Sign, count: int, before: tuple[Remedy, ...]) -> list[Step]:
     clear = CLEAR_GAIN_OF_DEPENDENCE if sign.problem.fault in DEPENDENCE else CLEAR_GAIN
-    needed = clear + 2 * np.log(count)  # the best of many gains that much more by chance
+    # The best of many gains more by chance. Sound data seldom show a decisive sign, so that needs less.
+    needed = DECISIVE_GAIN if sign.is_decisive else clear + 2 * np.log(count)
     kept = trials.frame.constraints.keep if trials.frame.constraints else ()
     return [
         Step(sign.problem, remedy, _gain(trials, before, remedy), needed, before)
