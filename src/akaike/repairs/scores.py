@@ -63,15 +63,16 @@ def _clustered(trials: Trials, model: ModelSettings, column: Expression) -> Mode
 
 
 def _excess(basis: Floats, groups: Ints, rng: np.random.Generator) -> tuple[float, float]:
-    """The p-value, and the ratio of the groups' sums of squares to what random signs give."""
+    """The p-value, and how the ratio of the groups' squares to the units' compares with that by chance."""
     by_group = summing(groups)
 
-    def squares(signs: Floats) -> Floats:
+    def ratios(signs: Floats) -> Floats:
         signs = signs - basis @ (basis.T @ signs)  # as fitting would
-        return np.asarray(sum(np.square(by_group @ (signs * own[:, None])).sum(axis=0) for own in basis.T))
+        between = sum(np.square(by_group @ (signs * own[:, None])).sum(axis=0) for own in basis.T)
+        return np.asarray(between / np.maximum(np.vecdot(basis, basis) @ signs**2, 1e-300))
 
-    observed, counts = squares(np.ones((len(basis), 1)))[0], pieces(DRAWS, MOST_CELLS // len(basis))
-    noise = np.concatenate([squares(rng.choice([-1.0, 1.0], (len(basis), c.stop - c.start))) for c in counts])
+    observed, counts = ratios(np.ones((len(basis), 1)))[0], pieces(DRAWS, MOST_CELLS // len(basis))
+    noise = np.concatenate([ratios(rng.choice([-1.0, 1.0], (len(basis), c.stop - c.start))) for c in counts])
     return (1 + int(np.sum(noise >= observed - 1e-9))) / (1 + DRAWS), float(
         observed / max(noise.mean(), 1e-12)
     )
