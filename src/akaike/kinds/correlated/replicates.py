@@ -6,17 +6,19 @@ from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Trouble
 from akaike.boundary.model import FittedModel
 from akaike.boundary.replicates import Replicates, Shortcut, Units
+from akaike.design.matrix import Design
 from akaike.design.subsets import Subsets
 from akaike.kinds.correlated.covariance.dependence import Dependence
 from akaike.kinds.correlated.fitting.fitter import Fitter
 from akaike.kinds.correlated.fitting.profile import Models, maximum
-from akaike.kinds.correlated.fitting.working import Moments
+from akaike.kinds.correlated.fitting.working import Moments, WorkingModel
 from akaike.kinds.regression.fitting.linear.doubling import Doubling
 from akaike.kinds.regression.fitting.linear.subsets import parameter_counts
 from akaike.kinds.regression.fitting.solver import RUNAWAY
 from akaike.kinds.regression.fitting.troubles import ALIASED_SHARE, without_aliased
 from akaike.kinds.regression.replicates import copied, doubling_seconds
 
+BLOCKS = {"time": "consecutive times", "space": "neighbouring points", "tree": "related species"}
 FEWEST_UNITS, MOST_BLOCKS = 5, 20
 LOOSE_TOLERANCE = 0.1
 WELL_KNOWN = 0.05  # a standard error of theta that leaves no need to estimate it again
@@ -36,8 +38,7 @@ def units_of(dependence: Dependence) -> Units:
                 str(group), codes, group.columns[0] if len(group.columns) == 1 else "", may_split=False
             )
     count = int(np.clip(np.sqrt(places.sizes.max()).round(), FEWEST_UNITS, MOST_BLOCKS))
-    name = {"time": "block of time", "space": "block of space", "tree": "clade"}[correlation.along]
-    return Units(name, places.blocks_of_rows(count), may_split=False)
+    return Units(BLOCKS[correlation.along], places.blocks_of_rows(count), may_split=False)
 
 
 def fitter_for(fitter: Fitter, replicates: Replicates) -> Fitter:
@@ -83,17 +84,21 @@ def shortcut(fitter: Fitter, subsets: Subsets, whole: FittedModel) -> Shortcut |
                 columns[everyone * 0], np.ones(start.shape, dtype=bool), everyone, LOOSE_TOLERANCE
             )
             moments = Moments(maximum(working, models, start)[1][:, None], np.zeros((working.count, 1)))
-        best = np.full((len(subsets), working.count), -np.inf)
-        for grams, log_determinant in zip(
-            moments.grams.swapaxes(0, 1), moments.log_determinant.T, strict=True
-        ):
-            scales = 1 / np.sqrt(np.maximum(grams.diagonal(0, 1, 2)[:, :-1].mean(axis=1), 1e-300))
-            doubling = Doubling(
-                subsets, blueprint.mean, grams * scales[:, None, None] ** 2, 10 * ALIASED_SHARE
-            )
-            residual, lost = doubling.residual_sums()
-            best = np.fmax(best, working.loglik(residual / scales**2, log_determinant, working.sizes))
+        best, lost = _best_logliks(subsets, blueprint.mean, working, moments)
         return best, k - lost if lost.any() else k
 
     each = dependence.seconds * (1 + 3 * dependence.is_latent) + doubling_seconds(subsets, blueprint)
     return Shortcut(logliks, len(anchors) * each + REFITTED_SHARE * fitter.seconds(MANY), is_exact=False)
+
+
+def _best_logliks(
+    subsets: Subsets, design: Design, working: WorkingModel, moments: Moments
+) -> tuple[Floats, Ints]:
+    """Over the values of theta, with the columns lost to aliasing, as subsets by replicates."""
+    best = np.full((len(subsets), working.count), -np.inf)
+    for grams, log_determinant in zip(moments.grams.swapaxes(0, 1), moments.log_determinant.T, strict=True):
+        size = np.maximum(grams.diagonal(0, 1, 2)[:, :-1].mean(axis=1), 1e-300)
+        doubling = Doubling(subsets, design, grams / size[:, None, None], 10 * ALIASED_SHARE)
+        residual, lost = doubling.residual_sums()
+        best = np.fmax(best, working.loglik(residual * size, log_determinant, working.sizes))
+    return best, lost
