@@ -39,7 +39,7 @@ class Observed:
         if whole not in _DENSITIES:
             return ""
         if whole != family:
-            return f"{self.log_density(whole, y)} - log1p(-exp({self.log_density(whole, '0')}))"
+            return f"{self.log_density(whole, y)} - log(-expm1({self.log_density(whole, '0')}))"
         sd = f"phi / sqrt({self.precisions})" if self.precisions else "phi"
         return _DENSITIES[family].format(y=y, failures=self.failures or f"(1 - {y})", sd=sd)
 
