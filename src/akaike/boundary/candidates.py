@@ -14,7 +14,7 @@ from akaike.boundary.model import FittedModel
 from akaike.boundary.space import ModelSpace, space_class
 from akaike.design.subsets import Subsets
 from akaike.errors import AkaikeError
-from akaike.formula.hierarchy import curves, is_smooth
+from akaike.formula.hierarchy import is_smooth, straightened
 from akaike.formula.spec import Constraints, ModelSpec
 from akaike.formula.structure import Term
 from akaike.frame.table import Table
@@ -135,10 +135,11 @@ class Candidates:
         return found
 
     def _straightened(self, space: ModelSpace, held: list[Term], collapsed: list[Term]) -> int:
-        lines = {smooth: [term for term in self.terms if curves(smooth, term)] for smooth in collapsed}
-        smooths = [smooth for smooth in collapsed if lines[smooth]]
+        lines = {t: line for t in collapsed if (line := straightened(t, self.terms)) is not None}
+        smooths = list(lines)
         for some in [smooths, *([smooth] for smooth in smooths)] if smooths else ():
-            if (index := self.find(space, [lines[t][0] if t in some else t for t in held])) >= 0:
+            terms = [line for t in held for line in (lines[t] if t in some else [t])]
+            if (index := self.find(space, terms)) >= 0:
                 return index
         return -1
 

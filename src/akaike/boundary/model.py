@@ -51,6 +51,7 @@ class Smooth(NamedTuple):
     term: Term
     edf: float
     basis_size: int
+    bend_df: float  # the part of `edf` that is beyond straight lines
 
 
 class Replication(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from akaike.arrays import Floats, Ints
+from akaike.formula.smooths import inputs_of
 from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Term
 from akaike.frame import variables
@@ -73,7 +74,8 @@ def predictors_of(specs: Iterable[ModelSpec], table: Table) -> list[Predictor]:
 
 def predictors_in(terms: Mapping[Term, Sequence[str]], table: Table) -> list[Predictor]:
     """From terms, each with the columns that act through it."""
-    parts = (part for term in terms for part in term.variables if set(part.columns) <= table.columns.keys())
+    inputs = inputs_of(part for term in terms for part in term.variables)
+    parts = (part for part in inputs if set(part.columns) <= table.columns.keys())
     categorical = {part.columns[0] for part in parts if variables.is_factor(part, table)}
     return [
         Predictor(name, table.columns[name], name in categorical or table.columns[name].values is None)

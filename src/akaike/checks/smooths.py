@@ -8,10 +8,10 @@ from akaike.checks.records import Check, SmoothSummary
 from akaike.checks.subject import Subject, advised
 from akaike.errors import listed
 from akaike.formula.hierarchy import is_smooth
-from akaike.formula.structure import Expression, Term
+from akaike.formula.smooths import smooth_of
 from akaike.repairs.remedies import Remedy
 
-LINE_EDF = 1.05
+NEGLIGIBLE_BEND = 0.05  # in effective df
 WORTHWHILE_GAIN = 4
 MOST_SUBSETS, MOST_NAMED = 3, 20
 
@@ -30,9 +30,9 @@ def smooth_rows(subject: Subject) -> list[int]:
 
 def smooth_summaries(subject: Subject) -> tuple[SmoothSummary, ...]:
     return tuple(
-        SmoothSummary(subject.ranking.selection.model[row], str(term), edf, size, edf < LINE_EDF)
+        SmoothSummary(subject.ranking.selection.model[row], str(term), edf, size, bend < NEGLIGIBLE_BEND)
         for row in smooth_rows(subject)
-        for term, edf, size in subject.model(row).smooths()
+        for term, edf, size, bend in subject.model(row).smooths()
     )
 
 
@@ -42,27 +42,29 @@ def smooth_checks(subject: Subject, summaries: tuple[SmoothSummary, ...]) -> Ite
         message = f"The data give no reason to bend {which}: the fit is that of a straight line."
         yield Check("straight smooths", "note", len(lines), message)
     for row in smooth_rows(subject)[:1]:
-        yield _basis_size(subject, row)
+        yield from _basis_size(subject, row)
 
 
-def _basis_size(subject: Subject, row: int) -> Check:
+def _basis_size(subject: Subject, row: int) -> Iterator[Check]:
     """Refits the leading smooth model with bases twice the size."""
     spec, adviser = subject.spec(row), subject.adviser(row)
-    smooths = tuple(filter(is_smooth, spec.formula.terms))
-    remedy = Remedy(terms=tuple(map(_doubled, smooths)), in_place_of=smooths)
-    gain = float(np.fmax(adviser.gain(remedy), 0))
-    if gain < WORTHWHILE_GAIN:
+    smooths = list(filter(None, map(smooth_of, spec.formula.terms)))
+    remedy = Remedy(
+        terms=tuple(smooth.doubled().term for smooth in smooths),
+        in_place_of=tuple(smooth.term for smooth in smooths),
+    )
+    gain = float(np.maximum(adviser.gain(remedy), 0))
+    if np.isnan(gain):
+        message = f"'{spec.name}' could not be refitted with larger bases, so their size is untested."
+        yield Check("basis size", "note", gain, message)
+    elif gain < WORTHWHILE_GAIN:
         message = (
             f"Doubling the basis of each smooth in '{spec.name}' brings no real gain, so it was large enough."
         )
-        return Check("basis size", "pass", gain, message)
-    message = (
-        f"Doubling the basis of each smooth in '{spec.name}' lowers {subject.ranking.criterion} by "
-        f"{gain:.1f}, so the data bend more than it allows."
-    )
-    return advised("basis size", "fail", gain, message, adviser.best_of([remedy]))
-
-
-def _doubled(term: Term) -> Term:
-    subject, size = term.variables[0].arguments
-    return Term((Expression("call", "s", (subject, Expression("number", str(2 * int(size.text))))),))
+        yield Check("basis size", "pass", gain, message)
+    else:
+        message = (
+            f"Doubling the basis of each smooth in '{spec.name}' lowers {subject.ranking.criterion} by "
+            f"{gain:.1f}, so the data bend more than it allows."
+        )
+        yield advised("basis size", "fail", gain, message, adviser.best_of([remedy]))

@@ -13,7 +13,8 @@ from akaike.checks.subject import Subject
 from akaike.design.groupings import group_codes
 from akaike.design.matrix import Design
 from akaike.errors import listed
-from akaike.formula.hierarchy import is_smooth, powers
+from akaike.formula.hierarchy import powers
+from akaike.formula.smooths import inputs_of
 from akaike.formula.structure import Term
 from akaike.solvers.linalg import pseudo_inverse
 from akaike.text import counted, plural
@@ -128,9 +129,10 @@ def _extent(subject: Subject, trouble: Trouble) -> tuple[int, float]:
 def collinearity(subject: Subject) -> Iterator[Check]:
     """Generalised variance inflation (Fox and Monette 1992), per column, among the main effects."""
     lines = [
-        Term(t.variables[0].arguments[:1]) if is_smooth(t) else t
+        Term((part,))
         for t in subject.candidates.terms
-        if not t.part
+        if not t.part and len(t.variables) == 1
+        for part in inputs_of(t.variables)
     ]
     terms = [term for term in dict.fromkeys(lines) if powers(term).total() == 1]
     # Two forms of one column, such as x and log(x), are rivals and not a fault of the data.

@@ -6,9 +6,10 @@ from itertools import product
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.design.splines import Spline
+from akaike.design.cycles import Knots
+from akaike.design.smooths import SmoothBasis, indicators, row_products
 from akaike.errors import AkaikeError
-from akaike.formula.hierarchy import is_smooth
+from akaike.formula.smooths import smooth_of
 from akaike.formula.structure import Expression, Term
 from akaike.frame import variables
 from akaike.frame.table import Table
@@ -16,6 +17,7 @@ from akaike.frame.table import Table
 INTERCEPT = "(Intercept)"
 MOST_COLUMNS = 2000
 ROUNDING = 3e-14  # a column that differs from the others by less, relative to its size, repeats them
+SMOOTH_ROUNDING = 1e-10  # the same for the lines within smooths, which are less exact
 
 
 class Design:
@@ -34,9 +36,11 @@ class Design:
         needed: Sequence[Sequence[int]] | None = None,
         unit: float = 1.0,
         has_baseline: bool = False,  # an intercept stands elsewhere
+        knots: Knots | None = None,
     ) -> None:
         self.terms, self.intercept, self.unit, self.table = tuple(terms), intercept, unit, table
-        self.splines = {t: _spline(term, table) for t, term in enumerate(terms) if is_smooth(term)}
+        smooths = enumerate(map(smooth_of, terms))
+        self.splines = {t: SmoothBasis(smooth, table, knots or {}) for t, smooth in smooths if smooth}
         self._in_full = self._factors_in_full(needed, intercept or has_baseline)
         labels = [[self._labels(t, part) for part in term.variables] for t, term in enumerate(terms)]
         widths = [int(np.prod([len(part) for part in term], dtype=float)) for term in labels]
@@ -44,13 +48,17 @@ class Design:
         self.names = [INTERCEPT] * intercept + [":".join(name) for term in labels for name in product(*term)]
         self.term_of: Ints = np.repeat(np.arange(-1, len(terms)), [intercept, *widths])
         self.widths: Ints = np.array(widths, dtype=np.intp)  # each term's number of columns
-        self.is_penalised: Bools = np.zeros(len(self.names), dtype=bool)
+        counts = [len(spline.penalties) for spline in self.splines.values()]
+        self.term_of_penalty: Ints = np.repeat(np.array(list(self.splines), dtype=np.intp), counts)
+        self.penalties = np.zeros((sum(counts), len(self.names)))  # the diagonal of each
         self.transform = np.eye(len(self.names))
         for t, spline in self.splines.items():
             columns = np.flatnonzero(self.term_of == t)
-            self.is_penalised[columns[1:]] = True
+            self.penalties[np.ix_(self.term_of_penalty == t, columns)] = spline.penalties
             self.transform[np.ix_(columns, columns)] = spline.rotation
+        self.is_penalised: Bools = np.asarray(self.penalties.any(axis=0))
         raw = self.raw(table)
+        self._is_spare = self._spare_lines(raw, needed)
         self.transform = self.transform @ self._conditioning(raw, needed) * unit
         self.matrix: Floats = raw @ self.transform
 
@@ -62,7 +70,8 @@ class Design:
 
     def columns_of(self, included: Bools) -> Bools:
         """From models by terms to models by columns."""
-        return np.column_stack([included, np.ones(len(included), dtype=bool)])[:, self.term_of]
+        columns = np.column_stack([included, np.ones(len(included), dtype=bool)])[:, self.term_of]
+        return columns & ~self._is_spare if self.splines else columns
 
     def columns_using(self, names: Iterable[str]) -> Bools:
         """The columns that depend on any of these columns of the table."""
@@ -95,7 +104,7 @@ class Design:
                 return [f"{name}[={level}]" for level in levels]
             return [f"{name}[{level}]" for level in levels[1:]]
         if term in self.splines:
-            return [f"{name}[{j}]" for j in range(1, self.splines[term].size)]
+            return [f"{name}[{j}]" for j in range(1, len(self.splines[term].rotation) + 1)]
         if part.calls("poly"):
             return [f"{name}[{j + 1}]" for j in range(int(part.arguments[1].text))]
         return [name]
@@ -105,25 +114,36 @@ class Design:
         for t, term in enumerate(self.terms):
             block = self._part(t, term.variables[0], table)
             for part in term.variables[1:]:
-                block = (block[:, :, None] * self._part(t, part, table)[:, None, :]).reshape(len(table), -1)
+                block = row_products(block, self._part(t, part, table))
             blocks.append(block)
         return np.hstack(blocks)
 
     def _part(self, term: int, part: Expression, table: Table) -> Floats:
         if variables.is_factor(part, table):
             column = variables.factor(part, table)
-            count = len(column.levels)
-            coding = np.vstack([np.eye(count), np.full(count, np.nan)])  # a missing level is -1
-            return np.asarray(coding[:, (term, part) not in self._in_full :][column.codes])
-        values = variables.numbers(part, table, self.table)
-        return self.splines[term].columns(values[:, 0]) if term in self.splines else values
+            return indicators(column.codes, len(column.levels))[:, (term, part) not in self._in_full :]
+        if term in self.splines:
+            return self.splines[term].columns(table)
+        return variables.numbers(part, table, self.table)
+
+    def _spare_lines(self, raw: Floats, needed: Sequence[Sequence[int]] | None) -> Bools:
+        """The unpenalised columns of a smooth of several inputs that its companions already hold.
+
+        Beside s(x), one level's line in s(x, by = f) is spare, as one level of a factor is beside a constant.
+        """
+        is_spare = np.zeros(len(self), dtype=bool)
+        for t in (t for t, spline in self.splines.items() if len(spline.smooth.inputs) > 1):
+            earlier = range(t) if needed is None else needed[t]
+            plain = np.flatnonzero(np.isin(self.term_of, [-1, *earlier, t]) & ~self.is_penalised & ~is_spare)
+            is_spare[plain] = repeats_earlier(raw @ self.transform[:, plain]) & (self.term_of[plain] == t)
+        return is_spare
 
     def _conditioning(self, raw: Floats, needed: Sequence[Sequence[int]] | None) -> Floats:
         conditioning = np.eye(len(self))
         if not len(self):
             return conditioning
         root = np.linalg.qr(raw, mode="r") @ self.transform / np.sqrt(len(raw))
-        plain = np.flatnonzero(~self.is_penalised)
+        plain = np.flatnonzero(~self.is_penalised & ~self._is_spare)
         if needed is None:
             conditioning[np.ix_(plain, plain)] = orthonormaliser(root[:, plain])
             return conditioning
@@ -134,7 +154,7 @@ class Design:
         return conditioning
 
 
-def orthonormaliser(columns: Floats) -> Floats:
+def orthonormaliser(columns: Floats, rounding: float = ROUNDING) -> Floats:
     """The triangular matrix that makes columns orthonormal in turn, and sends a repeated one to zero."""
     count = columns.shape[1]
     basis, transform = np.zeros_like(columns), np.eye(count)
@@ -146,7 +166,7 @@ def orthonormaliser(columns: Floats) -> Floats:
             rest = rest - basis[:, :j] @ shares
             transform[:, j] -= transform[:, :j] @ shares
         size = np.sqrt(rest @ rest)
-        if size > ROUNDING * (np.abs(transform[:, j]) @ sizes):
+        if size > rounding * (np.abs(transform[:, j]) @ sizes):
             basis[:, j] = rest / size
             transform[:, j] /= size
         elif sizes[j] > 0:
@@ -154,14 +174,8 @@ def orthonormaliser(columns: Floats) -> Floats:
     return transform
 
 
-def _spline(term: Term, table: Table) -> Spline:
-    x = variables.numbers(term.variables[0], table, table)[:, 0]
-    if (distinct := len(np.unique(x))) < 3:
-        raise AkaikeError(
-            f"{term} needs at least 3 distinct values, and has {distinct}. Use "
-            f"{term.variables[0].arguments[0]} as a plain term."
-        )
-    return Spline(x, int(float(term.variables[0].arguments[1].text)))
+def repeats_earlier(columns: Floats) -> Bools:
+    return np.asarray(np.linalg.norm(columns @ orthonormaliser(columns, SMOOTH_ROUNDING), axis=0) < 0.5)
 
 
 def _check_width(terms: Sequence[Term], widths: list[int]) -> None:

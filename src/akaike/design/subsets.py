@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.errors import AkaikeError
-from akaike.formula.hierarchy import are_alternatives, is_smooth, needs, powers
+from akaike.formula.hierarchy import are_alternatives, degree, is_smooth, needed_among
 from akaike.formula.spec import Constraints
 from akaike.formula.structure import Term
 
@@ -23,13 +23,13 @@ class Subsets:
     """
 
     def __init__(self, terms: Sequence[Term], constraints: Constraints, most: int) -> None:
-        kept = [t for t in terms if any(t == k or needs(k, t) for k in constraints.keep)]
-        self.terms = tuple(sorted(terms, key=lambda t: (t not in kept, powers(t).total(), is_smooth(t))))
+        wanted = {t for k in constraints.keep for t in (k, *needed_among(k, terms))}
+        kept = [t for t in terms if t in wanted]
+        self.terms = tuple(sorted(terms, key=lambda t: (t not in kept, degree(t), is_smooth(t))))
         self.kept = len(kept)
         self.max_terms = len(terms) if constraints.max_terms is None else constraints.max_terms
-        self.needed = [
-            [i for i in range(t) if needs(term, self.terms[i])] for t, term in enumerate(self.terms)
-        ]
+        places = {term: t for t, term in enumerate(self.terms)}
+        self.needed = [[places[lower] for lower in needed_among(term, places)] for term in self.terms]
         self._rivals = [
             [i for i in range(t) if _are_rivals(term, self.terms[i], constraints)]
             for t, term in enumerate(self.terms)

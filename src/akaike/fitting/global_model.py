@@ -12,9 +12,9 @@ from akaike.boundary.model import FittedModel
 from akaike.boundary.space import ModelSpace, lay_out_one
 from akaike.errors import AkaikeError
 from akaike.fitting.sets import fit_candidates
-from akaike.formula.hierarchy import are_alternatives, is_smooth
+from akaike.formula.hierarchy import broadest
 from akaike.formula.spec import ModelSpec
-from akaike.formula.structure import Formula, RandomTerm, Term
+from akaike.formula.structure import Formula, RandomTerm
 
 
 def choose_global(candidates: Candidates, fits: Fits, scores: Floats) -> tuple[ModelSpec, FittedModel]:
@@ -86,14 +86,10 @@ def union(candidates: Candidates, best: int) -> ModelSpec:
 
 def _joined(base: Formula, formulas: list[Formula]) -> Formula:
     terms = list(dict.fromkeys(term for formula in formulas for term in formula.terms))
-    kept: list[Term] = []
-    for term in sorted(terms, key=lambda t: -float(t.variables[0].arguments[1].text) if is_smooth(t) else 0):
-        if not any(are_alternatives(term, other) for other in kept):
-            kept.append(term)
     return replace(
         base,
         intercept=any(formula.intercept for formula in formulas),
-        terms=tuple(term for term in terms if term in kept),
+        terms=tuple(broadest(terms)),
         random=_merged([term for formula in formulas for term in formula.random]),
     )
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from akaike.errors import AkaikeError, listed, near_match
-from akaike.formula.structure import DEFAULT_BASIS_SIZE, Expression
+from akaike.formula.smooths import SMOOTHERS
+from akaike.formula.structure import Expression
 from akaike.formula.syntax import is_operation
 
 MAX_DEGREE = 20
-MAX_BASIS_SIZE = 200
 DATE_PARTS = ("year", "month", "yday")
 OF_ANY_NUMBER = ("pmin", "pmax")  # of arguments
 
@@ -25,7 +25,6 @@ _ARGUMENTS = {
     "scale": ("x", "center", "scale"),
     "relevel": ("x", "ref"),
     "poly": ("x", "degree", "raw"),
-    "s": ("x", "k", "bs"),
     "offset": ("object",),
 }
 SAME_FUNCTIONS = {"as.factor": "factor", "as.character": "factor", "if_else": "ifelse", "logit": "qlogis"}
@@ -46,7 +45,8 @@ _INSTEAD = {
     **dict.fromkeys(
         ("cut", "case_when"), 'Write ifelse(x > 10, "high", "low"), with another inside if need be.'
     ),
-    **dict.fromkeys(("ns", "bs", "te", "ti"), "For a smooth of one column, write s(x)."),
+    **dict.fromkeys(("ns", "bs"), "For a smooth of one column, write s(x)."),
+    "t2": "For a tensor product, write te(x, z).",
 }
 
 
@@ -55,8 +55,6 @@ def arguments_by_name(node: Expression) -> dict[str, Expression]:
     names = _ARGUMENTS.get(node.text)
     if names is None:
         raise AkaikeError(_unknown_function(node.text))
-    if node.text == "s" and sum(not is_operation(argument, "=") for argument in node.arguments) > 1:
-        raise AkaikeError("s() smooths one column. Write s(x) + s(z) for two, or s(x, k = 5) for its size.")
     given = _matched(node, names)
     needed = names if node.text in ("ifelse", "relevel") else names[:1]
     if len(given) != len(node.arguments) or not set(needed) <= set(given) <= set(names):
@@ -90,10 +88,6 @@ def _matched(node: Expression, names: Sequence[str]) -> dict[str, Expression]:
 def options(function: str, given: dict[str, Expression]) -> tuple[float, ...]:
     """The arguments after the first, as numbers."""
     match function:
-        case "s":
-            if "bs" in given and given["bs"] != Expression("text", "tp"):
-                raise AkaikeError('bs in s() must be "tp" or "re".')
-            return (_whole_number(function, "k", given, DEFAULT_BASIS_SIZE, range(3, MAX_BASIS_SIZE + 1)),)
         case "poly":
             degree = _whole_number(function, "degree", given, 1, range(1, MAX_DEGREE + 1))
             return degree, _flag(function, "raw", given, 0)
@@ -116,7 +110,7 @@ def signed_number(node: Expression) -> float | None:
 
 
 def _unknown_function(function: str) -> str:
-    known = [*_ARGUMENTS, *OF_ANY_NUMBER]
+    known = [*_ARGUMENTS, *OF_ANY_NUMBER, *SMOOTHERS]
     advice = f"It can call {listed(known, most=50)}. Put anything else in a column of the data."
     if near := near_match(function, known):
         advice = f"Did you mean {near}()?"

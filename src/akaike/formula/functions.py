@@ -6,13 +6,14 @@ from dataclasses import replace
 from akaike.errors import AkaikeError
 from akaike.formula.calls import OF_ANY_NUMBER, SAME_FUNCTIONS, arguments_by_name, options, signed_number
 from akaike.formula.scope import Scope
+from akaike.formula.smooths import SMOOTHERS, calls_smoother, read_smooth
 from akaike.formula.structure import COMPARISONS, LOGIC, Expression
 from akaike.formula.syntax import MAX_NESTING, is_operation, number, refuse_nesting, walk
 
 MAX_RANGE = 10_000
 
-_STANDS_ALONE = ("factor", "relevel", "poly", "s", "offset", "cbind")
-_WRAPPERS = ("poly", "s", "offset")
+_STANDS_ALONE = ("factor", "relevel", "poly", *SMOOTHERS, "offset", "cbind")
+_WRAPPERS = ("poly", "offset")
 _SAME_SIGNS = {"&&": "&", "||": "|"}
 
 
@@ -38,6 +39,8 @@ def _variable(node: Expression, scope: Scope) -> Expression:
     if node.calls("factor"):
         subject = _of_columns(any_value(arguments_by_name(node)["x"], scope))
         return replace(node, arguments=(subject if subject.kind == "name" else scope.as_column(subject),))
+    if calls_smoother(node):
+        return _smooth(node, scope)
     if any(map(node.calls, _WRAPPERS)):
         found = _of_columns(_call(node, scope, 0))
         return replace(found, arguments=(_in_time(found.arguments[0], scope), *found.arguments[1:]))
@@ -114,6 +117,18 @@ def _in_time(found: Expression, scope: Scope) -> Expression:
     """Levels, and whatever looks at missing cells, are needed before the complete rows are chosen."""
     has_gaps = any(node.calls("is.na") or node == Expression("constant", "NA") for node in walk(found))
     return scope.as_column(found) if has_gaps or gives_text(found) else found
+
+
+def _smooth(node: Expression, scope: Scope) -> Expression:
+    def subject(given: Expression) -> Expression:
+        return _in_time(_of_columns(value(given, scope, 1)), scope)
+
+    def by(given: Expression) -> Expression:
+        if calls_smoother(given) or any(map(given.calls, _WRAPPERS)):
+            raise AkaikeError(f"by in {node.text}() takes a factor or a number, not {given.text}().")
+        return _variable(given, scope)
+
+    return read_smooth(node, subject, by).expression
 
 
 def _releveled(node: Expression, scope: Scope) -> Expression:

@@ -8,6 +8,7 @@ from akaike.formula.algebra import Expander
 from akaike.formula.calls import survival_arguments
 from akaike.formula.functions import value, variable
 from akaike.formula.scope import Resolver, Scope
+from akaike.formula.smooths import SMOOTHERS, calls_smoother
 from akaike.formula.structure import Expression, Formula, RandomTerm, Term
 from akaike.formula.syntax import DOT, is_operation, number, parse_tree, walk
 
@@ -47,7 +48,7 @@ class FormulaReader:
         if is_operation(tree, "~") and len(tree.arguments) == 2:
             raise AkaikeError("the formula has nothing before '~', as in ~ 1 or ~ depth.")
         formula = self._right_side(tree.arguments[0] if is_operation(tree, "~") else tree, lambda: mean.terms)
-        if formula.random or any(part.calls("s") for part in formula.predictors):
+        if formula.random or any(map(calls_smoother, formula.predictors)):
             raise AkaikeError("this part takes no smooths or random effects. Keep them in the main formula.")
         if formula.strata or formula.clusters:
             raise AkaikeError("this part takes no strata() or cluster(). Keep them in the main formula.")
@@ -72,7 +73,7 @@ class FormulaReader:
     def _response(self, node: Expression) -> tuple[Expression, Expression | None]:
         if not node.calls("cbind"):
             response = variable(node, self.scope)
-            if any(map(response.calls, ("s", "poly", "offset"))):
+            if any(map(response.calls, (*SMOOTHERS, "poly", "offset"))):
                 raise AkaikeError(f"{response.text}() cannot be the response.")
             return response, None
         if len(node.arguments) != 2:
@@ -143,7 +144,7 @@ class FormulaReader:
 
     def _random_terms(self, bar: Expression) -> Iterator[RandomTerm]:
         effects, grouping = (self._right_side(side, _refuse_dot) for side in bar.arguments)
-        if effects.random or effects.offsets or any(part.calls("s") for part in effects.predictors):
+        if effects.random or effects.offsets or any(map(calls_smoother, effects.predictors)):
             raise AkaikeError("the left of '|' takes 1 or columns, as in (1 | site) or (year | site).")
         names = list(map(_without_factor, grouping.predictors))
         if not names or grouping.random or grouping.offsets or any(name.kind != "name" for name in names):
@@ -192,7 +193,12 @@ def _refuse_dot() -> Sequence[Term]:
 
 def _refuse_interaction(items: list[_Item]) -> None:
     for item in items:
-        if isinstance(item, RandomTerm) or any(map(item.calls, ("s", "offset", *_MARKERS))):
+        if isinstance(item, Expression) and calls_smoother(item):
+            raise AkaikeError(
+                f"{item} cannot be part of an interaction. For a curve in each level of a factor, write "
+                "f + s(x, by = f); for two numbers, te(x, z)."
+            )
+        if isinstance(item, RandomTerm) or any(map(item.calls, ("offset", *_MARKERS))):
             raise AkaikeError(f"{item} cannot be part of an interaction. Add it on its own with '+'.")
 
 

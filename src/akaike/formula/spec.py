@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any
 
+from akaike.formula.smooths import inputs_of, smooth_of
 from akaike.formula.structure import Expression, Formula, Term
 
 
@@ -76,6 +77,8 @@ class Constraints:
 def formula_variables(formula: Formula) -> Iterator[Variable]:
     for side in formula.outcomes:
         yield Variable(side, "response", Use.NUMBERS if formula.failures else Use.RESPONSE)
-    yield from (Variable(variable, "predictor", Use.AS_IT_IS) for variable in formula.predictors)
+    smoothed = {part for term in formula.terms if (smooth := smooth_of(term)) for part in smooth.subjects}
+    for variable in inputs_of(formula.predictors):
+        yield Variable(variable, "predictor", Use.NUMBERS if variable in smoothed else Use.AS_IT_IS)
     yield from (Variable(offset, "offset", Use.NUMBERS) for offset in formula.offsets)
     yield from (Variable(group, "group", Use.LEVELS) for group in formula.groups)

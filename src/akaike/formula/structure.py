@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 PLAIN_NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
-DEFAULT_BASIS_SIZE = 10
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 LOGIC = ("&", "|", "!")
 PREFIX_PRECEDENCE = {"~": 2, "!": 4, "+": 10, "-": 10}
@@ -35,8 +34,9 @@ def spelled(name: str) -> str:
 class Expression:
     """A column, a number, a call or arithmetic. `str()` spells it as R does: `I(x^2)`, `log(y + 1)`.
 
-    Arguments are positional once parsed: `s(x, k)` and `poly(x, degree, raw)` always carry all of theirs.
+    Arguments are positional once parsed: `poly(x, degree, raw)` always carries all of its own.
     `log(x, base)` and `scale(x, center, scale)` carry theirs unless they are the defaults. TRUE is 1.
+    Only smooths keep named arguments, which `smooths.py` reads.
     """
 
     kind: Literal["name", "number", "constant", "text", "call", "operator"]
@@ -52,6 +52,8 @@ class Expression:
                 return quoted(self.text, '"')
             case "call":
                 return f"{self.text}({', '.join([str(self.arguments[0]), *self._options()])})"
+            case "operator" if self.text == "=":
+                return " = ".join(map(str, self.arguments))
             case "operator":
                 return self._operation()
         return self.text
@@ -68,8 +70,6 @@ class Expression:
     def _options(self) -> list[str]:
         options = [str(argument) for argument in self.arguments[1:]]
         match self.text, options:
-            case "s", [k]:
-                return [f"k = {k}"] * (k != str(DEFAULT_BASIS_SIZE))
             case "poly", [degree, raw]:
                 return [degree] + ["raw = TRUE"] * (raw == "1")
             case "scale", [center, scale]:

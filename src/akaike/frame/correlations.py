@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from akaike.arrays import Floats
+from akaike.formula.smooths import inputs_of
 from akaike.formula.structure import Expression
 from akaike.frame.records import Frame
 from akaike.frame.variables import factor, is_factor, numbers
@@ -16,7 +17,9 @@ STRONG = 0.7
 def predictor_correlations(frame: Frame) -> tuple[list[str], Floats]:
     """Pearson's, for numbers and two-level factors. Each column enters once, as its first term has it."""
     found: dict[tuple[str, ...], tuple[str, Floats]] = {}
-    for part in dict.fromkeys(p for spec in frame.specs for f in spec.formulas for p in f.predictors):
+    for part in dict.fromkeys(
+        p for spec in frame.specs for f in spec.formulas for p in inputs_of(f.predictors)
+    ):
         if part.columns not in found and (values := _values(part, frame)) is not None and np.ptp(values) > 0:
             found[part.columns] = str(_subject(part)), values
     if len(found) < 2:
@@ -34,7 +37,7 @@ def strong_correlations(frame: Frame) -> Iterator[tuple[str, str, float]]:
 
 
 def _subject(part: Expression) -> Expression:
-    return part.arguments[0] if any(map(part.calls, ("s", "poly", "scale", "factor"))) else part
+    return part.arguments[0] if any(map(part.calls, ("poly", "scale", "factor"))) else part
 
 
 def _values(part: Expression, frame: Frame) -> Floats | None:

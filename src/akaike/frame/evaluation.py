@@ -31,7 +31,6 @@ _FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "plogis": lambda q: np.exp(-np.logaddexp(0, -q)),
     "as.integer": np.trunc,
     "as.numeric": np.asarray,
-    "s": np.asarray,  # the values to be smoothed
 }
 _OPERATORS: dict[str, np.ufunc] = {
     "+": np.add,

@@ -68,9 +68,12 @@ class Remedy:
         needs = {name for term in self.terms for name in term.columns}
         if not is_all_subsets and self.in_place_of and not any(needs & {*t.columns} for t in formula.terms):
             return formula
-        gone = [t for t in self.in_place_of if any(are_alternatives(t, new) for new in self.terms)]
+        # Nor does a model gain a larger basis for a smooth that it lacks.
+        lacking = [t for t in self.in_place_of if is_smooth(t) and t not in formula.terms]
+        added = [new for new in self.terms if not any(are_alternatives(t, new) for t in lacking)]
+        gone = [t for t in self.in_place_of if any(are_alternatives(t, new) for new in added)]
         gone = [t for t in gone if not is_all_subsets or is_smooth(t)]
-        terms = dict.fromkeys([*(term for term in formula.terms if term not in gone), *self.terms])
+        terms = dict.fromkeys([*(term for term in formula.terms if term not in gone), *added])
         return replace(formula, terms=tuple(terms))
 
 

@@ -9,8 +9,9 @@ from akaike.arrays import Floats
 from akaike.boundary.model import Diagnosable
 from akaike.boundary.predictors import Predictor, predictors_of
 from akaike.formula.hierarchy import is_smooth
+from akaike.formula.smooths import Smooth
 from akaike.formula.spec import ModelSpec
-from akaike.formula.structure import DEFAULT_BASIS_SIZE, Expression, Term
+from akaike.formula.structure import Expression, Term
 from akaike.formula.syntax import walk
 from akaike.repairs.records import Problem
 from akaike.repairs.remedies import Remedy, Sign
@@ -126,8 +127,7 @@ def curves_for(predictor: Predictor, specs: Sequence[ModelSpec]) -> list[Remedy]
     remedies = [Remedy(terms=(Term((square,)),), in_place_of=(line,))]
     if len(terms) == 1:  # an interaction needs the line
         subject = x.arguments[0] if x.calls("scale") else x
-        smooth = Expression("call", "s", (subject, Expression("number", str(DEFAULT_BASIS_SIZE))))
-        remedies.append(Remedy(terms=(Term((smooth,)),), in_place_of=(line,)))
+        remedies.append(Remedy(terms=(Smooth.plain("s", subject).term,), in_place_of=(line,)))
     return remedies
 
 

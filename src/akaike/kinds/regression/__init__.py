@@ -1,11 +1,12 @@
 """Regressions: a family over named linear predictors, perhaps with random effects and smooths."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from akaike.config import values
 from akaike.config.kinds import Kind, Vocabulary
 from akaike.config.settings import ModelSettings
+from akaike.config.shapes import named, takes
 from akaike.errors import AkaikeError
 from akaike.formula.spec import ModelSpec, Use, Variable
 from akaike.formula.structure import Expression, Formula
@@ -29,12 +30,25 @@ def _varied_parts(given: object) -> tuple[str, ...]:
     return tuple(map(choose, values.texts(given)))
 
 
+@takes(named({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}))
+def _cycle_ends(given: object) -> dict[str, tuple[float, float]]:
+    found, example = {}, "{month: [0.5, 12.5]}"
+    for name, listed in values.mapping(given, example).items():
+        items = () if isinstance(listed, Mapping) else values.items_of(listed)
+        ends = tuple(values.number(end, -1e100, 1e100, f"numbers, as in {example}") for end in items)
+        if len(ends) != 2 or ends[0] >= ends[1]:
+            raise AkaikeError(f"takes the two ends of a cycle, the smaller first, as in {example}.")
+        found[name] = ends
+    return found
+
+
 class Regression(Kind):
     name = "regression"
     keys = {  # noqa: RUF012
         **dict.fromkeys(PARTS, values.part_formula),
         "also_vary": _varied_parts,
         "weights": values.text,
+        "knots": _cycle_ends,
         "integration": values.one_of({name: name for name in INTEGRATIONS}),
     }
     rival_keys = tuple(ZERO_PARTS)
@@ -43,10 +57,12 @@ class Regression(Kind):
     def parse(self, model: ModelSettings, words: Vocabulary) -> ModelSpec:
         spec, parts, options = super().parse(model, words), {}, dict(model.options)
         weighting = None
-        for key in [key for key in (*PARTS, "weights") if key in options]:
+        for key in [key for key in (*PARTS, "weights", "knots") if key in options]:
             try:
                 if key in PARTS:
                     parts[PARTS[key]] = words.reader.part_formula(options.pop(key), spec.formula)
+                elif key == "knots":
+                    options[key] = {str(_expression(x, words)): ends for x, ends in options[key].items()}
                 else:
                     weighting = Weighting(_weights(options[key], words))
             except AkaikeError as error:
@@ -67,11 +83,15 @@ def weights_of(spec: ModelSpec) -> Expression | None:
     return spec.details.weights if isinstance(spec.details, Weighting) else None
 
 
+def _expression(text: str, words: Vocabulary) -> Expression:
+    tree = Expression("name", text) if text in words.headers else parse_tree(text)
+    return words.reader.expression(tree.arguments[-1] if is_operation(tree, "~") else tree)
+
+
 def _weights(text: str, words: Vocabulary) -> Expression:
     if text.startswith("var") and "(" in text and "~" in text:
         raise AkaikeError("nlme's variance functions are written as a formula: `dispersion: ~ habitat`.")
-    tree = Expression("name", text) if text in words.headers else parse_tree(text)
-    weights = words.reader.expression(tree.arguments[-1] if is_operation(tree, "~") else tree)
+    weights = _expression(text, words)
     if not weights.columns:
         raise AkaikeError("name a column, or an expression of columns such as 1 / se^2.")
     return weights

@@ -34,7 +34,7 @@ class ParameterSlices:
     shape: slice  # the last is also the intercept of any dispersion formula
     dispersion: slice  # that formula's other coefficients
     random: slice  # the entries of each grouping's covariance factor
-    smooth: slice  # the standard deviation of each smooth's penalised coefficients
+    smooth: slice  # the standard deviation that stands for each penalty of the smooths
 
     @property
     def size(self) -> int:
@@ -78,11 +78,12 @@ class Blueprint:
         if DISPERSION in spec.parts or self.response.precisions is not None:
             formulas[DISPERSION] = checked_dispersion(spec.parts.get(DISPERSION, Formula(None)), table)
         units = {MEAN: unit, DISPERSION: ratio}
-        designs = {p: design_of(p, f, table, subsets, units.get(p, 1.0)) for p, f in formulas.items()}
+        knots = spec.options.get("knots")
+        designs = {p: design_of(p, f, table, subsets, units.get(p, 1.0), knots) for p, f in formulas.items()}
         self.mean = designs[MEAN]
         zero = sum(len(designs.get(part, ())) for part in ZERO_PARTS.values())
         sizes = [len(self.mean), zero, len(self.family.shapes), max(len(designs.get(DISPERSION, ())) - 1, 0)]
-        sizes += [sum(len(grouping.entries) for grouping in self.groupings), len(self.mean.splines)]
+        sizes += [sum(len(grouping.entries) for grouping in self.groupings), len(self.mean.penalties)]
         self.slices = at = ParameterSlices(*(slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))))
         places = {MEAN: at.mean, DISPERSION: slice(at.shape.stop - 1, at.dispersion.stop)}
         self.predictors = {
@@ -137,7 +138,7 @@ class Blueprint:
         for predictor in self.predictors.values():
             active[:, predictor.place] = predictor.columns_of(self.terms, included)
         active[:, self.slices.smooth] = included[
-            :, [self.terms.index(self.mean.terms[t]) for t in self.mean.splines]
+            :, [self.terms.index(self.mean.terms[t]) for t in self.mean.term_of_penalty]
         ]
         return active
 

@@ -32,6 +32,7 @@ from akaike.kinds.regression.estimation.residuals import Residuals
 from akaike.kinds.regression.estimation.rowwise import RowwiseFit
 from akaike.kinds.regression.fitting.troubles import separated_levels
 from akaike.kinds.regression.refit import independent_refit
+from akaike.kinds.regression.surfaces import smoothing_section
 from akaike.ranking.rank import global_model
 
 # Chi-square is no test of too little dispersion in a mixed model. Past both of these, simulation decides.
@@ -125,12 +126,13 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         return tuple(Parameter("shape", name, value, np.nan, note) for name, value in shapes)
 
     def smooths(self) -> tuple[Smooth, ...]:
-        design = self.blueprint.mean
-        return tuple(
-            Smooth(design.terms[t], float(self.fit.edf[0, : len(design)][design.term_of == t].sum()), s.size)
-            for t, s in design.splines.items()
-            if design.terms[t] in self.terms
-        )
+        design, found = self.blueprint.mean, []
+        for t, basis in design.splines.items():
+            if design.terms[t] in self.terms:
+                edf = self.fit.edf[0, : len(design)] * (design.term_of == t)
+                bend = float(edf @ design.is_penalised)
+                found.append(Smooth(design.terms[t], float(edf.sum()), basis.size, bend))
+        return tuple(found)
 
     def replication(self, terms: Collection[Term]) -> Replication | None:
         design = self.blueprint.mean
@@ -153,6 +155,7 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         yield from checks.integration(
             subject, whole.rowwise if isinstance(whole, Regression) else self.rowwise
         )
+        yield from smoothing_section(subject)
         if row == 0:
             yield from checks.effect_distribution(self.rowwise)
             yield from checks.tweedie_power(subject, self.rowwise)

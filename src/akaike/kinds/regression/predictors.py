@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
+from akaike.design.cycles import Knots
 from akaike.design.matrix import Design
 from akaike.design.subsets import Subsets
-from akaike.formula.hierarchy import is_smooth, powers
+from akaike.formula.hierarchy import degree, is_smooth
 from akaike.formula.structure import Formula, Term
 from akaike.frame import variables
 from akaike.frame.table import Table
@@ -85,15 +86,17 @@ class LinearPredictor:
         return self.design.columns_of(always[:, [places.get(term, -1) for term in self.terms]])
 
 
-def design_of(part: str, formula: Formula, table: Table, subsets: Subsets | None, unit: float) -> Design:
+def design_of(
+    part: str, formula: Formula, table: Table, subsets: Subsets | None, unit: float, knots: Knots | None
+) -> Design:
     """Where subsets vary its terms, they come in their order, conditioned only on what each needs."""
     own = [t for t, term in enumerate(subsets.terms) if term.part == part] if subsets else []
     if subsets is None or not own:
-        terms = sorted(
-            formula.terms, key=lambda t: (is_smooth(t), is_smooth(t) and str(t), powers(t).total())
-        )
-        return Design(terms, formula.intercept, table, unit=unit)
+        terms = sorted(formula.terms, key=lambda t: (is_smooth(t), degree(t), is_smooth(t) and str(t)))
+        return Design(terms, formula.intercept, table, unit=unit, knots=knots)
     needed = [
         [j for j, s in enumerate(own) if s in subsets.needed[t] or s < min(t, subsets.kept)] for t in own
     ]
-    return Design([subsets.terms[t].of_part(MEAN) for t in own], formula.intercept, table, needed, unit)
+    return Design(
+        [subsets.terms[t].of_part(MEAN) for t in own], formula.intercept, table, needed, unit, knots=knots
+    )

@@ -40,7 +40,7 @@ from akaike.kinds.regression.validation import checked_distribution
 MOST_LINEAR = 2**25
 LINEAR_SECONDS = 5e-7  # for each subset
 FEWEST_ROWS = 3
-LINE_EDF = 1.01
+NEGLIGIBLE_BEND = 0.01  # in effective df
 MOST_STORED_CELLS = 1 << 23  # of all the subsets' information matrices
 IN_GROUP = "fit_in_group"
 
@@ -139,11 +139,11 @@ class Space(Predictive, Resamplable):
         design = self.blueprint.mean
         if not design.splines or not fits.edf.size:
             return None
-        edf = fits.edf[:, : len(design)] @ (
+        bends = (fits.edf[:, : len(design)] * design.is_penalised) @ (
             design.term_of[:, None]
             == [design.terms.index(t) if t in design.terms else -2 for t in self.terms]
         )
-        return np.asarray(included & (edf < LINE_EDF) & [is_smooth(term) for term in self.terms])
+        return np.asarray(included & (bends < NEGLIGIBLE_BEND) & [is_smooth(term) for term in self.terms])
 
     def estimates(self, included: Bools, fits: Fits, c_hat: float | None = None) -> Estimates:
         return with_population(self.blueprint, estimates_of(self.blueprint, included, fits, c_hat))

@@ -81,9 +81,8 @@ class RowwiseFit:
         )
         columns = self.blueprint.matrices.mean[:, held].T
         unexplained, variance = self._beyond_random_effects(columns)
-        deviations = np.zeros(len(design.terms) + 1)
-        deviations[list(design.splines)] = deviation(self.parameters[0, self.blueprint.slices.smooth])
-        penalty = design.is_penalised[held] / np.maximum(deviations[design.term_of[held]] ** 2, 1e-14)
+        variances = np.maximum(deviation(self.parameters[0, self.blueprint.slices.smooth]) ** 2, 1e-14)
+        penalty = (1 / variances) @ design.penalties[:, held]
         information = (columns * self.weights) @ unexplained.T + np.diag(penalty)
         variance = variance + ((pseudo_inverse(information[None])[0] @ unexplained) * unexplained).sum(axis=0)
         return np.asarray(np.clip(self.weights * variance, 0, 1))

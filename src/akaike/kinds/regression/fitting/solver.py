@@ -57,7 +57,8 @@ def plain_fit(batch: Batch) -> Fits:
 
 def _by_smooths(batch: Batch) -> list[Ints]:
     """Apart, models skip the smooths that they lack. Together, small ones share each step's overhead."""
-    blueprint, held = batch.blueprint, batch.active[:, batch.blueprint.slices.smooth]
+    blueprint, firsts = batch.blueprint, np.unique(batch.blueprint.mean.term_of_penalty, return_index=True)[1]
+    held = batch.active[:, blueprint.slices.smooth.start + firsts]
     if len(batch) * len(blueprint.matrices) * len(blueprint.mean) ** 2 < SMALL_WORK * 2 ** held.shape[1]:
         held = any_of(held)[:, None]
     kinds = held @ (1 << np.arange(held.shape[1]))

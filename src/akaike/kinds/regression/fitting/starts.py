@@ -150,4 +150,4 @@ def with_deviations(batch: Batch, plain: Floats) -> list[Floats]:
 def _is_deviation(blueprint: Blueprint) -> Bools:
     """Of the parameters from the random effects on, those on the diagonal of a covariance root."""
     random = [row == column for grouping in blueprint.groupings for row, column in grouping.entries]
-    return np.array(random + [True] * len(blueprint.mean.splines), dtype=bool)
+    return np.array(random + [True] * len(blueprint.mean.penalties), dtype=bool)

@@ -30,11 +30,20 @@ class Prior:
     border: Floats
     precision: Floats
 
+    @property
+    def diagonal(self) -> Floats:
+        """All that there is of Λ, without random effects."""
+        return self.border[:, 0].diagonal(0, 1, 2)
+
     def to_effects(self, effects: Floats) -> Floats:
+        if not self.latent.is_sparse:
+            return effects * self.diagonal
         lead, border = self.latent.split(effects)
         return self.latent.join(_times(self.lead, lead), _times(self.border, border))
 
     def spherical_gradient(self, gradient: Floats) -> Floats:
+        if not self.latent.is_sparse:
+            return gradient * self.diagonal
         lead, border = self.latent.split(gradient)
         return self.latent.join(_times(self.lead.mT, lead), _times(self.border.mT, border))
 
@@ -97,6 +106,26 @@ class Factorisation:
         lead_gradient = lead_gradient + _times(self._lead, lead)
         variance = self._prior.latent.row_variances(*real)
         return Uncertainty(variance, lead_gradient.sum(axis=(1, 2)), border_gradient.sum(axis=1), real)
+
+
+class DenseFactorisation(Factorisation):
+    """Without random effects, H is its corner alone and Λ is diagonal, which spares most of the work."""
+
+    def __init__(self, prior: Prior, weights: Floats) -> None:
+        self._prior, self._corner = prior, prior.latent.dense_gram(weights)
+        self._scales = prior.diagonal[:, :, None] * prior.diagonal[:, None]
+        corner, places = self._corner * self._scales, np.arange(prior.latent.size)
+        corner[:, places, places] += prior.precision
+        self._border_inverse, self.log_determinant = invert(corner)
+
+    def solve(self, gradient: Floats) -> Floats:
+        return np.asarray(np.vecdot(self._border_inverse, gradient[:, None]))
+
+    def uncertainty(self) -> Uncertainty:
+        covariance, nothing = self._border_inverse * self._scales, np.zeros((len(self._corner), 0, 0))
+        gradient = self._corner @ (self._prior.diagonal[:, :, None] * self._border_inverse)
+        variance = self._prior.latent.dense_variances(covariance)
+        return Uncertainty(variance, nothing, gradient, (nothing, nothing, covariance[:, None]))
 
 
 def _flat(per_level: Floats) -> Floats:

@@ -16,6 +16,7 @@ from akaike.errors import AkaikeError
 from akaike.solvers.linalg import CrossProducts
 
 WIDEST_BORDER = 5000
+FEW_MODELS = 16  # up to which a product for each is quicker than one with every pair of columns
 
 
 class Latent:
@@ -23,7 +24,8 @@ class Latent:
 
     def __init__(self, groupings: Sequence[Grouping], dense: Floats) -> None:
         rows = len(dense)
-        self.dense = CrossProducts(dense)
+        self.dense, self._dense_t = CrossProducts(dense), np.ascontiguousarray(dense.T)
+        self._plain_gram = self._dense_t @ dense
         self._order = sorted(
             range(len(groupings)), key=lambda g: -groupings[g].count * groupings[g].matrix.shape[1]
         )
@@ -155,9 +157,21 @@ class Latent:
         ends = self.lead_size * self.width, self.lead_size * (self.width + self.border)
         corner = cells[:, ends[1] :].reshape(count, self.components, self.border, self.border)
         if self.dense.columns.size:
-            corner[:, 0, self.dense_part, self.dense_part] = self.dense.gram(weights)
+            corner[:, 0, self.dense_part, self.dense_part] = self.dense_gram(weights)
         edge = cells[:, ends[0] : ends[1]].reshape(*stack, self.border)
         return cells[:, : ends[0]].reshape(*stack, self.width), edge, corner
+
+    def dense_gram(self, weights: Floats) -> Floats:
+        if np.all(weights == weights[:, :1]):
+            return weights[:, :1, None] * self._plain_gram
+        if len(weights) > FEW_MODELS:
+            return self.dense.gram(weights)
+        return (self._dense_t * weights[:, None]) @ self.dense.columns
+
+    def dense_variances(self, covariance: Floats) -> Floats:
+        if len(covariance) > FEW_MODELS:
+            return self.dense.quadratic(covariance)
+        return np.asarray(np.vecdot(self.dense.columns @ covariance, self.dense.columns))
 
     def row_variances(self, lead: Floats, edge: Floats, corner: Floats) -> Floats:
         """z'Kz for each row, from the same three parts of K."""
@@ -166,7 +180,7 @@ class Latent:
             cells = np.hstack([part.reshape(len(corner), -1) for part in (lead, 2 * edge, corner)])
             total = np.ascontiguousarray((self._products @ cells.T).T)
         if self.dense.columns.size:
-            total = total + self.dense.quadratic(corner[:, 0, self.dense_part, self.dense_part])
+            total = total + self.dense_variances(corner[:, 0, self.dense_part, self.dense_part])
         return total
 
 

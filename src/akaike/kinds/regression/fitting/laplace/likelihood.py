@@ -20,6 +20,11 @@ flat at û, so the moving mode matters only through log|H|, and one solution, th
     dL/dβ = X't, with the total score t = s + d - wr            (7)
     dL/dφ = Σ d(l + rs - vw / 2)/dφ, for an auxiliary φ         (8)
     dL/dΛ = Z't û' + Z's a' - Z'WZΛ H⁻¹                         (9)
+
+A smooth's penalties are diagonal. With the weights D of its penalties, each of which has a standard deviation
+τ, a coefficient's entry on the diagonal of Λ is
+
+    λ = (Σ D / τ²)^(-1/2), so that dλ/dτ = D (λ / τ)³           (10)
 """
 
 from collections.abc import Callable
@@ -33,7 +38,7 @@ from akaike.design.groupings import deviation, deviation_derivative
 from akaike.families.base import Derivatives, Shape
 from akaike.kinds.regression.fitting.auxiliary import Stencil, auxiliary_columns, start_point
 from akaike.kinds.regression.fitting.batch import Batch
-from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation, Prior
+from akaike.kinds.regression.fitting.laplace.factorisation import DenseFactorisation, Factorisation, Prior
 from akaike.kinds.regression.fitting.laplace.latent import Latent
 from akaike.parallel import pieces
 from akaike.solvers.newton import RETREAT, rounding
@@ -41,6 +46,7 @@ from akaike.solvers.quasi_newton import Evaluation, QuasiNewton
 
 TILE_CELLS = 1 << 16
 FLAT_PRECISION = 1e-4  # not zero, or a separated coefficient would make the integral infinite
+NO_DEVIATION = 1e-60  # stands for zero in a division
 MODE_TOLERANCE = 1e-13
 MOST_MODE_ITERATIONS = 60
 
@@ -63,13 +69,14 @@ class LaplaceLikelihood:
         design = self.blueprint.mean
         self.columns = np.flatnonzero(batch.active[:, : len(design)].any(axis=0) & integrates_mean)
         self.latent = Latent(self.blueprint.groupings, self.blueprint.matrices.mean[:, self.columns])
-        owns = design.term_of[self.columns] == np.array(list(design.splines), dtype=int)[:, None]
-        self.penalties: Bools = owns & design.is_penalised[self.columns]  # smooths by integrated columns
+        self.penalties: Floats = design.penalties[:, self.columns]
+        self._is_penalised = design.is_penalised[self.columns]
         self._auxiliary_columns = auxiliary_columns(self.blueprint, self.blueprint.matrices)
 
     def search(self, free: Bools, information: Floats | None = None) -> QuasiNewton:
-        rows = len(self.blueprint.matrices)
-        return QuasiNewton(self.evaluate, free, self.batch.tolerance, rows, information, len(self.columns))
+        return QuasiNewton(
+            self.evaluate, free, self.batch.tolerance, len(self.blueprint.matrices), information
+        )
 
     def evaluate(self, parameters: Floats, models: Ints, eta: Floats) -> Evaluation:
         """`eta` is where to start looking for the modes; NaN means at zero."""
@@ -80,9 +87,9 @@ class LaplaceLikelihood:
         return tiles[0] if len(tiles) == 1 else Evaluation(*map(np.concatenate, zip(*tiles, strict=True)))
 
     def prior(self, parameters: Floats, batch: Batch, dense_scale: Floats | None = None) -> Prior:
-        is_flat = batch.active[:, self.columns] & ~self.penalties.any(axis=0)
+        is_flat = batch.active[:, self.columns] & ~self._is_penalised
         if dense_scale is None:
-            dense_scale = is_flat + deviation(parameters[:, self.blueprint.slices.smooth]) @ self.penalties
+            dense_scale = is_flat + self._smooth_deviations(parameters)[1]
         precision = np.ones((len(batch), self.latent.size))
         self.latent.dense_of(precision)[:] = np.where(is_flat, FLAT_PRECISION, 1)
         return Prior(
@@ -90,6 +97,15 @@ class LaplaceLikelihood:
             *self.latent.covariance_factors(self.blueprint.covariance_factors(parameters), dense_scale),
             precision,
         )
+
+    def _smooth_deviations(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """Each penalty's 1 / τ, and each integrated column's λ by (10), or zero where it has none."""
+        if not self.penalties.size:
+            return parameters[:, self.blueprint.slices.smooth], np.zeros((len(parameters), len(self.columns)))
+        deviations = deviation(parameters[:, self.blueprint.slices.smooth])
+        inverses = 1 / np.where(deviations == 0, NO_DEVIATION, deviations)
+        scales = (inverses**2 @ self.penalties + ~self._is_penalised / NO_DEVIATION**2) ** -0.5
+        return inverses, scales * (scales > NO_DEVIATION**0.5)
 
     def modes(self, parameters: Floats, batch: Batch, near: Floats | None = None) -> Modes:
         rows = self.blueprint.matrices
@@ -164,7 +180,9 @@ class LaplaceLikelihood:
             for grouping, slope in zip(self.blueprint.groupings, per_grouping, strict=True)
         ]
         deviations = slice(slices.random.start, None)
-        gradient[:, deviations] = np.hstack([*slopes, per_column @ self.penalties.T])
+        inverses, scales = self._smooth_deviations(parameters)
+        per_penalty = (per_column * scales**3) @ self.penalties.T * inverses**3
+        gradient[:, deviations] = np.hstack([*slopes, per_penalty])
         gradient[:, deviations] *= deviation_derivative(parameters[:, deviations])
 
 
@@ -206,9 +224,10 @@ def _find_modes(batch: Batch, prior: Prior, base: Floats, auxiliary: Shape, near
 
 def _factorise(prior: Prior, weight: Floats) -> tuple[Factorisation, Floats, Bools]:
     """Away from the mode some families curve the wrong way; those rows are then taken as flat."""
-    factorisation = Factorisation(prior, weight)
+    factorised = Factorisation if prior.latent.is_sparse else DenseFactorisation
+    factorisation = factorised(prior, weight)
     is_exact = factorisation.is_definite
     if not is_exact.all():
         weight = np.where(is_exact[:, None], weight, np.maximum(weight, 0))
-        factorisation = Factorisation(prior, weight)
+        factorisation = factorised(prior, weight)
     return factorisation, weight, is_exact

@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from akaike.arrays import Floats, Ints
+from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.fits import best_of
 from akaike.design.groupings import deviation, deviation_derivative
+from akaike.design.matrix import repeats_earlier
+from akaike.formula.hierarchy import degree
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation
 from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
 from akaike.solvers.linalg import masked, pseudo_inverse
 from akaike.solvers.newton import Optimum
+from akaike.solvers.quasi_newton import Evaluation, QuasiNewton
 
 SMALLEST_DEVIATION = 1e-7
 SMOOTHNESS_PRECISION = 0.1  # mgcv's weak prior on each log smoothing parameter, in the second-order term
@@ -38,8 +41,7 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | 
     starts = starts.copy()
     starts[:, mean] *= ~blueprint.mean.is_penalised
     likelihood = LaplaceLikelihood(tries, integrates_mean=True)
-    search = likelihood.search(free, hint)
-    found = search.maximise(starts)
+    found, search = _maximise_reml(likelihood, starts, free, hint)
     best = best_of(owner, found.value, found.converged)
     optimum, columns = found.take(best), likelihood.columns
     at = likelihood.evaluate(optimum.parameters, best, search.eta[best])
@@ -55,7 +57,7 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | 
     )
     for m in np.flatnonzero(optimum.converged):
         held = np.flatnonzero(batch.active[m, columns])
-        outer = masked(optimum.information[m : m + 1], free[best[m : m + 1]])[0]
+        outer = masked(optimum.information[m : m + 1], free[best[m : m + 1]])[0, mean.stop :, mean.stop :]
         try:
             fit = _PenalisedFit(likelihood, held, optimum.parameters[m], information[m][np.ix_(held, held)])
             edf[m, columns[held]] = fit.influence.diagonal()
@@ -66,6 +68,27 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | 
             continue
         optimum.information[m][np.ix_(columns[held], columns[held])] = fit.penalised / scale
     return Smoothed(optimum, edf, corrected)
+
+
+def _maximise_reml(
+    likelihood: LaplaceLikelihood, starts: Floats, free: Bools, hint: Floats | None
+) -> tuple[Optimum, QuasiNewton]:
+    """The search sees only the parameters after the mean's, which are far fewer."""
+    blueprint, first = likelihood.blueprint, likelihood.blueprint.slices.mean.stop
+
+    def evaluate(outer: Floats, models: Ints, eta: Floats) -> Evaluation:
+        at = likelihood.evaluate(np.hstack([starts[models, :first], outer]), models, eta)
+        return at._replace(gradient=at.gradient[:, first:])
+
+    hint, tolerance = None if hint is None else hint[:, first:, first:], likelihood.batch.tolerance
+    search = QuasiNewton(
+        evaluate, free[:, first:], tolerance, len(blueprint.matrices), hint, len(likelihood.columns)
+    )
+    found = search.maximise(starts[:, first:])
+    return found._replace(
+        parameters=np.hstack([starts[:, :first], found.parameters]),
+        information=np.pad(found.information, [(0, 0), (first, 0), (first, 0)]),
+    ), search
 
 
 def _fletcher_statistic(batch: Batch, parameters: Floats, eta: Floats) -> Floats | None:
@@ -96,6 +119,8 @@ def _data_information(likelihood: LaplaceLikelihood, batch: Batch, parameters: F
     """X'WX of the integrated columns, less what the random effects take from it."""
     latent, blueprint = likelihood.latent, likelihood.blueprint
     weights = batch.row_information(eta, blueprint.auxiliary(parameters, blueprint.matrices))
+    if not blueprint.groupings:
+        return latent.dense_gram(weights * np.ones_like(eta))
     prior = likelihood.prior(parameters, batch, np.ones((len(batch), len(likelihood.columns))))
     latent.dense_of(prior.precision)[:] = 0
     border, dense = Factorisation(prior, weights).border_information[:, 0], latent.dense_part
@@ -119,7 +144,7 @@ class _PenalisedFit:
         """Adds what the uncertain smoothness costs (Wood, Pya and Säfken 2016), within mgcv's bounds."""
         first_order = np.sum((sensitivity.T @ pseudo_inverse(outer[None])[0] @ sensitivity) * self._data)
         slopes = self._root_slopes()
-        traces = np.einsum("jab,kab->jk", slopes, self._data @ slopes)
+        traces = np.tensordot(slopes, self._data @ slopes, ((1, 2), (1, 2)))
         second_order = np.sum(traces * self._smoothness_covariance(outer))
         plain = np.trace(self.influence)
         upper = 2 * plain - np.sum(self.influence * self.influence.T)
@@ -128,7 +153,7 @@ class _PenalisedFit:
     def _smoothness_covariance(self, outer: Floats) -> Floats:
         """Of the log smoothing parameters, each of which is the residual scale over a smooth's variance."""
         slices = self._blueprint.slices
-        smooth = np.arange(slices.size)[slices.smooth]
+        first, smooth = slices.mean.stop, np.arange(slices.size)[slices.smooth]
         per_log_deviation = deviation(self._parameters[smooth]) / deviation_derivative(
             self._parameters[smooth]
         )
@@ -136,9 +161,10 @@ class _PenalisedFit:
         change[smooth, smooth] = -0.5 * per_log_deviation
         if self._blueprint.family.is_scaled:
             change[smooth, slices.shape.start] = per_log_deviation
+        change, smooth = change[first:, first:], smooth - first
         information = change.T @ outer @ change
         information[smooth, smooth] += SMOOTHNESS_PRECISION
-        return np.asarray(pseudo_inverse(information[None])[0][slices.smooth, slices.smooth])
+        return np.asarray(pseudo_inverse(information[None])[0][np.ix_(smooth, smooth)])
 
     def _root_slopes(self) -> Floats:
         """How the triangular root of the covariance moves with each log smoothing parameter.
@@ -147,15 +173,18 @@ class _PenalisedFit:
         """
         design = self._blueprint.mean
         term_of = design.term_of[self._columns]
-        smooths = sorted(set(term_of) & set(design.splines), key=lambda t: str(design.terms[t]))
+        held = set(term_of) & set(design.splines)
+        smooths = sorted(held, key=lambda t: (degree(design.terms[t]), str(design.terms[t])))
         basis = np.eye(len(term_of))
         blocks = [basis[:, ~np.isin(term_of, smooths)]]
         for term in smooths:
             own = np.flatnonzero(design.term_of == term)
             to_internal = np.linalg.inv(design.transform[np.ix_(own, own)])
-            blocks.append(basis[:, term_of == term] @ to_internal[np.isin(own, self._columns)])
-        # A smooth whose line is aliased has one column too many.
-        native = np.hstack(blocks)[:, : len(term_of)]
+            kept: Floats = np.asarray(to_internal[np.isin(own, self._columns)])
+            if len(kept) < len(own):  # some of its lines repeat other terms
+                kept = kept[:, np.argsort(repeats_earlier(kept), stable=True)[: len(kept)]]
+            blocks.append(basis[:, term_of == term] @ kept)
+        native = np.hstack(blocks)
         upper = np.linalg.cholesky(self.penalised).T
         root = np.linalg.solve(upper, np.linalg.qr(upper @ native)[0])
         changes = root.T @ (self._penalties[:, :, None] * root)

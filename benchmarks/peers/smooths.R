@@ -1,0 +1,34 @@
+# Fits the cases that smooths.py wrote to a folder, and prints mgcv's results as CSV.
+suppressMessages(library(mgcv))
+folder <- commandArgs(TRUE)[1]
+cases <- read.csv(file.path(folder, "cases.csv"))
+families <- list(gaussian = gaussian, poisson = poisson, binomial = binomial, negbin = nb)
+
+fit <- function(case, data, ...) {
+  gam(as.formula(case$formula), families[[case$family]](), data, method = "REML",
+      knots = list(month = c(0.5, 12.5)), ...)
+}
+
+# akaike's smoothing parameters in mgcv's units, through tr((X'X)^-1 S), which is the same in every basis.
+translated <- function(model, traces) {
+  columns <- model.matrix(model)
+  traces / unlist(lapply(model$smooth, function(smooth) {
+    inverse <- solve(crossprod(columns[, smooth$first.para:smooth$last.para]))
+    sapply(smooth$S, function(penalty) sum(inverse * penalty))
+  }))
+}
+
+one <- function(i) {
+  case <- cases[i, ]
+  data <- read.csv(file.path(folder, paste0(i - 1, ".csv")), stringsAsFactors = TRUE)
+  seconds <- sum(system.time(model <- fit(case, data), gcFirst = FALSE)[1:2])
+  gain <- NA
+  if (abs(AIC(model) - case$aic) > 0.1) {
+    sp <- translated(model, as.numeric(strsplit(case$traces, " ")[[1]]))
+    gain <- unname(model$gcv.ubre - fit(case, data, sp = pmin(sp, 1e12))$gcv.ubre)
+  }
+  data.frame(their_aic = AIC(model), their_loglik = c(logLik(model)), their_seconds = seconds, reml_gain = gain)
+}
+
+invisible(one(1))  # loads and compiles what the fits need
+write.csv(do.call(rbind, lapply(seq_len(nrow(cases)), one)), row.names = FALSE)
