@@ -60,3 +60,16 @@ def test_the_config_overrides_the_names():
     assert (list(sampling.groups), sampling.times) == (["burn"], {})
     with pytest.raises(AkaikeError, match="In `sampling`: There is no column 'burns'"):
         frame_of(columns, sampling={"groups": "burns"})
+
+
+def test_a_name_that_may_be_a_treatment_needs_enough_levels_to_be_a_group():
+    columns = {"pond": ROWS // 3 + 1, "fish": ["absent", "present"] * 12, "tree": list("abc") * 8}
+    assert list(frame_of(columns).sampling.groups) == ["pond", "tree"]
+    assert list(frame_of(columns, "count ~ fish + tree").sampling.groups) == ["pond"]
+
+
+def test_the_coarsest_group_is_left_out_in_turn_where_there_is_no_site_or_year():
+    columns = {"nest": ROWS // 2, "pond": ROWS // 4 + 1}
+    assert list(frame_of(columns).strata) == ["pond"]
+    assert list(frame_of(columns | {"year": ROWS % 3}).strata) == ["year"]
+    assert not frame_of(columns, leave_out=[]).strata

@@ -21,7 +21,7 @@ from akaike.ingest.names import Names
 from akaike.ingest.preparation.derive import derived, with_fixed_scales
 from akaike.ingest.preparation.prepared import cells_at
 from akaike.ingest.preparation.steps import Preparation
-from akaike.ingest.sampling import USUAL_LEVELS, SamplingReader, sampled_on
+from akaike.ingest.sampling import SamplingReader, sampled_on, usual_strata
 from akaike.ingest.sources.screening import screened
 from akaike.ingest.sources.sheet import Sheet, Stack
 from akaike.ingest.specs import SpecReader
@@ -171,16 +171,16 @@ class Dataset:
             (*self._notes, *own_notes, *circular, *notes, *self._notes_on_by),
             (*self.preparation.flow, *of_level, *steps),
         )
-        strata = _on_rows(self._strata, chosen)
-        allowed = USUAL_LEVELS if self.settings.leave_out is None else range(2, len(self.table) + 1)
+        sampling = sampled_on(models.sampling, chosen, self.settings)
+        strata = {name: c for name, c in _on_rows(self._strata, chosen).items() if len(c.levels) > 1}
         return Frame(
             kept,
             models.specs,
             models.constraints,
             described,
             level=level,
-            strata={name: column for name, column in strata.items() if len(column.levels) in allowed},
-            sampling=sampled_on(models.sampling, chosen, self.settings),
+            strata=usual_strata(strata, sampling) if self.settings.leave_out is None else strata,
+            sampling=sampling,
             prepared=_on_rows(self._made_columns, chosen),
             recipe=models.recipe,
             texts=models.texts,

@@ -16,7 +16,7 @@ from akaike.frame.table import Column
 from akaike.ingest.names import Names
 from akaike.ingest.sources.headers import folded
 
-USUAL_LEVELS = range(3, 61)  # of a column whose levels are left out in turn, unasked
+_USUAL_LEVELS = range(3, 61)  # of a column whose levels are left out in turn, unasked
 
 _MOST_SEARCHED = 200
 _BEFORE = "(?:study|sampl(?:e|ing)|survey|census|capture|collection|obs(?:ervation)?|event)?"
@@ -138,11 +138,8 @@ class SamplingReader:
             is_certain = _GROUP.fullmatch(_word(name)) or _ANY_ID.fullmatch(name)
             with suppress(AkaikeError):
                 if (is_certain or _GROUP_OR_AMOUNT.fullmatch(_word(name))) and self.names.may_repeat(name):
-                    values = self.read(name, Use.LEVELS).values
-                    is_amount = values is not None and (
-                        self._typed(name) in roles or (values % 1 > 0).any() or (values == 0).any()
-                    )
-                    if is_certain or not is_amount or roles.get(self._typed(name)) == "group":
+                    column, role = self.read(name, Use.LEVELS), roles.get(self._typed(name))
+                    if is_certain or role == "group" or _could_label_units(column, role):
                         yield name
 
     def _usual_axes(self, roles: dict[str, str]) -> Iterator[tuple[str, ...]]:
@@ -157,6 +154,23 @@ class SamplingReader:
     def _number(self, name: str) -> Column:
         column = self.read(name, Use.NUMBERS)
         return Column(column.kind, column.values)
+
+
+def _could_label_units(column: Column, role: str | None) -> bool:
+    """`fish` may name each fish, or count them, or say whether a pond has any."""
+    values = column.values
+    if values is not None and (role or (values % 1 > 0).any() or (values == 0).any()):
+        return False
+    return len(column.as_factor().levels) >= (5 if role else 3)
+
+
+def usual_strata(named: dict[str, Column], sampling: Sampling) -> dict[str, Column]:
+    """Those named like a site or a year. Failing any, the coarsest of the sampling groups."""
+    found, groups = (
+        {name: column for name, column in columns.items() if len(column.levels) in _USUAL_LEVELS}
+        for columns in (named, sampling.groups)
+    )
+    return found or dict(sorted(groups.items(), key=lambda group: len(group[1].levels))[:1])
 
 
 def sampled_on(whole: Sampling, rows: Ints | None, settings: Settings) -> Sampling:
