@@ -132,7 +132,9 @@ ON_PLOTS = {
     "latent gaps": one("pulses ~ x", "poisson", correlation=AR1),
     "latent times": one("pulses ~ x + (1 | year)", "poisson", correlation="corCAR1(form = ~ date | site)"),
     "nls": one("size ~ depth", "lognormal", curve="von_bertalanffy", weights="effort"),
-    "curve by group": one("size ~ depth", "gamma", curve="michaelis_menten", parameters={"top": "~ soil * grazed"}),
+    "curve by group": one(
+        "size ~ depth", "gamma", curve="michaelis_menten", parameters={"top": "~ soil * grazed"}
+    ),
     "own curve": one("positive ~ mu * exp(d * x)", "truncated_negbin", parameters=["mu", "d"]),
     "ridge": one("height ~ effort", curve="von_bertalanffy"),
     "ordinal": one("score ~ x + (1 | site)", "ordinal"),

@@ -1,20 +1,22 @@
 # Maximises the likelihood of a glmmTMB model with one random intercept, integrated on a fine grid
-# around each group's effect. `density` gives each row's log-density, and `zero` is the chance of a zero.
+# around each group's mode. `density` gives each row's log-density; `zero` is the chance of a zero.
 by_quadrature <- function(fit, density) {
-  effects <- as.data.frame(ranef(fit))
   group <- as.integer(fit$modelInfo$reTrms$cond$flist[[1]])
-  steps <- seq(-12, 12, by = 0.4)
-  nodes <- effects$condval + outer(effects$condsd, steps)
-  inputs <- fit$obj$env$data
+  inside <- fit$obj$env
   loglik <- function(p) {
-    eta <- function(matrix, name, offset) as.vector(getME(fit, matrix) %*% p[names(p) == name]) + offset
-    mu <- family(fit)$linkinv(eta("X", "beta", inputs$offset) + as.vector(nodes[group, ]))
-    phi <- if ("betadisp" %in% names(p)) exp(eta("Xdisp", "betadisp", inputs$dispoffset))
-    zero <- if ("betazi" %in% names(p)) plogis(eta("Xzi", "betazi", inputs$zioffset))
+    fit$obj$fn(p) # finds the modes
+    steps <- 0.4 / sqrt(Matrix::diag(inside$spHess(inside$last.par, random = TRUE)))
+    nodes <- inside$last.par[inside$random] + outer(steps, -30:30)
+    eta <- function(matrix, name, offset) {
+      as.vector(getME(fit, matrix) %*% p[names(p) == name]) + inside$data[[offset]]
+    }
+    mu <- family(fit)$linkinv(eta("X", "beta", "offset") + as.vector(nodes[group, ]))
+    phi <- if ("betadisp" %in% names(p)) exp(eta("Xdisp", "betadisp", "dispoffset"))
+    zero <- if ("betazi" %in% names(p)) plogis(eta("Xzi", "betazi", "zioffset"))
     joint <- rowsum(matrix(density(mu, phi, zero), length(group)), group) +
       dnorm(nodes, 0, exp(p[["theta"]]), log = TRUE)
     top <- apply(joint, 1, max)
-    sum(top + log(rowSums(exp(joint - top)) * 0.4 * effects$condsd))
+    sum(top + log(rowSums(exp(joint - top)) * steps))
   }
-  -nlminb(fit$fit$par, function(p) -loglik(p))$objective
+  optim(fit$fit$par, loglik, method = "BFGS", control = list(fnscale = -nobs(fit), reltol = 1e-10))$value
 }
