@@ -120,11 +120,9 @@ def claims(kind, rngs):
             keys = {} if fault else {"sampling": {"groups": []}}
             fitted = analysis(kind, data, TERMS[:3], keep=TERMS[:2], criterion="auto", **keys)
             effect = next(e for e in (fitted.repaired or fitted).averages.effects if e.predictor == "x3")
-            nothing, case = float(effect.outcome.is_relative), ", sites differ" * bool(fault)
+            case = ", sites differ" * bool(fault)
             tallies[f"supported{case}"].append(fitted.supported.get("x3", False))
-            tallies[f"interval misses{case}"].append(
-                not effect.global_lower <= nothing <= effect.global_upper
-            )
+            tallies[f"interval misses{case}"].append(not effect.global_lower <= 0 <= effect.global_upper)
     return "; ".join(f"{name} {np.mean(own):.1%}" for name, own in tallies.items())
 
 

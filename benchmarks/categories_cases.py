@@ -50,6 +50,7 @@ def simulate(kind, rng, units, predictors=3, size=5, strength=0.6, categories=4,
         appeal = np.outer(eta, rng.permutation(np.linspace(-1, 1, categories))) + rng.normal(
             0, 0.4, categories
         )
+        appeal += rng.normal(0, 0.8, (sites, categories))[site] * (fault == "groups")
         return data.assign(y=[f"k{code}" for code in (appeal + rng.gumbel(size=appeal.shape)).argmax(axis=1)])
     if kind == "conditional":
         appeal = (eta + rng.gumbel(size=n)).reshape(units, size)
