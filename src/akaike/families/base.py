@@ -39,6 +39,7 @@ class Family(ABC):
     log_dispersion_ratio = 1.0  # the logarithm of the dispersion as users know it, over the last shape
     limit: str = ""  # what it means when those are at a boundary
     wider: tuple[str, ...] = ()  # the families that add a dispersion to this one
+    separate_shapes: tuple[tuple[int, int], ...] = ()  # pairs that share no term of the log-density
     is_count = False
     lacks_zero = False  # so that a hurdle can supply the zeros
     is_located_at_mean = True

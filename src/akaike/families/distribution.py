@@ -61,6 +61,14 @@ class Distribution:
             return f"{self.family.name}, which estimates its own dispersion"
         return "of 0/1 data, which cannot be overdispersed" * is_binary
 
+    @property
+    def separate(self) -> tuple[tuple[int, int], ...]:
+        """The pairs of auxiliary predictors whose cross derivative is zero."""
+        shapes = len(self.family.shapes)
+        return self.family.separate_shapes + tuple(
+            (j, shapes) for j in range(shapes) if self.zero_part == "hurdle"
+        )
+
     def likelihood(self, y: Floats) -> Kind:
         has_mass = self.zero_part and self.family.kind == "continuous"
         return "continuous with a mass at zero" if has_mass else self.family.likelihood(y)

@@ -19,6 +19,7 @@ class OrderedBeta(Beta):
     links = ("logit",)
     domain = "proportions from 0 to 1"
     shapes = ("lower cutpoint", "upper cutpoint", "phi")
+    separate_shapes = ((0, 2), (1, 2))
     limit = "the data have no 0s or no 1s, so a cutpoint is infinite"
     lacks_zero = is_located_at_mean = is_mean_proportional = False
     cost = 60.0

@@ -77,12 +77,15 @@ def add_derivatives(
     centre: Result,
     value_of: Callable[[Result], Floats],
     places: list[tuple[slice, Floats]],
+    separate: tuple[tuple[int, int], ...] = (),
 ) -> None:
     """Adds the gradient in the auxiliary predictors' parameters, and any information among them."""
 
     for j, (place, columns) in enumerate(places):
         point.gradient[:, place] += stencil.slope(j, value_of, columns)
     for j, k in combinations_with_replacement(range(len(places) * bool(point.information.size)), 2):
+        if (j, k) in separate:
+            continue
         (first, left), (second, right) = places[j], places[k]
         curvature = stencil.curvature(j, k, centre, value_of, column_pairs(left, right))
         curvature = curvature.reshape(len(curvature), left.shape[1], right.shape[1])

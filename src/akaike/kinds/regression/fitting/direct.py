@@ -118,7 +118,9 @@ class DirectLikelihood:
         self, point: Point, stencil: Stencil[Derivatives], centre: Derivatives, rows: ModelMatrices
     ) -> None:
         places = auxiliary_columns(self._blueprint, rows)
-        add_derivatives(point, stencil, centre, lambda at: at.value, places)
+        add_derivatives(
+            point, stencil, centre, lambda at: at.value, places, self._blueprint.distribution.separate
+        )
         for j, (place, columns) in enumerate(places):
             cross = stencil.slope(j, lambda at: at.score, column_pairs(rows.mean, columns))
             cross = cross.reshape(len(cross), len(self._used), columns.shape[1])
