@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
 
-from akaike.formula.smooths import calls_smoother, smooth_of
+from akaike.formula.smooths import Smooth, calls_smoother, smooth_of
 from akaike.formula.structure import Expression, Term
 
 
@@ -109,6 +110,18 @@ def straightened(term: Term, known: Iterable[Term]) -> list[Term] | None:
 def are_alternatives(one: Term, other: Term) -> bool:
     """A smooth never enters beside a line, a polynomial or another smooth whose effects it spans."""
     return any(is_smooth(smooth) and _spans(smooth, rival) for smooth, rival in ((one, other), (other, one)))
+
+
+def isolates_interaction(term: Term, known: Collection[Term]) -> bool:
+    """Whether support for a term says that its predictors interact, and not just that they matter.
+
+    te(x, z) holds the curves of x and z, and s(x, by = f) that of x, unless it is tested against them.
+    """
+    if not (smooth := smooth_of(term)) or (smooth.function == "ti" and not smooth.by):
+        return True
+    margins = [replace(smooth, by=None)] if smooth.by else [Smooth.plain("s", x) for x in smooth.subjects]
+    simpler = [other for other in known if is_smooth(other) and degree(other) < degree(term)]
+    return all(any(_spans(other, one.term.of_part(term.part)) for other in simpler) for one in margins)
 
 
 def without_term(held: Collection[Term], dropped: Term, known: Iterable[Term]) -> list[Term]:

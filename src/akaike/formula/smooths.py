@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import permutations, zip_longest
 from math import ceil, prod
 
 from akaike.errors import AkaikeError, listed
@@ -79,6 +80,17 @@ def smooth_of(term: Term) -> Smooth | None:
 def inputs_of(variables: Iterable[Expression]) -> list[Expression]:
     """With the subjects and the `by` of each smooth in its place."""
     return [part for one in variables for part in (_parsed(one).inputs if calls_smoother(one) else [one])]
+
+
+def mapped_columns(terms: Iterable[Term]) -> list[str]:
+    """The axes of the surfaces that are maps, since their names differ only as x and y, or as E and N."""
+    found = []
+    for smooth in filter(None, map(smooth_of, terms)):
+        for pair in permutations([name for subject in smooth.subjects for name in subject.columns], 2):
+            differences = {(a, b) for a, b in zip_longest(*map(str.lower, pair)) if a != b}
+            if differences in ({("x", "y")}, {("e", "n")}):
+                found += pair
+    return found
 
 
 @lru_cache(maxsize=4096)
