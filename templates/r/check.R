@@ -21,11 +21,12 @@ beside <- function(file) {
   paths[file.exists(paths)][1]
 }
 
-# A likelihood can have several peaks. While R's is the lower, the next call is tried, if there is
-# one; again() stands for the first call with some arguments changed.
+# Two log-likelihoods agree if they are within 0.01. A search can stop on a lesser peak, so while
+# they differ the next call is tried, and R's best fit is kept: for smooths, the best by REML.
+# again() stands for the first call with some arguments changed.
 check <- function(name, akaike, ..., loglik = logLik, shortfall = 0.01) {
   calls <- eval(substitute(alist(...)))
-  best <- -Inf
+  best <- in_r <- -Inf
   for (call in calls) {
     if (identical(call[[1]], quote(again))) {
       call <- as.call(modifyList(as.list(calls[[1]]), as.list(call)[-1]))
@@ -33,17 +34,19 @@ check <- function(name, akaike, ..., loglik = logLik, shortfall = 0.01) {
     tryCatch({
       fit <- eval(call, parent.frame())
       value <- as.numeric(loglik(fit))
-      if (isTRUE(value > best)) {
-        best <- value
+      merit <- if (inherits(fit, "gam")) -fit$gcv.ubre else value
+      if (isTRUE(merit > best)) {
+        best <- merit
+        in_r <- value
         fits[[name]] <<- fit
       }
     }, error = function(error) message("R gave up on one fit: ", conditionMessage(error)))
-    if (best >= akaike - 0.01) break
+    if (abs(in_r - akaike) <= 0.01) break
   }
-  verdict <- if (best == -Inf) "NO FIT" else if (best > akaike + 0.01) "R HIGHER" else
-    if (best < akaike - shortfall) "R LOWER" else "agree"
+  verdict <- if (in_r == -Inf) "NO FIT" else if (in_r > akaike + 0.01) "R HIGHER" else
+    if (in_r < akaike - shortfall) "R LOWER" else "agree"
   verdicts <<- c(verdicts, verdict)
-  cat(sprintf("%14.4f %14.4f  %-9s", akaike, best, verdict), encodeString(name), "\n")
+  cat(sprintf("%14.4f %14.4f  %-9s", akaike, in_r, verdict), encodeString(name), "\n")
 }
 {% for helper in helpers %}
 {{ helper }}

@@ -2,14 +2,19 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from akaike.design.smooths import SmoothBasis
 from akaike.formula.hierarchy import is_smooth
+from akaike.formula.smooths import smooth_of
 from akaike.formula.structure import Formula, RandomTerm
 from akaike.frame import variables
 from akaike.kinds.regression import DISPERSION, ZERO_PARTS, weights_of
 from akaike.kinds.regression.validation import checked_distribution
+from akaike.outputs.r_script.data import code
 from akaike.outputs.r_script.families import observed
 from akaike.outputs.r_script.records import Leader, NoCounterpartError, Refit
-from akaike.outputs.r_script.syntax import call, string, vector
+from akaike.outputs.r_script.syntax import call, number, string, vector
 
 _BASE = {"gaussian": "gaussian", "gamma": "Gamma", "poisson": "poisson", "binomial": "binomial"}
 _MGCV = _BASE | {"negbin": "nb", "beta": "betar", "tweedie": "tw"}
@@ -22,6 +27,10 @@ JACOBIAN = (
 _SHAPE = "R only approximates a Gamma model's shape, so the likelihood is taken at the best one."
 _QUADRATURE = "The random effect is integrated out by quadrature, and not by Laplace's approximation."
 _SATURATED = "With it, glmer leaves out the saturated model's log-likelihood, which is put back."
+_HELD = (
+    "With random effects, gam chooses the smooths. Their penalised part is then held fixed, and the rest is "
+    "fitted as a mixed model, whose likelihood is the one that akaike ranks."
+)
 _HURDLE = "The zeros of a hurdle are a binomial model of their own."
 
 
@@ -43,26 +52,27 @@ class Calls:
         # glmmTMB's own lognormal is another model, so a hurdle on ours is fitted in two pieces.
         self.subset = f"{seen.y} > 0" if self.is_logged and self.zero_part else ""
         self.has_parts = DISPERSION in self.spec.parts or bool(self.zero_part and not self.subset)
+        self.is_linear = (self.family, self.link) == ("gaussian", "identity") and not self.has_parts
+        self.rows = "d"
+        self.held: list[str] = []  # the terms that stand for smooths in a mixed model
 
     def plainest(self) -> Refit:
-        is_linear = (self.family, self.link) == ("gaussian", "identity") and not self.has_parts
         if any(map(is_smooth, self.formula.terms)):
             found = self._gam()
-        elif (
-            self.formula.random
-            and self.spec.options.get("integration") == "quadrature"
-            and not (self.distribution.is_linear)
-        ):
-            found = self._by_quadrature()
         elif self.formula.random:
-            found = self._lmer() if is_linear and not self.diagonal_terms() else self.glmmtmb()
-        elif is_linear:
+            found = self._mixed()
+        elif self.is_linear:
             found = Refit((self._call("lm"),))
         elif self.has_parts or self.family not in (*_BASE, "negbin"):
             found = self.glmmtmb()
         else:
             found = self._glm()
         return self.on_own_scale(found)
+
+    def _mixed(self) -> Refit:
+        if self.spec.options.get("integration") == "quadrature" and not self.distribution.is_linear:
+            return self._by_quadrature()
+        return self._lmer() if self.is_linear and not self.diagonal_terms() else self.glmmtmb()
 
     def on_own_scale(self, found: Refit) -> Refit:
         if not self.is_logged:
@@ -76,8 +86,8 @@ class Calls:
         return replace(found, loglik=loglik, notes=notes)
 
     def _call(self, function: str, *extra: str, **arguments: str) -> str:
-        formula = self.data.formula(self.formula, self.response, [*self._random_terms(), *extra])
-        named = {"data": "d", "weights": self.weights, "subset": self.subset} | arguments
+        formula = self.data.formula(self.formula, self.response, [*self.held, *self._random_terms(), *extra])
+        named = {"data": self.rows, "weights": self.weights, "subset": self.subset} | arguments
         return call(function, formula, **named)
 
     def _family(self, name: str) -> str:
@@ -139,10 +149,52 @@ class Calls:
         return Refit((self._call("lmer", REML="FALSE"), again), ("lme4",))
 
     def _gam(self) -> Refit:
-        if self.formula.random or self.has_parts or self.family not in _MGCV:
-            raise NoCounterpartError("mgcv has no smooth model with this family, random effects or parts")
-        fitted = self._call("gam", family=self._family(_MGCV[self.family]), method='"REML"')
-        return self._with_true_loglik(Refit((fitted,), ("mgcv",)))
+        random, data = self.formula.random, self.data
+        if self.has_parts or self.subset or self.family not in _MGCV:
+            raise NoCounterpartError("mgcv has no smooths for this family, or beside further parts")
+        if any(term.slopes for term in random):
+            raise NoCounterpartError("mgcv has no such random slopes")
+        plain = replace(self.formula, terms=tuple(t for t in self.formula.terms if not is_smooth(t)))
+        bases = [
+            SmoothBasis(smooth, self.model.table, self.spec.options.get("knots") or {})
+            for smooth in filter(None, map(smooth_of, self.formula.terms))
+        ]
+        knots: dict[str, str] = {}
+        smooths = [self._smooth(basis, knots) for basis in bases]
+        smooths += [call("s", *data.groups(term.group), bs='"re"') for term in random]
+        gam = call(
+            "gam",
+            data.formula(plain, self.response, smooths),
+            data="d",
+            weights=self.weights,
+            family=self._family(_MGCV[self.family]),
+            knots=call("list", **knots) if knots else "",
+            method='"REML"',
+        )
+        if not random:
+            count = sum(len(basis.penalties) for basis in bases)
+            others = (f"again(in.out = list(sp = rep({sp}, {count}), scale = 1))" for sp in (0.001, 1000))
+            return self._with_true_loglik(Refit((gam, *others), ("mgcv",)))
+        self.formula, self.rows = plain, f"with_smooths({gam})"
+        has_lines = any((basis.penalties.sum(axis=0) == 0).any() for basis in bases)
+        self.held = [*["straight"] * has_lines, "offset(curved)"]
+        mixed = self._mixed()
+        notes = (_HELD, *mixed.notes)
+        return replace(mixed, calls=mixed.calls[:1], packages=("mgcv", *mixed.packages), notes=notes)
+
+    def _smooth(self, basis: SmoothBasis, knots: dict[str, str]) -> str:
+        """Adds the ends of any cycle to `knots`. mgcv refuses a basis larger than the distinct values."""
+        smooth, subjects = basis.smooth, []
+        for subject in smooth.subjects:
+            name = self.data.numbers(subject)
+            if subject in basis.cycles:
+                name = name if subject.kind == "name" else self.data.derived(name, f"with(d, c({name}))")
+                knots[name] = vector(map(number, basis.cycles[subject]))
+            subjects.append(code(name))
+        margins = np.hsplit(basis.points(self.model.table), len(smooth.sizes))
+        sizes = map(min, smooth.sizes, (len(np.unique(points, axis=0)) for points in margins))
+        by = smooth.by and code(self.data.variable(smooth.by))
+        return str(replace(smooth, subjects=tuple(subjects), sizes=tuple(sizes), by=by).expression)
 
     def glmmtmb(self, *extra: str) -> Refit:
         """`extra` are further terms of the mean."""

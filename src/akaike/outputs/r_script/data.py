@@ -123,8 +123,6 @@ class Data:
             return code(cell(node.text))
         if is_operation(node, *COMPARISONS, "%in%") and not set(node.columns) & set(bound or ()):
             return replace(node, arguments=self._compared(*node.arguments))
-        if is_operation(node, "=") and variables.is_factor(node.arguments[1], self.table):
-            return replace(node, arguments=(node.arguments[0], code(self.variable(node.arguments[1]))))
         return replace(node, arguments=tuple(self.translated(side, bound) for side in node.arguments))
 
     def _as_numbers(self, node: Expression) -> Expression:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 _RESERVED = {
     *("if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE", "NULL"),
     *("Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_", "T", "F", "pi"),
-    *("d", "fit", "mu", "phi", "zero", "theta", "among"),  # the script's own
+    *("d", "fit", "mu", "phi", "zero", "theta", "among", "curved", "straight"),  # the script's own
 }
 _LONGEST_NAME = 40
 _WIDTH = 100
