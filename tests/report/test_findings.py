@@ -77,7 +77,7 @@ def test_a_before_after_design_gets_its_difference_of_differences(html_of):
         paragraph(html, "results"),
         [e for e in findings.averages.contrasts if e.is_difference],
     )
-    assert f"mean seedlings per {survey().hours.mean():.3g} units of hours" in results
+    assert "mean seedlings per unit of hours" in results
     assert re.search(
         r"not clearly different where fence was fenced .*, and lower where it was grazed", results
     )
@@ -87,6 +87,8 @@ def test_a_before_after_design_gets_its_difference_of_differences(html_of):
     )
     totals = survey().groupby(["fence", "stage"])[["seedlings", "hours"]].sum()
     changes = (totals.seedlings / totals.hours).unstack().eval("after / before")
+    rate = (totals.seedlings / totals.hours).grazed.after
+    assert f"({rate:.2f} against" in results and f" {rate:.2f} " in text_of(html, "effects")
     assert last.ratio == pytest.approx(changes.grazed / changes.fenced, rel=1e-3)
     assert "difference of differences \N{MINUS SIGN}" in results
     assert "95%" not in text_of(html, "effects")

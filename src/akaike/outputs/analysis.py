@@ -13,11 +13,12 @@ from akaike.history.records import Changes
 from akaike.history.snapshot import Causes, take_snapshot
 from akaike.outputs.config_text import config_keys, config_text
 from akaike.outputs.csv_text import csv_bytes
+from akaike.outputs.r_script.script import check_files
 from akaike.outputs.versions import requirements_text, versions
 from akaike.report.findings import Findings
 from akaike.report.write import write_report
 from akaike.tables import tables_of
-from akaike.tables.rows import correlations_table
+from akaike.tables.rows import correlations_table, row_headers
 
 _CHANGE_COLUMNS = ("kind", "subject", "before", "after", "message")
 _APPEARANCE = ("title", "labels", "pdf", "figures", "table_rows")
@@ -42,8 +43,9 @@ class Run:
 
 def write_analysis(analysis: Analysis, folder: Path, run: Run) -> tuple[Findings, tuple[str, ...]]:
     """Writes `tables/`, `figures/` and the reports. Returns the findings, and any notices for the user."""
-    findings = findings_of(analysis, run)
-    write_files(folder / "tables", findings.downloads)
+    script = check_files(analysis, row_headers(analysis.frame, analysis.averages.rows))
+    findings = replace(findings_of(analysis, run), has_r_script=bool(script))
+    write_files(folder / "tables", findings.downloads | script)
     return findings, write_report(findings, folder)
 
 

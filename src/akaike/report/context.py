@@ -10,6 +10,7 @@ from akaike.drawing.sizes import MOST_POINTS
 from akaike.frame.correlations import STRONG
 from akaike.report.findings import Findings
 from akaike.report.models import Models
+from akaike.report.rates import as_rates
 from akaike.report.templating import environment
 from akaike.report.verdict import judge
 
@@ -38,6 +39,7 @@ def _for_prose(findings: Findings) -> Findings:
 def _own(findings: Findings) -> dict[str, Any]:
     is_located = any(effect.predictor in findings.coordinates for effect in findings.averages.effects)
     return vars(findings) | {
+        "averages": as_rates(findings.averages),
         "models": Models(findings.ranking, findings.label),
         "verdict": judge(findings),
         "strong_correlation": STRONG,

@@ -31,10 +31,10 @@ class Display:
     means: list[Mean]
     interactions: list[Panel]
     panels: list[Panel]  # of the other predictors
-    supported: set[str]  # the predictors that some supported term holds
+    unsupported: set[str]  # the predictors whose every term was judged, and found wanting
 
 
-def displays(averages: Averages, supported: Collection[str]) -> list[Display]:
+def displays(averages: Averages, supported: Collection[str], unsupported: Collection[str]) -> list[Display]:
     crossed = {(o.name, frozenset(c)): c for o, c in supported_columns(averages, supported) if len(c) > 1}
     found = []
     for name in dict.fromkeys(effect.outcome.name for effect in averages.effects):
@@ -55,6 +55,7 @@ def displays(averages: Averages, supported: Collection[str]) -> list[Display]:
         curves = [
             c for order in orders for c in averages.curves if c.outcome.name == name and _is_of(c, order)
         ]
+        standing = (i for i in averages.influences if i.outcome.name == name and i.term not in unsupported)
         found.append(
             Display(
                 contrasts[0].outcome,
@@ -63,12 +64,7 @@ def displays(averages: Averages, supported: Collection[str]) -> list[Display]:
                 means + _pooled(averages.means, name, taken),
                 _panels(curves),
                 _panels(_pooled(averages.curves, name, taken)),
-                {
-                    c
-                    for o, columns in supported_columns(averages, supported)
-                    if o.name == name
-                    for c in columns
-                },
+                {effect.predictor for effect in contrasts} - {c for one in standing for c in one.columns},
             )
         )
     return found

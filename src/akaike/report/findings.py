@@ -36,6 +36,7 @@ class Findings:
     constraints: Constraints = field(default_factory=Constraints)
     coordinates: tuple[str, ...] = ()  # columns that figures show only as distances
     correlations: dict[str, Any] = field(default_factory=lambda: {"r": ()})  # the table of that name
+    has_r_script: bool = False
     pdf: bool = True
     figures: dict[str, Any] = field(default_factory=dict)  # the `formats` and `width` of their files
     table_rows: int | str | None = None  # in the manuscript's tables: a number or "all"
