@@ -91,11 +91,10 @@ def _by_shifting(blueprint: Blueprint, models: Models, grid: Grid) -> tuple[Floa
     shifts[:, blueprint.slices.mean] = (centres - centres[0]) / centres[0, 0]
     shifted = models.take(np.arange(len(models.parameters)).repeat(count))
     shifted.parameters[:, 0] += (models.parameters @ shifts.T).ravel()
-    means, gradients = _mean_over_rows(
-        blueprint, shifted, blueprint.matrices_for(next(grid.tables(blueprint.table)))
-    )
-    gradients = gradients.reshape(-1, *shifts.shape)
-    return means.reshape(-1, count), gradients + gradients[:, :, :1] * shifts, centres
+    rows = blueprint.matrices_for(next(grid.tables(blueprint.table)))
+    means, gradients = _mean_over_rows(blueprint, shifted, rows)
+    gradients, mean_rows = gradients.reshape(-1, *shifts.shape), centres - centres[0] + rows.mean.mean(axis=0)
+    return means.reshape(-1, count), gradients + gradients[:, :, :1] * shifts, mean_rows
 
 
 def _mean_over_rows(blueprint: Blueprint, models: Models, rows: ModelMatrices) -> tuple[Floats, Floats]:
