@@ -1,6 +1,6 @@
 """How often the conclusions of occupancy and N-mixture models hold, on simulated surveys under the defaults.
 
-Usage: python benchmarks/detection_calibration.py [--sets 200] [--first-seed 0] [--only WORD]
+Usage: python benchmarks/detection_calibration.py [--sets 200] [--first-seed 0] [--only START]
 
 x1 acts on the animal and w1 on detection; x2 and w2 are noise. Coverage is of each site's averaged `fit`.
 """
@@ -24,9 +24,9 @@ USUAL = {
 }
 COUNTS = {"sites": 100, "visits": 3, "state": 2, "on_state": [0.5, 0]}
 CASES = {
-    "occupancy": ("occupancy", {}),
-    "occupancy, sparse": ("occupancy", {"sites": 60, "visits": 3, "chance": 0.3, "missed": 0.1}),
-    "occupancy, 14 visits": ("occupancy", {"sites": 80, "visits": 14, "chance": 0.15, "missed": 0.1}),
+    "single season": ("occupancy", {}),
+    "sparse": ("occupancy", {"sites": 60, "visits": 3, "chance": 0.3, "missed": 0.1}),
+    "14 visits": ("occupancy", {"sites": 80, "visits": 14, "chance": 0.15, "missed": 0.1}),
     "dynamic": ("dynamic", {"sites": 100, "visits": 3}),
     "n_mixture": ("n_mixture", COUNTS),
     "heterogeneous occupancy": ("occupancy", {"visits": 5, "spread": 2}),
@@ -62,7 +62,7 @@ def main():
     parser.add_argument("--only", default="")
     arguments = parser.parse_args()
     for place, (name, (kind, changes)) in enumerate(CASES.items()):
-        if arguments.only in name:
+        if name.startswith(arguments.only):
             start, seeds = (
                 time.process_time(),
                 range(arguments.first_seed, arguments.first_seed + arguments.sets),
