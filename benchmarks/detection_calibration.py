@@ -35,6 +35,7 @@ CASES = {
         {"sites": 80, "visits": 14, "chance": 0.15, "spread": 1.5},
     ),
     "heterogeneous n_mixture": ("n_mixture", COUNTS | {"theta": 1}),
+    "uneven detection in an n_mixture": ("n_mixture", COUNTS | {"spread": 2}),
     "x1 acts only on detection, and is not offered to it": ("occupancy", {"on_state": [0, 0], "shared": 1.2}),
 }
 

@@ -22,7 +22,7 @@ def cameras():
 
 
 def survey(settings, sites=150, visits=4, level=0.3, slope=0.8, chance=0.0, shared=0.0, spread=0.0, seed=0):
-    """`level` and `chance` are on the link scale. `shared` is x's slope in detection, and `spread` its noise."""
+    """`level` and `chance` are on the link scale. In detection, `shared` is x's slope, `spread` noise."""
     rng, years = np.random.default_rng(seed), 3 if "season" in settings else 1
     x, u, noise = rng.normal(size=(3, sites))
     eta = level + slope * x

@@ -23,7 +23,7 @@ def test_the_camera_example_tells_the_marten_from_its_detection(tmp_path):
     assert "fail" not in set(result.checks.status)
     text = report_text(result, tmp_path)
     for words in (
-        "commonest detection histories",
+        "Detection histories",
         "95% sure",
         "MacKenzie and Bailey 2004",
         "occupancy was 0.",
@@ -84,7 +84,7 @@ def test_a_dynamic_report_follows_the_seasons(tmp_path):
 
 @pytest.mark.parametrize(("settings", "visits"), [(OCCUPANCY, 5), (OCCUPANCY, 12), (COUNTS, 4)])
 def test_auto_turns_to_quasi_likelihood_only_for_a_poor_fit(settings, visits):
-    sound, poor = (compare(survey(settings, visits=visits, spread=s), **settings) for s in (0, 2))
+    sound, poor = (compare(survey(settings, visits=visits, level=1, spread=s), **settings) for s in (0, 2))
     assert set(sound.selection.criterion) == {"AICc"}
     assert set(poor.selection.criterion) == {"QAICc"}
     assert check(poor, "goodness of fit").value > 1.2

@@ -42,6 +42,16 @@ def test_seasons_follow_time_and_not_the_alphabet():
     assert "order of the seasons" in refusal(named, **SEASONS)
 
 
+def test_every_season_may_lie_in_one_row():
+    data = survey(SEASONS)
+    data["nth"] = data.groupby(["site", "year"]).cumcount() + 4 * data.year + 1
+    wide = data.pivot_table(index=["site", "x"], columns="nth", values=["y", "w"])
+    wide = wide.set_axis([f"{name}{nth}" for name, nth in wide], axis=1).reset_index().drop(columns="site")
+    wide = wide.assign(**{f"year{nth}": (nth - 1) // 4 for nth in range(1, 13)})
+    keys = {"visits": {name: f"{name}1:{name}12" for name in ("y", "w", "year")}}
+    assert logliks(wide, SEASONS | keys, site=None) == pytest.approx(logliks(data, SEASONS))
+
+
 def test_a_year_without_visits_still_passes():
     data = survey(SEASONS).replace({"year": {2: 3}})
     space = compare(data, **SEASONS, criterion="AICc")._analysis.candidates.spaces[0]

@@ -98,11 +98,10 @@ def _check_keys(model: ModelSettings) -> None:
                 raise AkaikeError(f"`{key}` goes with `family: {other}`, not with {family}. Remove it.")
     if model.link not in (None, _LINKS[family]):
         raise AkaikeError(f"the family {family} has only the {_LINKS[family]} link. Remove `link`.")
-    if "site" not in options and ("visits" not in options or "season" in options):
-        wide = ", or, if each site has one row, list the columns under `visits`, as in {seen: [y1, y2, y3]}"
+    if "site" not in options and "visits" not in options:
         raise AkaikeError(
             f"the family {family} needs to know which visits were to the same site. Name that column, as in "
-            f"`site: plot`{wide * ('season' not in options)}."
+            "`site: plot`, or, if each site has one row, list its columns, as in `visits: {seen: [y1, y2]}`."
         )
     if (varied := options.get("also_vary")) and not {*varied} <= {"zero_inflation"} & options.keys():
         raise AkaikeError("`also_vary` can add only a `zero_inflation` that is set. Detection always varies.")

@@ -23,7 +23,7 @@ from akaike.kinds.detection.state import logistic
 
 SURE = 0.95
 MOST_AVERAGED = 256
-MOST_HISTORIES, LONGEST_SHOWN = 8, 10
+MOST_HISTORIES, LONGEST_SHOWN = 8, 4
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def values_by_season(spec: ModelSpec, table: Table) -> dict[str, Column]:
                     known[np.asarray(seasons.codes)[known] == code],
                 )
                 rows[site_of[own]] = own
-                copies[_copy_name(name, season)] = _taken(column, rows[site_of])
+                copies[copy_name(name, season)] = _taken(column, rows[site_of])
     return copies
 
 
@@ -68,7 +68,7 @@ def _refuse_if_of_visits(part: str, name: str, survey: Survey) -> None:
 
 def _at_steps(name: str, survey: Survey, season: Ints, site: Ints) -> Column:
     column, first_visits = survey.table.columns[name], survey.visits[:, 0]
-    copies = [survey.table.columns.get(_copy_name(name, one)) for one in survey.season_names[:-1]]
+    copies = [survey.table.columns.get(copy_name(name, one)) for one in survey.season_names[:-1]]
     if not differs_within(column, survey.site_of).any() and not any(copies):
         return column.take(survey.first_of_site[site])
     rows = first_visits[: len(site)]
@@ -84,7 +84,7 @@ def _at_steps(name: str, survey: Survey, season: Ints, site: Ints) -> Column:
     return found
 
 
-def _copy_name(name: str, season: str) -> str:
+def copy_name(name: str, season: str) -> str:
     return f"{name} in {season}"
 
 

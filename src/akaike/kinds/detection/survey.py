@@ -86,8 +86,8 @@ class Survey:
         if season and (self.visit_counts.reshape(self.seasons, -1) > 0).sum(axis=0).max() < 2:
             raise AkaikeError(
                 f"No site was visited in more than one {season}, so nothing shows colonisation or "
-                f"extinction. Check that {site} names a site in the same way every season, or remove "
-                "`season`."
+                "extinction. Check that `site` names a column that labels a site in the same way every "
+                "season, or remove `season`."
             )
 
 
