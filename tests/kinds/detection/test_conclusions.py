@@ -39,7 +39,7 @@ def test_an_effect_on_detection_is_never_credited_to_the_animal(settings):
     result = compare(data, **settings, criterion="AICc")
     assert "x" in result.selection.terms[0].split(" + ")
     assert supported(result) == {"detection: w"}
-    assert result.verdict.startswith("No verdict on")
+    assert "the ranking mistakes for an effect on" in result.verdict
     assert "As x goes" not in result.verdict
     assert '"~ w + x"' in check(result, "effects on detection").message
     assert supported(compare(data, **settings | {"detection": "~ w + x"}, criterion="AICc")) == {

@@ -27,6 +27,12 @@ class Attribution:
     moved: tuple[Term, ...]  # what detection was given
     acts_on: str  # one of VERDICTS
     p_detection: float  # of adding it to detection
+    p_state: float  # of then dropping it from the state
+
+    @property
+    def is_likelier_detection(self) -> bool:
+        """Whether the state can do without it, and needs it less than detection does."""
+        return self.p_state >= max(LEVEL, self.p_detection)
 
 
 def attributions(subject: Subject, best: FittedModel) -> Iterator[Attribution]:
@@ -54,4 +60,5 @@ def attributions(subject: Subject, best: FittedModel) -> Iterator[Attribution]:
             continue
         both = fitted([*held, *moved])
         on_detection, on_state = p_value(best, both), p_value(fitted([*rest, *moved]), both)
-        yield Attribution(term, family, moved, VERDICTS[on_state < LEVEL, on_detection < LEVEL], on_detection)
+        acts_on = VERDICTS[on_state < LEVEL, on_detection < LEVEL]
+        yield Attribution(term, family, moved, acts_on, on_detection, on_state)

@@ -75,7 +75,7 @@ class Review:
         terms, doubts = self.subject.candidates.terms, self.doubts
         if doubts.is_hardly_seen:
             return tuple(str(term) for term in terms if term.part != DETECTION)
-        doubted = (found.terms for found in doubts.attributions if found.acts_on in (DETECTION, "either"))
+        doubted = (found.terms for found in doubts.attributions if found.is_likelier_detection)
         return tuple(str(term) for family in doubted for term in family)
 
     @cached_property
