@@ -64,7 +64,7 @@ class Detection(Kind):
         parts = {}
         for part, key in (keys | {part: part for part in varied}).items():
             try:
-                parts[part] = _part_formula(options.pop(key, "~ 1"), spec.formula, words)
+                parts[part] = words.reader.part_formula(options.pop(key, "~ 1"), spec.formula)
             except AkaikeError as error:
                 raise AkaikeError(f"under `{key}`, {error}") from None
         if options.pop("also_vary", ()) or (keys and not words.is_all_subsets):
@@ -121,18 +121,6 @@ def _check_formula(formula: Formula, family: str) -> None:
             f"the family {family} takes no random effects or smooths. Use a plain factor for a group, and "
             "poly(x, 2) for a curve."
         )
-    _check_not_empty(formula)
-
-
-def _part_formula(text: str, first: Formula, words: Vocabulary) -> Formula:
-    formula = words.reader.part_formula(text, first)
-    _check_not_empty(formula)
-    return formula
-
-
-def _check_not_empty(formula: Formula) -> None:
-    if not formula.intercept and not formula.terms:
-        raise AkaikeError("the formula has neither an intercept nor a term. Write ~ 1 for a constant.")
 
 
 KIND = Detection()

@@ -29,6 +29,10 @@ class Part:
     ) -> None:
         """`subsets` is given where they vary its terms, and `start` is the place of its first parameter."""
         self.name, self.formula, self.table = name, formula, table
+        if not formula.intercept and not formula.terms:
+            raise AkaikeError(
+                f"The formula {formula} has no intercept and no term. Write ~ 1 for a constant."
+            )
         terms, needed = list(formula.terms), None
         if subsets:
             own = [t for t, term in enumerate(subsets.terms) if term.part == name]
