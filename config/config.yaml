@@ -26,7 +26,7 @@ datasets:
     data: data/gradient.csv
     predict: data/gradient-new.csv # rows for predictions.csv; without it, the fitted rows
     family: negbin
-    criterion: AIC # the default is AICc, or QAICc for overdispersed counts
+    criterion: AIC # the default is AICc
     models:
       null: y ~ 1
       linear: y ~ env

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from akaike.averaging.records import Averages
 from akaike.checks.records import Checks
 from akaike.formula.hierarchy import curves
+from akaike.ranking.likelihood_ratios import SIGNIFICANT
 from akaike.ranking.records import Ranking
 from akaike.repairs.records import Search
 from akaike.resampling.records import NoiseBaseline, Resampling
-
-SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def test_the_confidence_set_includes_the_model_that_crosses():
 
 def test_summed_weights_add_up_the_models_that_hold_a_term():
     result = compare(all_subsets="height ~ x * z + soil")
-    for term, weight, models in result.importance.to_numpy():
+    for term, weight, models in result.importance[["term", "summed_weight", "models"]].to_numpy():
         holds = [term in terms.split(" + ") for terms in result.selection.terms]
         assert (weight, models) == pytest.approx((result.selection.weight[holds].sum(), sum(holds)))
 

@@ -13,6 +13,7 @@ from akaike.boundary.fits import Fits, Trouble, join_shards, no_fits
 from akaike.boundary.model import FittedModel
 from akaike.design.response import Response
 from akaike.design.subsets import Subsets
+from akaike.errors import AkaikeError
 from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Term
 from akaike.frame.table import Table
@@ -175,3 +176,13 @@ def space_class(spec: ModelSpec) -> type[ModelSpace]:
 
 def lay_out_one(spec: ModelSpec, table: Table) -> ModelSpace:
     return space_class(spec).lay_out(spec, table, None)[0]
+
+
+def fit_spec(spec: ModelSpec, table: Table) -> FittedModel | None:
+    """A model that is no candidate. None if it is refused, or does not converge."""
+    try:
+        space = lay_out_one(spec, table)
+    except AkaikeError:
+        return None
+    model = space.fit_model(space.every_term)
+    return model if model.fit.is_sound[0] else None

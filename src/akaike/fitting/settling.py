@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.model import Dispersion, FittedModel
-from akaike.boundary.space import lay_out_one
-from akaike.errors import AkaikeError
+from akaike.boundary.space import fit_spec
 from akaike.fitting.global_model import global_before_fitting
 from akaike.formula.spec import ModelSpec
 
@@ -49,13 +46,7 @@ def settle(candidates: Candidates, criterion: str, seed: int) -> Settlement:
 
 def _widened(whole: FittedModel, families: tuple[str, ...]) -> FittedModel | None:
     """The global model in whichever of these families has the highest likelihood."""
-    best, highest = None, -np.inf
-    for family in families:
-        try:
-            space = lay_out_one(replace(whole.spec, family=family), whole.space.table)
-        except AkaikeError:
-            continue
-        model = space.fit_model(space.every_term)
-        if model.fit.is_sound[0] and model.fit.loglik[0] > highest:
-            best, highest = model, model.fit.loglik[0]
-    return best
+    models = filter(
+        None, (fit_spec(replace(whole.spec, family=name), whole.space.table) for name in families)
+    )
+    return max(models, key=lambda model: model.fit.loglik[0], default=None)

@@ -6,8 +6,7 @@ import numpy as np
 import scipy
 
 from akaike.boundary.model import FittedModel
-from akaike.boundary.space import lay_out_one
-from akaike.errors import AkaikeError
+from akaike.boundary.space import fit_spec
 from akaike.ranking.likelihood_ratios import Tester
 from akaike.ranking.records import Lead, Selection
 
@@ -72,9 +71,4 @@ def _in_structure_of(best: FittedModel, rival: FittedModel) -> FittedModel | Non
         spec = replace(other, family=own.family)
     else:
         return None
-    try:
-        space = lay_out_one(spec, best.space.table)
-    except AkaikeError:
-        return None
-    model = space.fit_model(space.every_term)
-    return model if model.fit.is_sound[0] else None
+    return fit_spec(spec, best.space.table)

@@ -10,13 +10,13 @@ from akaike.arrays import Ints
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits
 from akaike.boundary.model import Dispersion, FittedModel
-from akaike.boundary.space import lay_out_one
-from akaike.errors import AkaikeError
+from akaike.boundary.space import fit_spec
 from akaike.formula.hierarchy import is_smooth, with_term, without_term
 from akaike.formula.structure import Term
 from akaike.ranking.criteria import Criterion
 from akaike.ranking.records import LikelihoodRatio
 
+SIGNIFICANT = 0.05
 MOST_HOLDERS = 50  # the leading models that are searched for a term which the global model lacks
 
 
@@ -28,20 +28,7 @@ class Tester:
     dispersion: Dispersion | None
 
     def test(self, simpler: FittedModel, fuller: FittedModel, names: tuple[str, str]) -> LikelihoodRatio:
-        ratio = max(2 * float(fuller.fit.loglik[0] - simpler.fit.loglik[0]), 0.0) / self.criterion.c_hat
-        df = max(float(fuller.fit.k[0] - simpler.fit.k[0]), 1.0)
-        replication = fuller.replication(set(fuller.terms) - set(simpler.terms))
-        if replication:
-            statistic, denominator = np.expm1(ratio / replication.units) * replication.df / df, replication.df
-        elif self.criterion.is_quasi:
-            statistic, denominator = ratio / df, self.dispersion.df if self.dispersion else 0
-        else:
-            statistic, denominator = ratio, 0
-        facts = *names, ratio * self.criterion.c_hat, round(df)
-        if 0 < denominator < np.inf:
-            p_value = scipy.special.fdtrc(df, denominator, statistic)
-            return LikelihoodRatio(*facts, "F", float(statistic), float(p_value))
-        return LikelihoodRatio(*facts, "chi-square", ratio, float(scipy.special.chdtrc(df, ratio)))
+        return likelihood_ratio(simpler, fuller, self.criterion, self.dispersion, names)
 
     def between_named(self, ranked: Ints) -> tuple[LikelihoodRatio, ...]:
         """Between each named model and those nested directly in it."""
@@ -82,9 +69,32 @@ class Tester:
         elif self.candidates.subsets:
             other = model.space.fit_model(model.space.mask(terms))
         else:
-            try:
-                space = lay_out_one(model.spec.with_terms(terms), model.space.table)
-            except AkaikeError:
-                return None
-            other = space.fit_model(space.every_term)
+            return with_terms(model, terms)
         return other if other.fit.is_sound[0] else None
+
+
+def likelihood_ratio(
+    simpler: FittedModel,
+    fuller: FittedModel,
+    criterion: Criterion,
+    dispersion: Dispersion | None,
+    names: tuple[str, str] = ("", ""),
+) -> LikelihoodRatio:
+    ratio = max(2 * float(fuller.fit.loglik[0] - simpler.fit.loglik[0]), 0.0) / criterion.c_hat
+    df = max(float(fuller.fit.k[0] - simpler.fit.k[0]), 1.0)
+    replication = fuller.replication(set(fuller.terms) - set(simpler.terms))
+    if replication:
+        statistic, denominator = np.expm1(ratio / replication.units) * replication.df / df, replication.df
+    elif criterion.is_quasi:
+        statistic, denominator = ratio / df, dispersion.df if dispersion else 0
+    else:
+        statistic, denominator = ratio, 0
+    facts = *names, ratio * criterion.c_hat, round(df)
+    if 0 < denominator < np.inf:
+        p_value = scipy.special.fdtrc(df, denominator, statistic)
+        return LikelihoodRatio(*facts, "F", float(statistic), float(p_value))
+    return LikelihoodRatio(*facts, "chi-square", ratio, float(scipy.special.chdtrc(df, ratio)))
+
+
+def with_terms(model: FittedModel, terms: Collection[Term]) -> FittedModel | None:
+    return fit_spec(model.spec.with_terms(terms), model.space.table)

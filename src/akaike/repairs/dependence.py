@@ -3,11 +3,10 @@
 Each is a quick test of the residuals. It only decides what is worth a fit, and the fit decides the rest.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -25,15 +24,8 @@ from akaike.repairs.remedies import Remedy, Sign
 
 FEWEST_GROUPS, FEWEST_TIMES, FEWEST_PAIRS = 3, 5, 8
 NEIGHBOURS = 3
-SIGNIFICANT = 0.05
 UNTESTED = 0.01  # stands for a p-value: worth a fit, and no proof
 MOST_CROSSED = 4  # columns of groups, whose pairs are tried too
-
-
-class _Anova(NamedTuple):
-    statistic: float
-    df: int
-    p_value: float
 
 
 @dataclass(frozen=True)
@@ -44,7 +36,7 @@ class Dependence:
     sampling: Sampling  # on the rows of `table`
     is_normal: bool  # then correlation is among the residuals, and may need a nugget
     tree: str | None  # its file
-    p_values: Mapping[str, float]  # of the terms, in the global model as written
+    claims: Collection[str]  # the terms that seem real in the global model as written
 
     def signs(self) -> Iterator[Sign]:
         yield from self._groups()
@@ -77,9 +69,9 @@ class Dependence:
     def _groups(self) -> Iterator[Sign]:
         fitted = [set(term.group.columns) for term in self.spec.formula.random if term.intercept]
         for names, codes in self._groupings.items():
-            if set(names) not in fitted and (test := _between(self.residuals, codes)):
+            if set(names) not in fitted and np.isfinite(p_value := _between(self.residuals, codes)):
                 problem = Problem("groups", f"rows alike within {':'.join(names)}", names)
-                yield Sign(problem, test.p_value, [Remedy(random=RandomTerm(_term(names)))])
+                yield Sign(problem, p_value, [Remedy(random=RandomTerm(_term(names)))])
 
     def _slopes(self) -> Iterator[Sign]:
         random = self.spec.formula.random
@@ -89,19 +81,13 @@ class Dependence:
             for group, codes in groupings.items():
                 if codes is None or any(other.group == group and term in other.slopes for other in random):
                     continue
-                if test := _between(self.residuals, codes, x):
+                if np.isfinite(p_value := _between(self.residuals, codes, x)):
                     words = f"the effect of {term} varies among {group}"
                     problem = Problem("slopes", words, (str(term), *group.columns))
                     remedies = [Remedy(random=RandomTerm(group, True, (term,)))]
                     if any(other.group == group and other.intercept for other in random):
                         remedies.append(Remedy(random=RandomTerm(group, False, (term,))))
-                    yield Sign(problem, test.p_value, remedies, self._would_overturn(term, test))
-
-    def _would_overturn(self, term: Term, slopes: _Anova) -> bool:
-        """Slopes that vary F times too much leave the term's own statistic about 1/F of what it was."""
-        p_value = self.p_values.get(str(term), 1.0)
-        left = scipy.special.chdtri(1, p_value) / max(slopes.statistic, 1)
-        return bool(p_value < SIGNIFICANT < scipy.special.fdtrc(1, slopes.df, left))
+                    yield Sign(problem, p_value, remedies, str(term) in self.claims)
 
     def _lines(self) -> Iterator[tuple[Term, Floats]]:
         """The main effects that are one number, or a factor of two levels."""
@@ -178,8 +164,8 @@ def _numbers(column: Column) -> Floats:
     return column.values
 
 
-def _between(residuals: Floats, codes: Ints, x: Floats | None = None) -> _Anova | None:
-    """Of the groups' own means or, given `x`, of their own slopes. None if there is nothing to test."""
+def _between(residuals: Floats, codes: Ints, x: Floats | None = None) -> float:
+    """The p-value of the groups' own means or, given `x`, of their own slopes. NaN if there is no test."""
     known = codes >= 0
     codes, residuals = renumbered(codes[known]), residuals[known]
     sizes = np.bincount(codes)
@@ -193,12 +179,12 @@ def _between(residuals: Floats, codes: Ints, x: Floats | None = None) -> _Anova 
     squares, products = np.bincount(codes, z * z), np.bincount(codes, z * residuals)
     varies = squares > 1e-9 * np.mean(np.square(1 if x is None else x))
     if varies.sum() < FEWEST_GROUPS or df < 2:
-        return None
+        return np.nan
     own = np.sum(products[varies] ** 2 / squares[varies])
     among, within = own - products.sum() ** 2 / squares.sum(), max(residuals @ residuals - own, 1e-300)
     among_df = int(varies.sum()) - 1
     statistic = float(max(among, 0) / among_df / (within / df))
-    return _Anova(statistic, among_df, float(scipy.special.fdtrc(among_df, df, statistic)))
+    return float(scipy.special.fdtrc(among_df, df, statistic))
 
 
 def _cell_means(residuals: Floats, keys: Floats, known: Bools) -> tuple[Floats, Floats, bool]:

@@ -15,6 +15,7 @@ from akaike.repairs.records import Problem
 @dataclass(frozen=True)
 class Remedy:
     family: str = ""
+    is_written_family: bool = False  # `family` only undoes what `criterion: auto` changed
     keys: dict[str, str] = field(default_factory=dict)  # such as `correlation`
     random: RandomTerm | None = None  # with an intercept, it is correlated with the group's other effects
     dispersion: Term | None = None  # joins the other terms of the dispersion formula
@@ -22,7 +23,11 @@ class Remedy:
     in_place_of: tuple[Term, ...] = ()
 
     def __str__(self) -> str:
-        keys = {"family": self.family, **self.keys, "dispersion": self.dispersion and f"~ {self.dispersion}"}
+        keys = {
+            "family": "" if self.is_written_family else self.family,
+            **self.keys,
+            "dispersion": self.dispersion and f"~ {self.dispersion}",
+        }
         terms = map(str, filter(None, [self.random, *self.terms]))
         return ", ".join(
             [*(f"{key}: {value}" for key, value in keys.items() if value and key != "tree"), *terms]
@@ -36,7 +41,7 @@ class Remedy:
     def replaced(self) -> set[object]:
         """What it settles, so that a remedy for the same thing is its rival."""
         keys = ("zeros" if key in ("hurdle", "zero_inflation") else key for key in self.keys)
-        return {*keys, *self.in_place_of, *(["family"] if self.family else [])}
+        return {*keys, *self.in_place_of, *(["family"] if self.family and not self.is_written_family else [])}
 
     def applied(self, model: ModelSettings, spec: ModelSpec, is_all_subsets: bool) -> ModelSettings:
         """`spec` is the model, parsed."""
@@ -83,4 +88,4 @@ class Sign(NamedTuple):
     problem: Problem
     p_value: float
     remedies: list[Remedy]
-    is_decisive: bool = False  # a claim would fall with it
+    bears_on_a_claim: bool = False  # then it is not lost among the signs that do not

@@ -1,7 +1,6 @@
 """Adopts the remedy that gains most, looks at the residuals again, and goes on until none gains clearly."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ from akaike.repairs.trials import Trials
 WORTH_A_FIT, UNDENIABLE = 0.05, 0.001  # p-values, allowing for the number of signs of one fault
 # Dependence needs less, because it does more harm, and because a variance cannot be below zero.
 CLEAR_GAIN, CLEAR_GAIN_OF_DEPENDENCE = 6.0, 4.0
-DECISIVE_GAIN = 2.0
+DECISIVE_GAIN = 2.0  # is enough if a claim falls with the repair, which on sound data it seldom does
 MOST_ADOPTED = 6
 MOST_OF_A_FAULT = 3  # signs that are fitted in one round
 
@@ -52,13 +51,13 @@ def search_repairs(trials: Trials, whole: FittedModel) -> Search:
         signs = _signs(trials, model, rows)
         steps = [step for sign, count in signs for step in _steps(trials, sign, count, remedies)]
         steps += _still_promising(trials, tried.values(), steps, remedies)
-        tried |= {str(step.remedy): step for step in reversed(steps)}
+        tried |= {repr(step.remedy): step for step in reversed(steps)}
         clear = [step for step in steps if step.gain > step.needed]
         # A wiggly curve can mimic sites, years or places, so it waits until they are allowed for.
         clear = [step for step in clear if step.problem.fault != "curve"] or clear
         if not clear or len(adopted) == MOST_ADOPTED:
             break
-        adopted.append(max(clear, key=lambda step: step.gain - step.needed))
+        adopted.append(max(clear, key=lambda step: step.gain))
         trial = trials.fit(trials.whole, (*remedies, adopted[-1].remedy))
         assert trial is not None
         model, rows = trial.fitted, trial.rows
@@ -78,25 +77,22 @@ def _signs(trials: Trials, model: FittedModel, rows: Ints) -> list[tuple[Sign, i
         np.nan_to_num(model.pearson[0], posinf=0, neginf=0),
         _on(trials.frame.sampling, rows),
     )
-    p_values = {term.term: term.p_value for term in trials.ranking.importance}
     signs = list(
         Dependence(
-            residuals, model.spec, model.space.table, sampling, is_normal, trials.settings.tree, p_values
+            residuals, model.spec, model.space.table, sampling, is_normal, trials.settings.tree, trials.claims
         ).signs()
     )
     if isinstance(model, Diagnosable):
         specs = [model.spec] + [*trials.frame.specs] * (not trials.ranking.is_all_subsets)
         signs += scatter_signs(model, specs, trials.ranking.is_quasi)
-    counts = Counter(sign.problem.fault for sign in signs)
-    signs = [
-        sign if sign.is_decisive else sign._replace(p_value=sign.p_value * counts[sign.problem.fault])
-        for sign in signs
-    ]
-    signs = sorted((sign for sign in signs if sign.p_value < WORTH_A_FIT), key=lambda sign: sign.p_value)
+    kinds: dict[object, list[Sign]] = {}
+    for sign in sorted(signs, key=lambda sign: sign.p_value):
+        kinds.setdefault((sign.problem.fault, sign.bears_on_a_claim), []).append(sign)
     return [
-        (sign, count)
-        for fault, count in counts.items()
-        for sign in [sign for sign in signs if sign.problem.fault == fault][:MOST_OF_A_FAULT]
+        (sign._replace(p_value=sign.p_value * len(alike)), len(alike))
+        for alike in kinds.values()
+        for sign in alike[:MOST_OF_A_FAULT]
+        if sign.p_value * len(alike) < WORTH_A_FIT
     ]
 
 
@@ -108,17 +104,29 @@ def _on(sampling: Sampling, rows: Ints) -> Sampling:
     return replace(sampling, groups=groups, times=times, space=space, species=species)
 
 
-def _steps(trials: Trials, sign: Sign, count: int, before: tuple[Remedy, ...]) -> list[Step]:
-    clear = CLEAR_GAIN_OF_DEPENDENCE if sign.problem.fault in DEPENDENCE else CLEAR_GAIN
-    # The best of many gains more by chance. Sound data seldom show a decisive sign, so that needs less.
-    needed = DECISIVE_GAIN if sign.is_decisive else clear + 2 * np.log(count)
+def _steps(trials: Trials, sign: Sign, count: int, before: tuple[Remedy, ...]) -> Iterator[Step]:
+    is_dependence, remedies = sign.problem.fault in DEPENDENCE, sign.remedies
+    # The best of many gains more by chance.
+    needed = (CLEAR_GAIN_OF_DEPENDENCE if is_dependence else CLEAR_GAIN) + 2 * np.log(count)
+    widening = trials.ranking.settlement.widening
+    if is_dependence and widening and not any(remedy.family for remedy in before):
+        # Counts that seemed overdispersed may be no more than clustered.
+        remedies = [
+            *remedies,
+            *(replace(r, family=widening.written, is_written_family=True) for r in remedies),
+        ]
     kept = trials.frame.constraints.keep if trials.frame.constraints else ()
-    return [
-        Step(sign.problem, remedy, _gain(trials, before, remedy), needed, before)
-        for remedy in sign.remedies
-        if remedy not in before
-        and not any(are_alternatives(new, term) for new in remedy.terms for term in kept)
-    ]
+    for remedy in remedies:
+        if remedy in before or any(are_alternatives(new, term) for new in remedy.terms for term in kept):
+            continue
+        gain = _gain(trials, before, remedy)
+        trial = (
+            trials.fit(trials.whole, (*before, remedy))
+            if is_dependence and DECISIVE_GAIN < gain <= needed
+            else None
+        )
+        is_decisive = trial is not None and trials.overturns_a_claim(trial)
+        yield Step(sign.problem, remedy, gain, DECISIVE_GAIN if is_decisive else needed, before)
 
 
 def _still_promising(
@@ -131,7 +139,7 @@ def _still_promising(
         for step in tried
         if step.gain > step.needed
         and step.problem.fault != "curve"  # it may have gained only by mimicking what is now allowed for
-        and step.remedy not in (*before, *(other.remedy for other in steps))
+        and str(step.remedy) not in map(str, (*before, *(other.remedy for other in steps)))
         and taken.isdisjoint(step.remedy.replaced)
     ]
 
@@ -168,8 +176,13 @@ def _with_repairs(trials: Trials, search: Search, adopted: list[Step], tried: li
         step._replace(before=remedies[:place], gain=_gain(trials, remedies[:place], step.remedy))
         for place, step in enumerate(adopted)
     ]
+    # Of a remedy in two families, only the better is told.
+    tried = list(
+        {str(s.remedy): s for s in sorted(tried, key=lambda s: np.nan_to_num(s.gain, nan=-1e9))}.values()
+    )
     others = sorted(
-        (s for s in tried if s.remedy not in remedies), key=lambda s: -np.nan_to_num(s.gain, nan=-1e9)
+        (s for s in tried if str(s.remedy) not in map(str, remedies)),
+        key=lambda s: -np.nan_to_num(s.gain, nan=-1e9),
     )
 
     def repair(step: Step) -> Repair:
@@ -179,10 +192,6 @@ def _with_repairs(trials: Trials, search: Search, adopted: list[Step], tried: li
     search = replace(search, tried=tuple(map(repair, [*steps, *others])))
     if not adopted:
         return search
-    # Counts that seemed overdispersed may have been no more than clustered.
-    if widening := trials.ranking.settlement.widening:
-        written = Remedy(family=widening.written)
-        remedies += (written,) * (_gain(trials, remedies, written) > 0)
     lines, models = _lines(trials, remedies)
     return replace(search, models=models, lines=lines)
 

@@ -13,8 +13,10 @@ from akaike.boundary.model import FittedModel
 from akaike.boundary.space import lay_out_one
 from akaike.config.settings import ModelSettings, Settings
 from akaike.errors import AkaikeError
+from akaike.formula.hierarchy import without_term
 from akaike.frame.records import Frame
 from akaike.ranking.criteria import Criterion
+from akaike.ranking.likelihood_ratios import SIGNIFICANT, likelihood_ratio, with_terms
 from akaike.ranking.records import Ranking
 from akaike.repairs.remedies import Remedy
 from akaike.repairs.rewriting import Rewriter, as_text
@@ -100,3 +102,14 @@ class Trials:
             for t in (plain, after)
         )
         return float((old - new)[0])
+
+    @cached_property
+    def claims(self) -> set[str]:
+        """The terms that seem real in the global model as written."""
+        return {term.term for term in self.ranking.importance if term.p_value < SIGNIFICANT}
+
+    def overturns_a_claim(self, trial: Trial) -> bool:
+        fuller, criterion = trial.fitted, Criterion(self.ranking.criterion, self.ranking.c_hat)
+        claimed = [term for term in fuller.terms if str(term) in self.claims and fuller.space.can_drop_terms]
+        simpler = filter(None, (with_terms(fuller, without_term(fuller.terms, term, ())) for term in claimed))
+        return any(likelihood_ratio(one, fuller, criterion, None).p_value >= SIGNIFICANT for one in simpler)

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from akaike.checks.records import Check, KindSection
-from akaike.conclusion import SIGNIFICANT, Support, term_support
+from akaike.conclusion import Support, term_support
 from akaike.formula.hierarchy import needs
+from akaike.ranking.likelihood_ratios import SIGNIFICANT
 from akaike.ranking.records import Alternative, Lead, Ranking
 from akaike.report.findings import Findings
 from akaike.report.models import LEADING, NULL_TERMS, Models, Row
