@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from akaike.arrays import Floats, Ints
+from akaike.boundary.predictors import thinned
 from akaike.boundary.scores import HasScores
 from akaike.config.settings import ModelSettings
 from akaike.design.by_group import summing
@@ -22,6 +23,7 @@ from akaike.repairs.records import Problem, Repair, Search
 from akaike.repairs.trials import Trials
 
 DRAWS, MOST_CELLS = 2000, 1 << 20
+MOST_UNITS, MOST_GROUPS = 10_000, 1000
 FEWEST_GROUPS = 3
 WORTH_A_REPAIR, UNDENIABLE = 0.035, 0.002  # p-values, allowing for the number of columns
 
@@ -30,13 +32,12 @@ def search_by_scores(trials: Trials, whole: HasScores) -> Search:
     if whole.spec.formula.clusters or not trials.frame.sampling.groups:
         return Search()
     scores, units = whole.unit_scores()
-    basis, sizes, _ = np.linalg.svd(scores, full_matrices=False)
-    basis, first, found = basis[:, sizes > 1e-3], np.unique(units, return_index=True)[1], {}
+    first, found = np.unique(units, return_index=True)[1], {}
     for name, labels in trials.frame.sampling.groups.items():
         codes = np.asarray(labels.codes)
         groups = renumbered(np.where(codes < 0, -1 - units, codes))  # an unknown group stands alone
-        if basis.size and FEWEST_GROUPS <= groups.max() + 1 < len(first) and is_nested(units, groups):
-            found[name] = _excess(basis, groups[first], np.random.default_rng(trials.settings.seed))
+        if scores.any() and FEWEST_GROUPS <= groups.max() + 1 < len(first) and is_nested(units, groups):
+            found[name] = _excess(scores, groups[first], np.random.default_rng(trials.settings.seed))
     search = Search(tuple(found))
     clear = [name for name, (p_value, _) in found.items() if p_value * len(found) < WORTH_A_REPAIR]
     if not clear:
@@ -62,9 +63,19 @@ def _clustered(trials: Trials, model: ModelSettings, column: Expression) -> Mode
     return model
 
 
-def _excess(basis: Floats, groups: Ints, rng: np.random.Generator) -> tuple[float, float]:
+def _manageable(groups: Ints, rng: np.random.Generator) -> Ints:
+    """The units to test: of very many, a share of each of some groups."""
+    if len(groups) <= MOST_UNITS:
+        return np.arange(len(groups))
+    units = np.flatnonzero(rng.permutation(groups.max() + 1)[groups] < MOST_GROUPS)
+    return units[thinned(len(units), MOST_UNITS)]
+
+
+def _excess(scores: Floats, groups: Ints, rng: np.random.Generator) -> tuple[float, float]:
     """The p-value, and how the ratio of the groups' squares to the units' compares with that by chance."""
-    by_group = summing(groups)
+    kept = _manageable(groups, rng)
+    basis, sizes, _ = np.linalg.svd(scores[kept], full_matrices=False)
+    basis, by_group = basis[:, sizes > 1e-3], summing(groups[kept])
 
     def ratios(signs: Floats) -> Floats:
         signs = signs - basis @ (basis.T @ signs)  # as fitting would
