@@ -15,5 +15,5 @@ def refit(model: Leader) -> Refit:
     text = data.formula(formula, response, random)
     if model.spec.family == "multinomial":
         again = "again(maxit = 10000, reltol = 1e-14, MaxNWts = 100000)"
-        return Refit((call("multinom", text, data="d", trace="FALSE"), again), ("nnet",))
-    return Refit((call("clmm" if random else "clm", text, data="d"),), ("ordinal",))
+        return Refit((call("multinom", text, data="d", trace="FALSE"), *model.rescaled(), again), ("nnet",))
+    return Refit((call("clmm" if random else "clm", text, data="d"), *model.rescaled()), ("ordinal",))

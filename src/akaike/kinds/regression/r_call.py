@@ -146,7 +146,7 @@ class Calls:
 
     def _lmer(self) -> Refit:
         again = 'again(control = lmerControl(optimizer = "bobyqa"))'
-        return Refit((self._call("lmer", REML="FALSE"), again), ("lme4",))
+        return Refit((self._call("lmer", REML="FALSE"), *self.model.rescaled(), again), ("lme4",))
 
     def _gam(self) -> Refit:
         random, data = self.formula.random, self.data
@@ -214,7 +214,8 @@ class Calls:
             named["dispformula"] = self.data.formula(parts.get(DISPERSION, Formula(None)), extra=by_weight)
         if self.family == "binomial" and self.weights and not self.observed.failures:
             self.response = f"cbind({self.response}, 1 - {self.response})"  # or the weights would be trials
-        calls = self._call("glmmTMB", *extra, **named), call("again", start=call("list", **starts))
+        from_ours = call("again", start=call("list", **starts))
+        calls = self._call("glmmTMB", *extra, **named), *self.model.rescaled(), from_ours
         # glmmTMB gives no logLik where a variance or a part is at its boundary.
         return Refit(calls, ("glmmTMB",), "-fit$fit$objective" * self.model.is_at_boundary)
 
@@ -224,11 +225,11 @@ class Calls:
             at_data = seen.y if self.family == "poisson" else f"{seen.y} / ({seen.y} + {seen.failures})"
             saturated = f"with(d, sum({seen.log_density(self.family).replace(', mu,', f', {at_data},')}))"
             is_binary = self.family == "binomial" and not seen.failures
-            calls = self._call("glmer", family=self._family(self.family), nAGQ="100")
-            again = 'again(control = glmerControl(optimizer = "bobyqa"))'
+            fitted = self._call("glmer", family=self._family(self.family), nAGQ="100")
+            calls = fitted, *self.model.rescaled(), 'again(control = glmerControl(optimizer = "bobyqa"))'
             if is_binary:
-                return Refit((calls, again), ("lme4",), notes=(_QUADRATURE,))
-            return Refit((calls, again), ("lme4",), f"logLik(fit) + {saturated}", (_QUADRATURE, _SATURATED))
+                return Refit(calls, ("lme4",), notes=(_QUADRATURE,))
+            return Refit(calls, ("lme4",), f"logLik(fit) + {saturated}", (_QUADRATURE, _SATURATED))
         density = replace(seen, precisions="").log_density(self.distribution.conditional.name)
         if not density or self.is_logged:
             raise NoCounterpartError("R has no quadrature for this family")

@@ -9,11 +9,12 @@ import numpy as np
 
 from akaike.analysis import Analysis
 from akaike.boundary.estimates import Estimable
+from akaike.config.kinds import kinds
 from akaike.design.matrix import Design
 from akaike.formula.hierarchy import is_smooth
-from akaike.formula.structure import Formula, Term
+from akaike.formula.structure import Expression, Formula, Term
 from akaike.outputs.r_script.data import Data
-from akaike.outputs.r_script.syntax import number
+from akaike.outputs.r_script.syntax import call, number
 from akaike.parallel import numerics
 
 
@@ -87,6 +88,31 @@ class Leader:
         with numerics():
             names = Design(terms, formula.intercept, self.table).names
         return [start(known.get(frozenset(name.split(":")), 0)) for name in names]
+
+    def rescaled(self) -> tuple[str, ...]:
+        """A further call, with standardised predictors, if some are on a scale that stalls R's searches."""
+        uses = list(kinds()[self.spec.kind].variables(self.spec))
+        plain = [use.expression for use in uses if use.role == "predictor" and use.expression.kind == "name"]
+        others = (use.expression for use in uses if use.expression not in plain or use.role != "predictor")
+        elsewhere, changes = {name for other in others for name in other.columns}, {}
+        for node in plain:
+            values = self.table.columns[node.text].values
+            if values is None or node.text in elsewhere:
+                continue
+            if not 0.1 < values.std() < 10 or abs(values.mean()) > 10 * values.std():
+                name, centre = self.data.column(node.text), self._may_centre(node)
+                changes[name] = f"c(scale({name}{', center = FALSE' * (not centre)}))"
+        return (call("again", data=call("transform", "d", **changes)),) if changes else ()
+
+    def _may_centre(self, node: Expression) -> bool:
+        """Whether every term that holds it comes with the same term without it, so that no fit changes."""
+        blocks = [(formula.intercept, formula.terms) for formula in self.spec.formulas]
+        blocks += [(term.intercept, term.slopes) for term in self.spec.formula.random]
+        for intercept, terms in blocks:
+            present = [set(term.variables) for term in terms] + [set()] * intercept
+            if any(term - {node} not in present for term in present):
+                return False
+        return True
 
 
 def start(value: float) -> str:

@@ -49,7 +49,7 @@ def vector(items: Iterable[str]) -> str:
     return found[0] if len(found) == 1 else call("c", *found)
 
 
-def call(function: str, *arguments: str | None, **named: str | None) -> str:
+def call(function: str, /, *arguments: str | None, **named: str | None) -> str:
     """Arguments that are None or empty are left out."""
     given = [*arguments, *(value and f"{name} = {value}" for name, value in named.items())]
     return f"{function}({', '.join(filter(None, given))})"
