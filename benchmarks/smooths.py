@@ -4,6 +4,8 @@
 
 Both times cover building the bases and fitting. Where the AICs differ by over 0.1, mgcv works out its own
 REML score at akaike's smoothing parameters, and `reml_gain` is how much better that is than its optimum.
+`strict_gap` is the gap once mgcv's tolerance is 1e-9, and `first_order_only` says that it left out a part of
+its correction to the df, as it may when its model matrix is singular.
 """
 
 import argparse
@@ -124,8 +126,20 @@ def report(table):
         seconds=("seconds", "sum"),
         mgcv=("their_seconds", "sum"),
     )
+    summary.loc["all"] = [len(table), table.gap.min(), table.gap.max(), *summary[["seconds", "mgcv"]].sum()]
     print(summary.assign(times_faster=summary.mgcv / summary.seconds).round(3))
-    shown = ["form", "family", "rows", "status", "gap", "loglik_gap", "reml_gain"]
+    shown = [
+        "form",
+        "family",
+        "rows",
+        "status",
+        "gap",
+        "loglik_gap",
+        "reml_gain",
+        "strict_gap",
+        "first_order_only",
+    ]
+    table["strict_gap"] = table.aic - table.strict_aic
     print(table.loc[~(table.gap.abs() <= 0.1), shown].round(4).to_string())
     is_unexplained = ~(table.gap <= 0.1) & (table.status == "ok") & ~(table.reml_gain > 0.01)
     print(

@@ -22,12 +22,16 @@ one <- function(i) {
   case <- cases[i, ]
   data <- read.csv(file.path(folder, paste0(i - 1, ".csv")), stringsAsFactors = TRUE)
   seconds <- sum(system.time(model <- fit(case, data), gcFirst = FALSE)[1:2])
-  gain <- NA
+  gain <- strict <- lacks <- NA
   if (abs(AIC(model) - case$aic) > 0.1) {
     sp <- translated(model, as.numeric(strsplit(case$traces, " ")[[1]]))
     gain <- unname(model$gcv.ubre - fit(case, data, sp = pmin(sp, 1e12))$gcv.ubre)
+    strict <- AIC(fit(case, data, control = gam.control(newton = list(conv.tol = 1e-9))))
+    # The first-order correction alone has a rank of at most one for each smoothing parameter and shape.
+    lacks <- qr(model$Vc - model$Vp)$rank <= length(model$sp) + 1
   }
-  data.frame(their_aic = AIC(model), their_loglik = c(logLik(model)), their_seconds = seconds, reml_gain = gain)
+  data.frame(their_aic = AIC(model), their_loglik = c(logLik(model)), their_seconds = seconds,
+             reml_gain = gain, strict_aic = strict, first_order_only = lacks)
 }
 
 invisible(one(1))  # loads and compiles what the fits need

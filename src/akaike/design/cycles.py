@@ -44,8 +44,8 @@ def _natural_ends(subject: Expression, values: Floats) -> tuple[float, float] | 
     words, low, high = re.sub(r"[\W\d_]+", " ", str(subject).lower()), values.min(), values.max()
     cycles = (
         (_MONTH, (0.5, 12.5), (low, high) == (1, 12)),
-        (_HOUR, (0.0, 24.0), low <= 1 and high >= 23),
-        (_DAY, (0.5, 366.5 if high == 366 else 365.5), low <= 7 and high >= 359),
+        (_HOUR, (0.0, 24.0), (low, high) in ((0, 23), (0, 24), (1, 24))),
+        (_DAY, (0.5, 366.5 if high == 366 else 365.5), low == 1 and high >= 365),
     )
     named = [ends for name, ends, _ in cycles if name.search(words)]
     whole = [ends for _, ends, is_whole in cycles if is_whole]
