@@ -169,3 +169,18 @@ def test_the_summary_of_many_analyses_can_be_read_alone(tmp_path):
         "As area goes",
     ):
         assert words in text
+
+
+def test_a_smooth_by_a_factor_is_not_called_an_interaction_for_its_shared_curve():
+    data = survey().assign(y=lambda d: np.sin(d.canopy / 15) + 0.3 * d.noise)
+    models = {"flat": "y ~ fence", "curved": "y ~ fence + s(canopy, by = fence)"}
+    verdict = opening(findings_of(data, models=models, resamples=0))
+    assert "Mean y varies with canopy and fence" in verdict and "depends" not in verdict
+
+
+def test_a_map_gives_away_no_coordinate(html_of):
+    data = survey().assign(x=lambda d: 181_000 + 10 * d.canopy, y=lambda d: 333_000 + 200 * d.hours)
+    data = data.assign(zinc=data.canopy / 20 + np.sin(data.hours) + data.noise)
+    html = html_of(findings_of(data, models={"flat": "zinc ~ 1", "map": "zinc ~ s(x, y)"}, resamples=0))
+    assert "Mean zinc varies over the sampled area." in text_of(html, "verdict")
+    assert not re.search(r"\b(181|333),?\d{3}\b", text_of(html))

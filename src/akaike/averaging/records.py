@@ -163,6 +163,7 @@ class Influence:
     term: str
     outcome: Outcome
     columns: tuple[str, ...]
+    is_interaction: bool  # its support says that they interact, and not only that they matter
 
 
 @dataclass(frozen=True)

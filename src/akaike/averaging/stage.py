@@ -33,6 +33,7 @@ from akaike.boundary.predictors import Predictor
 from akaike.boundary.quantities import Predictive
 from akaike.config.settings import Settings
 from akaike.errors import AkaikeError
+from akaike.formula.hierarchy import isolates_interaction
 from akaike.frame.records import Frame
 from akaike.frame.table import Table
 from akaike.parallel import in_parallel, numerics
@@ -77,7 +78,12 @@ class Averaging:
             models=self.models,
             r2=self.r2,
             influences=tuple(
-                Influence(str(term), subject.outcome, columns)
+                Influence(
+                    str(term),
+                    subject.outcome,
+                    columns,
+                    len(columns) > 1 and isolates_interaction(term, subject.terms),
+                )
                 for subject in self._subjects
                 for term, columns in subject.terms.items()
             ),

@@ -78,7 +78,11 @@ def predictors_in(terms: Mapping[Term, Sequence[str]], table: Table) -> list[Pre
     parts = (part for part in inputs if set(part.columns) <= table.columns.keys())
     categorical = {part.columns[0] for part in parts if variables.is_factor(part, table)}
     return [
-        Predictor(name, table.columns[name], name in categorical or table.columns[name].values is None)
+        Predictor(
+            name,
+            table.columns[name].without_unused_levels(),
+            name in categorical or table.columns[name].values is None,
+        )
         for name in dict.fromkeys(name for columns in terms.values() for name in columns)
     ]
 

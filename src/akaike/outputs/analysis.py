@@ -7,6 +7,7 @@ from pathlib import Path
 
 from akaike.analysis import Analysis
 from akaike.config.settings import Settings
+from akaike.formula.smooths import mapped_columns
 from akaike.formula.spec import Constraints
 from akaike.history.file import record_run
 from akaike.history.records import Changes
@@ -97,7 +98,9 @@ def bare_findings(analysis: Analysis, run: Run) -> Findings:
         created=run.time,
         specs=specs,
         constraints=frame.constraints or Constraints(),
-        coordinates=tuple(frame.sampling.space),
+        coordinates=tuple(
+            dict.fromkeys([*frame.sampling.space, *mapped_columns(t for s in specs for t in s.terms)])
+        ),
         downloads={},
         correlations=correlations_table(frame),
         pdf=settings.pdf,

@@ -9,7 +9,7 @@ from akaike.index.records import EffectSize, Outcome
 from akaike.report.context import brief_findings, headline
 from akaike.report.findings import Findings
 from akaike.report.models import Models
-from akaike.report.stories import direction, in_telling_order, supported_columns
+from akaike.report.stories import direction, in_telling_order, interactions, supported_columns
 from akaike.report.verdict import judge
 
 _MOST_SUPPORT_COLUMNS = 40
@@ -47,7 +47,8 @@ def outcome_of(findings: Findings, blank: Outcome) -> Outcome:
 
 def _effect_sizes(findings: Findings) -> Iterator[EffectSize]:
     averages, label = findings.averages, findings.label
-    supported = supported_columns(averages, judge(findings).supported)
+    terms = judge(findings).supported
+    supported, interacting = supported_columns(averages, terms), interactions(averages, terms)
     has_several = len({effect.outcome.name for effect in averages.effects}) > 1
     for effect in (*averages.effects, *_simple_effects(averages)):
         outcome, own = effect.outcome, {effect.predictor, *effect.within}
@@ -61,8 +62,9 @@ def _effect_sizes(findings: Findings) -> Iterator[EffectSize]:
         numbers = effect.estimate, effect.lower, effect.upper
         if outcome.ratio:
             numbers = effect.ratio, effect.ratio_lower, effect.ratio_upper
+        crossed = [c for same, c in interacting if same == outcome and effect.predictor in c]
         others = list(
-            dict.fromkeys(label(column) for columns in sets for column in columns if column not in own)
+            dict.fromkeys(label(column) for columns in crossed for column in columns if column not in own)
         )
         yield EffectSize(
             name=", ".join(filter(None, words)),

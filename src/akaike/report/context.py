@@ -32,8 +32,10 @@ def context_of(findings: Findings) -> dict[str, Any]:
 
 
 def _for_prose(findings: Findings) -> Findings:
-    """With a label for every column, terms are written as a paper has them and not as R does."""
-    return replace(findings, labels={c.name: c.name for c in findings.summary.columns} | findings.labels)
+    """With a label for every column, terms are written as a paper has them. Units stay with the numbers."""
+    labels = {column.name: column.name for column in findings.summary.columns} | findings.labels
+    bare = {name: re.sub(r" \([^()]*\)$", "", label) for name, label in labels.items()}
+    return replace(findings, labels=bare if len(set(bare.values())) == len(set(labels.values())) else labels)
 
 
 def _own(findings: Findings) -> dict[str, Any]:

@@ -34,13 +34,18 @@ class Display:
     unsupported: set[str]  # the predictors whose every term was judged, and found wanting
 
 
-def displays(averages: Averages, supported: Collection[str], unsupported: Collection[str]) -> list[Display]:
+def displays(
+    averages: Averages, supported: Collection[str], unsupported: Collection[str], coordinates: Collection[str]
+) -> list[Display]:
     crossed = {(o.name, frozenset(c)): c for o, c in supported_columns(averages, supported) if len(c) > 1}
     found = []
     for name in dict.fromkeys(effect.outcome.name for effect in averages.effects):
         contrasts = [effect for effect in averages.contrasts if effect.outcome.name == name]
         orders = [in_telling_order(c, contrasts) for (own, _), c in crossed.items() if own == name]
         orders = [order for order in orders if any(_is_of(effect, order) for effect in contrasts)]
+        taken = {column for order in orders for column in order}
+        # East at the quartiles of north is mostly unsampled ground.
+        orders = [order for order in orders if not set(order) <= set(coordinates)]
         effects, differences, means = [], [], []
         for order in orders:
             own = [effect for effect in contrasts if _is_of(effect, order)]
@@ -51,7 +56,6 @@ def displays(averages: Averages, supported: Collection[str], unsupported: Collec
             differences += [e for e in own if e.predictor == order[0] and None not in e.against]
             cells = [mean for mean in averages.means if mean.outcome.name == name and _is_of(mean, order)]
             means += [mean for mean in cells if mean.predictor == cells[0].predictor]
-        taken = {column for order in orders for column in order}
         curves = [
             c for order in orders for c in averages.curves if c.outcome.name == name and _is_of(c, order)
         ]

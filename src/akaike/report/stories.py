@@ -1,7 +1,7 @@
 """What there is to say of the supported terms. The sentences are in `templates/report/findings.html`."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
 
 import numpy as np
@@ -57,6 +57,7 @@ class Story:
     tellings: list[Telling]
     difference: Effect | None  # the largest difference between the simple effects
     differences: int
+    is_interaction: bool = False  # else a smooth holds its predictors' own curves too
 
 
 def stories(averages: Averages, supported: Collection[str], most: int | None = None) -> list[Story]:
@@ -69,7 +70,10 @@ def stories(averages: Averages, supported: Collection[str], most: int | None = N
         curves = [
             c for c in averages.curves if c.outcome == outcome and {c.predictor, *c.within} == set(columns)
         ]
-        found.append(_story(outcome, columns, own, curves))
+        is_interaction = any(
+            o == outcome and set(c) == set(columns) for o, c in interactions(averages, supported)
+        )
+        found.append(replace(_story(outcome, columns, own, curves), is_interaction=is_interaction))
     by_columns: dict[frozenset[str], list[Story]] = {}
     for story in sorted(_of_extreme_categories(found), key=lambda story: -len(story.columns)):
         by_columns.setdefault(frozenset(story.columns), []).append(story)
@@ -92,6 +96,13 @@ def supported_columns(
         for (outcome, own), columns in sets.items()
         if not any(own < other for same, other in sets if same == outcome)
     ]
+
+
+def interactions(averages: Averages, supported: Collection[str]) -> list[tuple[Outcome, tuple[str, ...]]]:
+    """Those of `supported_columns` that are shown to depend on one another."""
+    return supported_columns(
+        averages, [i.term for i in averages.influences if i.is_interaction and i.term in supported]
+    )
 
 
 def without_margins(averages: Averages, terms: Sequence[str], supported: Collection[str]) -> list[str]:
