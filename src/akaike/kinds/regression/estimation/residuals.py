@@ -42,12 +42,22 @@ class Residuals:
 
     @cached_property
     def leverage(self) -> Floats:
-        model = self._model
-        return (
-            np.clip(1 - (1 - model.leverage) * (1 + model.weights * self._noise), 0, 1)
-            if self._has_noise
-            else model.leverage
+        """At the weight that a row would have without its own effect, which follows its residual."""
+        model, fitted = self._model, self._fitted_leverage
+        if not self._has_noise:
+            return fitted
+        own = model.batch.expected_information(self.eta, model.auxiliary)
+        ratio = (1 / np.maximum(model.weights, 1e-300) + self._noise) / (
+            1 / np.maximum(own, 1e-300) + self._noise
         )
+        return np.asarray(ratio * fitted / (1 + (ratio - 1) * fitted))
+
+    @cached_property
+    def _fitted_leverage(self) -> Floats:
+        model = self._model
+        if not self._has_noise:
+            return model.leverage
+        return np.clip(1 - (1 - model.leverage) * (1 + model.weights * self._noise), 0, 1)
 
     @cached_property
     def pearson(self) -> Floats:
@@ -82,7 +92,7 @@ class Residuals:
     def _unshrunk(self) -> Floats:
         """Each row has drawn its group's effect towards itself, which would make its residual too small."""
         model = self._model
-        reach, leverage = 3 * model.blueprint.mean.unit, np.minimum(self.leverage, LARGEST_LEVERAGE)
+        reach, leverage = 3 * model.blueprint.mean.unit, np.minimum(self._fitted_leverage, LARGEST_LEVERAGE)
         score = model.batch.derivatives(model.eta, model.auxiliary).score
         working = model.eta - self.eta + score / np.maximum(model.weights, 1e-8 * model.weights.max())
         eta = self.eta - (1 / np.sqrt(1 - leverage) - 1) * working.clip(-reach, reach)
