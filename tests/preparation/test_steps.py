@@ -221,3 +221,18 @@ def test_a_joined_dataframe_may_have_its_key_as_the_index():
     depth = pd.Series([9.0, 4.0, 1.0], pd.Index([*"cba"], name="site"), name="depth")
     frame = frame_from_dataframe(counts, settings_from_keywords({"all_subsets": "y ~ depth", "join": depth}))
     assert contents(frame.table)["depth"] == [1, 4, 9] * 2
+
+
+def test_the_written_filter_finds_its_row_after_sorting_and_needs_a_line_only_for_twins():
+    data = pd.DataFrame({"y": [1, 1, 1, 2, 2, -3], "soil": list("aabbba"), "x": [0.1, -0.2, 0.1, 4, 4, 5]})
+    data = data.assign(lon=data.index + 0.5, lat=50.0)
+
+    def frame_and_settings(table, **keys):
+        given = settings_from_keywords({"all_subsets": "y ~ soil + lon + x", **keys})
+        return frame_from_dataframe(table, given), given
+
+    text = filter_without(np.array([1]), *frame_and_settings(data))
+    assert text == '!(y == 1 & soil == "a" & x == -0.2)'
+    after, _ = frame_and_settings(data[::-1], filter=text)
+    assert after.table.columns["x"].values.tolist() == [5, 4, 4, 0.1, 0.1]
+    assert filter_without(np.array([4]), *frame_and_settings(data)) == '!(y == 2 & soil == "b" & .line == 5)'
