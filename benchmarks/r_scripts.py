@@ -147,7 +147,7 @@ def main():
             ):
                 folders.append((arguments.keep or Path(temporary)) / case / name)
                 write_files(folders[-1], files)
-        runner = Path(__file__).with_name("peers") / "check_scripts.R"
+        runner = Path(__file__).parents[1] / "tests" / "r_script" / "source_each.R"
         subprocess.run(["Rscript", runner, *folders], check=True, env=os.environ | {"LC_ALL": "C"})
         return summarise(folders)
 

@@ -88,7 +88,8 @@ GLOBE = 'corExp(form = ~ lon + lat, metric = "haversine", nugget = TRUE)'
 
 ON_PLOTS = {
     "expressions": one(
-        'height ~ poly(x, 2) + I(z > 0):depth + I(soil %in% c("clay", "sand")) + I(x * as.numeric(flag)) + factor(visit)'
+        'height ~ poly(x, 2) + I(z > 0):depth + I(soil %in% c("clay", "sand")) + I(x * as.numeric(flag)) + '
+        "factor(visit)"
     ),
     "dates": one('height ~ yday(date) + I(date > "2020-06-01") + I(month(date)^2) + line + date:x'),
     "computed": one('height ~ factor(month(date)) + ifelse(x > 0, "a", "b") + log(depth, 2) + offset(z)'),
@@ -102,7 +103,7 @@ ON_PLOTS = {
     "gamma hurdle": one("amount ~ x", "gamma", hurdle="~ z", dispersion="~ grazed"),
     "identity link": one("count ~ soil", "poisson", link="identity", weights="effort"),
     "infinite theta": one("even ~ x", "negbin"),
-    "vanishing zeros": one("even ~ x", "poisson", **ZEROS),
+    "vanishing zeros": one("count ~ x", "poisson", **ZEROS),
     "inflated": one("patchy ~ grazed * soil + x", "negbin1", **ZEROS),
     "hurdle": one("patchy ~ x", "negbin1", hurdle="~ z", weights="effort"),
     "truncated": one("positive ~ x", "truncated_negbin"),

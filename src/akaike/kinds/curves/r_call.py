@@ -1,5 +1,6 @@
 """A curve in R, by nls or optim. Both need a start, so they get our estimates and try to improve on them."""
 
+from akaike.families.registry import FAMILIES
 from akaike.kinds.curves.definition import Curve
 from akaike.kinds.regression.r_call import JACOBIAN
 from akaike.outputs.r_script.data import code
@@ -27,15 +28,13 @@ def refit(model: Leader) -> Refit:
         else:
             value = model.starts(part, parameter)[0] if part else start(model.estimates[parameter])
             starts.append(f"{name} = {value}")
-    arguments = ", ".join([*names.values(), *["phi"] * ("phi" in density)])
+    arguments = ", ".join([*names.values(), *["phi"] * bool(FAMILIES[spec.family].shapes)])
     body = [*lines, f"mu <- with(d, {mean})", f"with(d, sum({seen.weighted(density)}))"]
     function = "\n  ".join([f"function({arguments}) {{", *body]) + "\n}"
     by_optim = call("maximise", call("list", *starts), function)
     # nls refuses a curve with a kink, a ridge or no data in it.
     is_smooth = not any(word in mean for word in ("pmin(", "pmax(", "ifelse(", "abs(", "<", ">"))
-    if spec.family not in ("gaussian", "lognormal") or lines or not inputs or not is_smooth:
-        return Refit((by_optim,), notes=(_STARTS,))
-    if model.is_at_boundary:
+    if not FAMILIES[spec.family].is_normal or lines or not inputs or not is_smooth or model.is_at_boundary:
         return Refit((by_optim,), notes=(_STARTS,))
     is_logged = spec.family == "lognormal"
     formula = f"log({seen.y}) ~ log({mean})" if is_logged else f"{seen.y} ~ {mean}"

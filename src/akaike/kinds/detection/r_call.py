@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-
-import numpy as np
+from itertools import product
 
 from akaike.formula.structure import Expression, Formula, Term
 from akaike.formula.syntax import number as literal
 from akaike.kinds.detection import DETECTION, OCCUPANCY, TRANSITIONS, ZEROS
+from akaike.kinds.detection.steps import copy_name, differs_within
 from akaike.kinds.detection.survey import Survey
 from akaike.outputs.r_script.data import cell
 from akaike.outputs.r_script.records import Leader, NoCounterpartError, Refit
@@ -58,46 +58,58 @@ def _with_gaps(formula: Formula) -> Formula:
 
 def _survey(model: Leader) -> tuple[str, ...]:
     """Each predictor goes to the coarsest of sites, seasons and visits at which it is constant."""
-    data, details, survey = model.data, model.spec.details, Survey(model.space.spec, model.table)
-    site, season = f"d${data.group(details.site)}", ""
-    if details.season:
-        names = dict(zip(survey.season_of.tolist(), model.table.columns[details.season].texts(), strict=True))
-        order = (cell(names[at]) if at in names else string(f"skipped {at}") for at in range(survey.seasons))
-        season = "d$" + data.derived("season", f"factor(d${data.factor(details.season)}, {vector(order)})")
-    whole = model.space.spec
-    by_site = _columns([whole.formula])
+    data, whole = model.data, model.space.spec
+    survey = Survey(whole, model.table)
+    for formula in whole.formulas:  # so that every subset shares one frame
+        data.formula(formula)
+    site, season = f"d${data.group(whole.details.site)}", _season(model, survey)
+    of_steps = _columns(whole.parts[part] for part in TRANSITIONS if season)
+    copies = {name: _copies(name, survey) for name in of_steps}
     by_season = [
-        name for name in _columns(whole.parts[p] for p in TRANSITIONS if season) if name not in by_site
+        n for n in of_steps if copies[n] or differs_within(model.table.columns[n], survey.site_of).any()
     ]
-    by_site += [name for name in by_season if _is_constant(model, name, survey)]
-    by_season = [name for name in by_season if name not in by_site]
+    by_site = [name for name in dict.fromkeys(_columns([whole.formula]) + of_steps) if name not in by_season]
     by_visit = [name for name in _columns([whole.parts[DETECTION]]) if name not in by_site + by_season]
 
     def covariates(rows: str, names: list[str]) -> str:
         own = [string(found) for name in names for found in data.names_of(name)]
         return f"d[{rows}, {vector(own)}, drop = FALSE]" if own else ""
 
-    for formula in whole.formulas:  # so that every subset shares one frame
-        data.formula(formula)
-    response = model.space.response
-    y = data.outcome(whole.formula.outcomes[0], response.success)
-    frame = "MultFrame" if season else "FrameOccu" if whole.family == OCCUPANCY else "FramePCount"
+    lines = [f"at <- {call('visit_rows', site, season)}", f"sites <- match(levels({site}), {site})"]
+    if by_season:
+        lines.append(f"seasons <- {covariates(f'season_rows({site}, {season})', by_season)}")
+    for name in by_season:
+        for own, (number, copy) in product(data.names_of(name), copies[name].items()):
+            lines.append(
+                f"seasons${own} <- fill_season(seasons${own}, {number}, d${data.column(copy)}[sites])"
+            )
+    y = data.outcome(whole.formula.outcomes[0], model.space.response.success)
     visits = call(
-        f"unmarked{frame}",
+        "unmarked" + ("MultFrame" if season else "FrameOccu" if whole.family == OCCUPANCY else "FramePCount"),
         y=f"matrix(with(d, {y})[at], nrow(at))",
-        siteCovs=covariates(f"match(levels({site}), {site})", by_site),
-        yearlySiteCovs=covariates(f"season_rows({site}, {season})", by_season),
+        siteCovs=covariates("sites", by_site),
+        yearlySiteCovs="seasons" * bool(by_season),
         obsCovs=covariates("c(t(at))", by_visit),
         numPrimary=season and str(survey.seasons),
     )
-    return f"at <- {call('visit_rows', site, season)}", f"visits <- {visits}"
+    return *lines, f"visits <- {visits}"
+
+
+def _season(model: Leader, survey: Survey) -> str:
+    """A factor in the order of time, with a level also for a year that was skipped."""
+    if not (name := model.spec.details.season):
+        return ""
+    levels = dict(zip(survey.season_of.tolist(), model.table.columns[name].texts(), strict=True))
+    order = (cell(levels.get(at, f"skipped {at}")) for at in range(survey.seasons))
+    return "d$" + model.data.derived("season", f"factor(d${model.data.factor(name)}, {vector(order)})")
+
+
+def _copies(name: str, survey: Survey) -> dict[int, str]:
+    """The columns that keep what a site had in a season whose rows were lost, by that season's number."""
+    names = (copy_name(name, season) for season in survey.season_names)
+    return {number: copy for number, copy in enumerate(names, 1) if copy in survey.table.columns}
 
 
 def _columns(formulas: Iterable[Formula]) -> list[str]:
     nodes = (node for formula in formulas for node in (*formula.predictors, *formula.offsets))
     return list(dict.fromkeys(name for node in nodes for name in node.columns))
-
-
-def _is_constant(model: Leader, name: str, survey: Survey) -> bool:
-    codes = np.asarray(model.table.columns[name].as_factor().codes)
-    return bool(np.array_equal(codes, codes[survey.first_of_site][survey.site_of]))

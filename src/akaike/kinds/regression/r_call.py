@@ -223,14 +223,14 @@ class Calls:
         seen = self.observed
         if self.family in ("poisson", "binomial") and not self.has_parts and not self.weights:
             at_data = seen.y if self.family == "poisson" else f"{seen.y} / ({seen.y} + {seen.failures})"
-            saturated = f"with(d, sum({seen.log_density(self.family).replace(', mu,', f', {at_data},')}))"
+            saturated = f"with(transform(d, mu = {at_data}), sum({seen.log_density(self.family)}))"
             is_binary = self.family == "binomial" and not seen.failures
             fitted = self._call("glmer", family=self._family(self.family), nAGQ="100")
             calls = fitted, *self.model.rescaled(), 'again(control = glmerControl(optimizer = "bobyqa"))'
             if is_binary:
                 return Refit(calls, ("lme4",), notes=(_QUADRATURE,))
             return Refit(calls, ("lme4",), f"logLik(fit) + {saturated}", (_QUADRATURE, _SATURATED))
-        density = replace(seen, precisions="").log_density(self.distribution.conditional.name)
+        density = seen.log_density(self.distribution.conditional.name)
         if not density or self.is_logged:
             raise NoCounterpartError("R has no quadrature for this family")
         if self.distribution.zero_part == "hurdle":
