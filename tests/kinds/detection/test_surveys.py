@@ -62,6 +62,7 @@ def test_the_season_as_a_factor_has_a_level_for_each_step():
     result = compare(survey(SEASONS), **SEASONS | {"extinction": "~ factor(year)"}, criterion="AICc")
     assert result.selection.k.max() == 8
     assert set(result.selection.status) == {"ok"}
+    assert result.effects.query("quantity == 'extinction'").estimate.notna().tolist() == [True]
 
 
 def test_a_step_takes_its_predictor_from_a_row_without_a_response():
