@@ -55,6 +55,10 @@ class NewtonSpace(Predictive, Resamplable):
         """Each model's troubles beyond aliasing and separation."""
         return np.zeros(len(parameters), dtype=np.uint8)
 
+    def is_out_of_range(self, parameters: Floats) -> Bools:
+        """Whether a search that stalled here did so on its way to infinity, for want of larger numbers."""
+        return np.zeros(len(parameters), dtype=bool)
+
     @cached_property
     def data(self) -> Sample:
         return Sample(self.response.y[None])
@@ -113,9 +117,10 @@ class NewtonSpace(Predictive, Resamplable):
         if (rest := np.flatnonzero(np.isnan(value))).size:
             found = self._climb(start[rest], free[rest], self.data, first[rest], TOLERANCE)
             start[rest], value[rest] = found.parameters, found.value
-            trouble[rest] |= flagged(~found.converged, Trouble.UNCONVERGED)
+            has_escaped = ~found.converged & self.is_out_of_range(found.parameters)
+            trouble[rest] |= flagged(~found.converged & ~has_escaped, Trouble.UNCONVERGED)
             is_separated = runs_away(found, free[rest] & self.can_run_away, self.own_capacity, self.points)
-            trouble[rest] |= flagged(is_separated, Trouble.SEPARATED)
+            trouble[rest] |= flagged(is_separated | has_escaped, Trouble.SEPARATED)
         return bare_fits(value, free.sum(axis=1, dtype=float), trouble | self.boundaries(start), start)
 
     def _by_chords(self, whole: Floats, free: Bools) -> tuple[Floats, Floats]:

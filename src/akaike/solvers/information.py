@@ -43,10 +43,12 @@ def runs_away(found: Optimum, free: Bools, capacity: Floats, evaluate: Callable[
 
 
 def lost_directions(information: Floats, capacity: Floats, free: Bools) -> Floats:
-    """Each model's projector onto the directions in which it has run away."""
+    """For models that have run away, the projector onto the directions in which they did."""
     counts = (np.linalg.eigvalsh(masked(information - LOST_SHARE * capacity, free)) < 0).sum(axis=1)
     vectors = np.linalg.eigh(masked(information, free))[1]
-    return np.asarray((vectors * (np.arange(free.shape[1]) < counts[:, None])[:, None]) @ vectors.mT)
+    return np.asarray(
+        (vectors * (np.arange(free.shape[1]) < np.maximum(counts, 1)[:, None])[:, None]) @ vectors.mT
+    )
 
 
 def _lacks(information: Floats, least: Floats, free: Bools) -> Bools:

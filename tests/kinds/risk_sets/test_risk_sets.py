@@ -153,7 +153,20 @@ def test_a_level_without_events_is_separated():
 def test_a_predictor_that_orders_the_deaths_is_separated():
     data = lives().assign(days=lambda d: (-d.x).rank())
     result = subsets("Surv(days, died) ~ x + z", data)
-    assert all(status != "ok" for status in result.selection.status[result.selection.terms.str.contains("x")])
+    assert ["separated" in status for status in result.selection.status] == [True, True, False, False]
+    assert np.isnan(result.coefficients.set_index("coefficient").full["x"])
+
+
+def test_a_far_outlier_does_not_stop_the_fit():
+    data = lives()
+    data.loc[0, ["x", "days", "died"]] = 1e4, 0, 1
+    with_it, without = (one(SURVIVAL, rows).selection for rows in (data, data[1:]))
+    assert (with_it.status[0], with_it.loglik[0]) == ("ok", pytest.approx(without.loglik[0]))
+
+
+def test_a_strong_effect_stays_supported_with_clusters():
+    result = subsets("used ~ x + z + strata(step) + cluster(animal)", steps(count=1200), resamples=20)
+    assert result.importance.set_index("term").supported.to_dict() == {"x": True, "z": False}
 
 
 @pytest.mark.parametrize("words", [("alive", "dead"), ("no", "Yes"), ("survived", "died"), (False, True)])

@@ -10,6 +10,8 @@ from akaike.design.slopes import PredictorRows
 from akaike.kinds.risk_sets.sets import RiskSets
 from akaike.solvers.linalg import CrossProducts
 
+LARGEST = 300.0  # of a linear predictor. One row beyond it is as certain as it would be further out.
+
 
 class Risks:
     """Some models at their parameters. Arrays are rows or events by models.
@@ -19,7 +21,7 @@ class Risks:
 
     def __init__(self, sets: RiskSets, rows: PredictorRows, parameters: Floats, sample: Sample) -> None:
         self.sets, self.columns = sets, rows.columns
-        self.eta = rows.columns @ parameters.T + rows.offset[:, None]
+        self.eta = (rows.columns @ parameters.T + rows.offset[:, None]).clip(-LARGEST, LARGEST)
         self.risk, self.seen = np.exp(self.eta), sample.y.T
         self.weights = np.ones((len(sets.events), 1))
         if sample.weights is not None:

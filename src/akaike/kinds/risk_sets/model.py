@@ -39,7 +39,7 @@ class Facts:
     events: int
 
 
-class FittedRisks(Simulable, HasScores, SelfChecking):
+class FittedRisks(HasScores, SelfChecking):
     space: "Space"
 
     @property
@@ -53,50 +53,6 @@ class FittedRisks(Simulable, HasScores, SelfChecking):
     @cached_property
     def free(self) -> Bools:
         return np.asarray(self.fit.parameters[0, : len(self.space.origin)] != 0)
-
-    def simulate(self, rng: np.random.Generator, count: int, c_hat: float) -> Floats:
-        """Clusters keep their own scores, with random signs (Kline and Santos 2012).
-
-        The likelihood sees a response only through its sums with the columns, so any with those sums will do.
-        """
-        space = self.space
-        if not space.clusters:
-            return space.sets.drawn(rng, self.risks.risk[:, 0], count)
-        scores = rng.choice([-1.0, 1.0], (count, space.clusters.size)) @ space.cluster_scores(
-            self.fit.parameters
-        )
-        return np.asarray(self.risks.expected().T + scores @ self._from_scores)
-
-    @cached_property
-    def _from_scores(self) -> Floats:
-        return np.asarray(np.linalg.pinv(self.risks.columns, rtol=1e-10))
-
-    def dispersion(self, seed: int, is_needed: bool = True) -> Dispersion | None:
-        """The mean ratio of the sandwich's variances to the model's own (Rao and Scott 1984)."""
-        space, k = self.space, int(self.free.sum())
-        if not space.clusters or not k:
-            return None
-        scores, df = space.cluster_scores(self.fit.parameters)[:, self.free], space.clusters.size - 1
-        information = self.risks.information(space.products)[0][np.ix_(self.free, self.free)]
-        ratio = float(np.vdot(scores @ np.linalg.pinv(information), scores)) * (df + 1) / (df * k)
-        return Dispersion(ratio, df, float(scipy.special.chdtrc(df * k, ratio * df * k)))
-
-    def robust_test(self, terms: Collection[Term]) -> tuple[float, float] | None:
-        """With Hotelling's allowance for a covariance that is estimated from few clusters."""
-        space, design = self.space, self.space.design
-        own = space.active(space.mask(terms))[0] & self.free
-        if not space.clusters or not own.any():
-            return None
-        estimates, size = space.estimates(self.included, self.fit), int(own.sum())
-        directions = design.transform[own] / np.linalg.norm(design.transform[own], axis=1, keepdims=True)
-        (df,), (widening,) = space.interval_rule(estimates, None)
-        value, covariance = (
-            directions @ estimates.parameters[0],
-            directions @ estimates.covariance[0] @ directions.T,
-        )
-        spare = float(df) - size + 1
-        wald = float(value @ np.linalg.pinv(covariance) @ value / widening**2)
-        return (wald * spare / (float(df) * size), spare) if spare >= 1 else (0.0, 1.0)
 
     def fit_measures(self) -> dict[str, float]:
         return {"likelihood-ratio R²": float(self.space.explained_by(self.fit.loglik)[0])}
@@ -144,6 +100,42 @@ class FittedRisks(Simulable, HasScores, SelfChecking):
         if self.space.is_matched:
             return summing(strata) @ scores, strata
         return np.hstack([scores, self.risks.residuals]), np.arange(len(scores))
+
+
+class IndependentRisks(FittedRisks, Simulable):
+    def simulate(self, rng: np.random.Generator, count: int, c_hat: float) -> Floats:
+        return self.space.sets.drawn(rng, self.risks.risk[:, 0], count)
+
+
+class ClusteredRisks(FittedRisks):
+    """It does not say how its clusters differ, so it cannot be simulated."""
+
+    def dispersion(self, seed: int, is_needed: bool = True) -> Dispersion | None:
+        """The mean ratio of the sandwich's variances to the model's own (Rao and Scott 1984)."""
+        space, k = self.space, int(self.free.sum())
+        if not space.clusters or not k:
+            return None
+        scores, df = space.cluster_scores(self.fit.parameters)[:, self.free], space.clusters.size - 1
+        information = self.risks.information(space.products)[0][np.ix_(self.free, self.free)]
+        ratio = float(np.vdot(scores @ np.linalg.pinv(information), scores)) * (df + 1) / (df * k)
+        return Dispersion(ratio, df, float(scipy.special.chdtrc(df * k, ratio * df * k)))
+
+    def robust_test(self, terms: Collection[Term]) -> tuple[float, float] | None:
+        """With Hotelling's allowance for a covariance that is estimated from few clusters."""
+        space, design = self.space, self.space.design
+        own = space.active(space.mask(terms))[0] & self.free
+        if not space.clusters or not own.any():
+            return None
+        estimates, size = space.estimates(self.included, self.fit), int(own.sum())
+        directions = design.transform[own] / np.linalg.norm(design.transform[own], axis=1, keepdims=True)
+        (df,), (widening,) = space.interval_rule(estimates, None)
+        value, covariance = (
+            directions @ estimates.parameters[0],
+            directions @ estimates.covariance[0] @ directions.T,
+        )
+        spare = float(df) - size + 1
+        wald = float(value @ np.linalg.pinv(covariance) @ value / widening**2)
+        return (wald * spare / (float(df) * size), spare) if spare >= 1 else (0.0, 1.0)
 
 
 def _cluster_count(clusters: Units) -> Check:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.estimates import Coefficients, Estimates, design_coefficients
 from akaike.boundary.fits import Fits, Trouble
 from akaike.boundary.model import FittedModel
@@ -26,8 +26,8 @@ from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Term
 from akaike.frame.table import Table
 from akaike.kinds.risk_sets.absorbed import absorbed_terms
-from akaike.kinds.risk_sets.likelihood import Risks
-from akaike.kinds.risk_sets.model import FittedRisks
+from akaike.kinds.risk_sets.likelihood import LARGEST, Risks
+from akaike.kinds.risk_sets.model import ClusteredRisks, IndependentRisks
 from akaike.kinds.risk_sets.outcomes import outcomes_of
 from akaike.kinds.risk_sets.sets import RiskSets
 from akaike.solvers.linalg import CrossProducts
@@ -123,12 +123,15 @@ class Space(NewtonSpace):
         information = risks.information(self.products) if is_curved else np.zeros((len(parameters), 0, 0))
         return Point(risks.loglik, risks.residuals.T @ risks.columns, information)
 
+    def is_out_of_range(self, parameters: Floats) -> Bools:
+        return any_of(np.abs(self.fitted_rows.eta(parameters)) > LARGEST)
+
     def fit_seconds(self, share: float = 1) -> float:
         cells = len(self.table) + int(self.sets.blocks.nnz + self.sets.holders.nnz)
         return 2e-5 + 3e-8 * len(self.table) + 3e-9 * cells * len(self.origin)
 
     def model(self, included: Bools, fit: Fits) -> FittedModel:
-        return FittedRisks(self, included, fit)
+        return (ClusteredRisks if self.clusters else IndependentRisks)(self, included, fit)
 
     def cluster_scores(self, parameters: Floats) -> Floats:
         """Clusters by columns, for one model."""
