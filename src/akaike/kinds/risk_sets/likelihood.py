@@ -37,7 +37,9 @@ class Risks:
 
     def expected(self, weights: Floats | float = 1.0) -> Floats:
         """Each row's expected number of events, with these further weights on the events."""
-        return self.risk * self.sets.exposures(self.weights * weights / self.totals, self.fractions)
+        return np.asarray(
+            self.risk * self.sets.exposures(self.weights * weights / self.totals, self.fractions)
+        )
 
     @cached_property
     def residuals(self) -> Floats:

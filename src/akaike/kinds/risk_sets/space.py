@@ -198,7 +198,7 @@ class Space(NewtonSpace):
         risks, events = self.risks(parameters), self.sets.events
         chances = np.ones_like(risks.risk)
         chances[events] = np.minimum(risks.risk[events] / risks.totals, 1)
-        return chances[rows].T
+        return np.asarray(chances[rows].T)
 
     def held_out_loss(self, expected: Floats, rows: Ints) -> Floats:
         """The deviance."""
