@@ -15,7 +15,7 @@ from akaike.parallel import pieces
 
 SPARE_VECTORS = 12
 MOST_KNOTS = 2000
-TILE_CELLS = 1 << 16
+TILE_CELLS = 1 << 13  # small enough to stay in the cache
 
 
 class Spline(ABC):
@@ -133,7 +133,10 @@ class ThinPlateSurface(ThinPlate):
         return np.asarray(squared * np.log(squared + 1e-300))
 
     def _among_knots(self) -> Callable[[Floats], Floats]:
-        matrix = self._radial(self._knots[:, 0], self._knots[:, 1])
+        count, (east, north) = len(self._knots), self._knots.T
+        matrix = np.empty((count, count))
+        for tile in pieces(count, TILE_CELLS // count):
+            matrix[tile] = self._radial(east[tile], north[tile])
         return lambda loadings: matrix @ loadings
 
     def _first_guess(self, width: int) -> Floats:
