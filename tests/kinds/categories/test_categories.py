@@ -140,6 +140,15 @@ def test_separation_withholds_only_what_is_infinite(family, more):
     withheld = result.coefficients.coefficient[result.coefficients.full.isna()]
     assert len(withheld) and all(name.endswith("habitat[wood]") for name in withheld)
     assert check(result, "separation").status == "fail"
+    top = result.effects[result.effects.level == "4"]
+    assert top.lower.isna().tolist() == (top.to == "wood").tolist()
+
+
+@pytest.mark.parametrize("family", ["ordinal", "multinomial"])
+def test_complete_separation_gives_no_interval(family):
+    result = one(scores().assign(y=lambda d: pd.qcut(d.x, 3, labels=False)), "y ~ x", family)
+    assert result.effects.lower.isna().all()
+    assert result.predictions.lower.isna().all()
 
 
 def test_a_steep_fit_with_a_far_outlier_is_not_separated():

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from akaike.arrays import Floats, Ints
-from akaike.boundary.estimates import Estimates
+from akaike.boundary.estimates import Estimates, is_loose
 from akaike.boundary.fits import Trouble
 from akaike.boundary.newton_space import NewtonSpace
 from akaike.boundary.predictors import Grid
-from akaike.boundary.quantities import Means, Quantity
+from akaike.boundary.quantities import Means, Quantity, Targets
 from akaike.boundary.space import ModelSpace
 from akaike.design.matrix import Design
 from akaike.design.slopes import PredictorRows, in_order, predictor_rows
@@ -61,6 +61,10 @@ class CategorySpace(NewtonSpace):
     def surface(self, quantity: Quantity, parameters: Floats) -> Surface: ...
 
     @abstractmethod
+    def direction(self, quantity: Quantity, columns: Floats) -> Floats:
+        """Rows by parameters: the logit behind a quantity, which has no gradient once it is certain."""
+
+    @abstractmethod
     def chances(self, parameters: Floats, rows: PredictorRows) -> Floats:
         """Models by rows by categories, in groups that the models have not seen."""
 
@@ -83,13 +87,19 @@ class CategorySpace(NewtonSpace):
         blocks = [slope[..., None] * rows.columns for slope in found.by_predictor.swapaxes(0, 1)]
         return np.concatenate([*blocks, found.by_others.mT], axis=2)
 
+    def predict(self, quantity: Quantity, estimates: Estimates, rows: Any) -> Targets:
+        is_runaway = is_loose(estimates.runaway, self.direction(quantity, rows.columns))
+        return super().predict(quantity, estimates, rows)._replace(is_runaway=is_runaway)
+
     def means(self, quantity: Quantity, estimates: Estimates, grid: Grid) -> Means:
         count, size = estimates.parameters.shape
         value, gradient = np.zeros((count, len(grid.settings))), np.zeros((count, len(grid.settings), size))
         tiles = pieces(count, TILE_CELLS // min(len(self.table), grid.most_rows or len(self.table)))
         surfaces = [self.surface(quantity, estimates.parameters[tile]) for tile in tiles]
+        columns = np.zeros((len(grid.settings), len(self.design)))
         for setting, table in enumerate(grid.tables(self.table)):
             rows = self.rows(table)
+            columns[setting] = rows.columns.mean(axis=0)
             for tile, surface in zip(tiles, surfaces, strict=True):
                 found = surface(rows)
                 value[tile, setting] = found.value.mean(axis=1)
@@ -97,7 +107,7 @@ class CategorySpace(NewtonSpace):
                     [*(found.by_predictor @ rows.columns).swapaxes(0, 1), found.by_others.sum(axis=2)]
                 )
                 gradient[tile, setting] = sums / len(rows)
-        return Means(value, gradient, gradient)
+        return Means(value, gradient, self.direction(quantity, columns))
 
     def observed(self, quantity: Quantity) -> Floats | None:
         if not quantity.level:

@@ -84,6 +84,11 @@ class Multinomial(CategorySpace):
     def chances(self, parameters: Floats, rows: PredictorRows) -> Floats:
         return np.asarray(scipy.special.softmax(self._eta(parameters, rows.columns), axis=1).mT)
 
+    def direction(self, quantity: Quantity, columns: Floats) -> Floats:
+        """The reference category rests on every logit, in shares that cannot cancel."""
+        code, codes = self.categories.levels.index(quantity.level), np.arange(1, self.logits + 1)
+        return np.asarray(np.kron(codes == code if code else np.sqrt(codes + np.pi), columns))
+
     def surface(self, quantity: Quantity, parameters: Floats) -> Surface:
         code = self.categories.levels.index(quantity.level)
         is_own = (np.arange(1, self.logits + 1) == code)[:, None]

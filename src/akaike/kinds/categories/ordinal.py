@@ -135,6 +135,13 @@ class Ordinal(CategorySpace):
         below, _ = self.below_cuts(parameters, eta, self.new_shifts(parameters), slice(None))
         return np.asarray(np.diff(below, axis=1, prepend=0, append=1).mT)
 
+    def direction(self, quantity: Quantity, columns: Floats) -> Floats:
+        direction = np.zeros((len(columns), len(self.origin)))
+        direction[:, self.slopes] = columns
+        if quantity.level:
+            direction[:, self.steps][:, : self.categories.levels.index(quantity.level) + 1] = -1
+        return direction
+
     def surface(self, quantity: Quantity, parameters: Floats) -> Surface:
         others = len(self.origin) - len(self.design)
 
