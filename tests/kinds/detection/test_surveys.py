@@ -6,6 +6,11 @@ import pytest
 from detection_cases import CAMERAS, COUNTS, OCCUPANCY, SEASONS, cameras, survey
 from kind_cases import compare, refusal
 
+from akaike.analysis import Analysis
+from akaike.config.load import parse_config
+from akaike.errors import AkaikeError
+from akaike.ingest.frames import read_frames
+
 
 def logliks(data, settings, **changes):
     selection = compare(data, **settings | changes, criterion="AICc").selection
@@ -132,3 +137,15 @@ def test_bad_input_gets_one_message(edit, changes, words):
 def test_the_guard_keeps_these_likelihoods_apart_from_a_glm():
     models = {"hidden": {"formula": "y ~ x", "family": "occupancy", "site": "site"}, "plain": "y ~ x"}
     assert "cannot be ranked together" in refusal(survey(OCCUPANCY), family="binomial", models=models)
+
+
+def test_each_species_and_region_is_an_analysis_and_an_unseen_one_fails_alone(tmp_path):
+    wide = cameras().assign(region=lambda d: np.where(d.index % 2, "north", "south"))
+    wide.assign(**{f"lynx{week}": 0 for week in range(1, 7)}).to_csv(tmp_path / "cameras.csv", index=False)
+    keys = CAMERAS | {"data": "cameras.csv", "responses": ["marten", "lynx"], "by": "region"}
+    keys |= {"visits": keys["visits"] | {"lynx": "lynx1:lynx6"}, "all_subsets": "response ~ forest"}
+    settings = parse_config({"datasets": {"cameras": keys}}, tmp_path)["cameras"]
+    frames = read_frames(settings)
+    assert Analysis(settings, frames["marten, north"]).ranking.n == 60
+    with pytest.raises(AkaikeError, match="lynx has no detection"):
+        Analysis(settings, frames["lynx, south"]).validate()
