@@ -91,6 +91,23 @@ datasets:
       elevation: Elevation (m)
       ph: pH
 
+  # Camera traps, a row for each. Cameras on trails see more martens, which is not more martens being there.
+  cameras:
+    title: Pine martens at camera traps
+    data: data/cameras.csv
+    family: occupancy
+    visits:
+      marten: [week1, week2, week3, week4, week5, week6]
+      rain: [rain1, rain2, rain3, rain4, rain5, rain6]
+    all_subsets: marten ~ forest + road + placement
+    detection: ~ placement + rain
+    labels:
+      marten: Pine marten
+      forest: Forest cover (%)
+      road: Distance to a road (km)
+      placement: Camera placement
+      rain: Rain in the week (mm)
+
   # One set of candidates for many species, or for each level of a column:
   # birds:
   #   data: counts-*.csv

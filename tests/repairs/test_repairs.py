@@ -150,3 +150,11 @@ def test_a_logged_response_is_not_offered_a_family_that_logs_it_again():
     result = compare(data, all_subsets="log(y) ~ x")
     assert keyed(result.checks).status["residual distribution"] == "fail"
     assert not any(name in " ".join(result.checks.message) for name in ("gamma", "lognormal"))
+
+
+def test_counts_taken_for_measurements_get_a_family_and_no_false_curve():
+    frame, rng = field(9)
+    result = compare(frame.assign(y=rng.poisson(np.exp(1 + 0.6 * frame.x))), all_subsets="y ~ x + depth")
+    assert result.verdict.startswith("y holds only small whole numbers")
+    assert "family: poisson" in result.verdict
+    assert not result.repairs.problem.str.contains("curve").any()

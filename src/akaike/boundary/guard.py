@@ -31,6 +31,12 @@ def _difference(one: ModelSpace, other: ModelSpace) -> str:
             "`weights`. For gaussian and lognormal, weights divide the variance instead, so rank those in a "
             "separate dataset."
         )
+    if one.likelihood != other.likelihood and any("partial" in m.likelihood for m in (one, other)):
+        return (
+            f"{pair}: one likelihood is {one.likelihood}, and the other is {other.likelihood}. A partial "
+            "likelihood can be compared only with one of the same family, times and strata(). Give every "
+            "model the same, or put them in separate datasets."
+        )
     if one.likelihood != other.likelihood:
         return (
             f"{pair}: the likelihood of {one.spec.family} is {one.likelihood}, and that of "

@@ -16,6 +16,7 @@ from akaike.repairs.scatter import (
     NOTABLE_SHARE,
     curves_for,
     is_transformed,
+    looks_like_counts,
     other_families,
     plain_term,
     trend,
@@ -46,10 +47,24 @@ def residuals_to_draw(subject: Subject, simulation: Simulation) -> Residuals:
 
 
 def residual_checks(subject: Subject, simulation: Simulation) -> Iterator[Check]:
+    if looks_like_counts(simulation.model):
+        yield _counts_as_measurements(subject)
     yield _distribution(subject, simulation)
     scores = ndtri(simulation.quantiles)
     yield from _pattern(subject, simulation, scores)
     yield from _spread(subject, simulation, scores)
+
+
+def _counts_as_measurements(subject: Subject) -> Check:
+    response = subject.candidates.response
+    name, what = (
+        ("binomial", "0s and 1s") if response.is_binary else ("poisson", "small whole numbers, like counts")
+    )
+    message = f"{response.name} holds only {what}, but it was fitted as a Gaussian measurement."
+    reason = f"The family {name} suits it, though the two likelihoods cannot be compared."
+    is_doubtful = "dispersion" in subject.best.spec.parts or np.any(response.y == 0)
+    advice = subject.adviser().for_all(Remedy(family=name), reason)
+    return advised("family", "fail" if is_doubtful else "note", None, message, advice)
 
 
 def _distribution(subject: Subject, simulation: Simulation) -> Check:

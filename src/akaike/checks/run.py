@@ -44,7 +44,7 @@ def run_checks(candidates: Candidates, fits: Fits, trials: Trials, search: Searc
         items += [*zeros(subject, simulation), *residual_checks(subject, simulation), influence_check]
         residuals, bars = residuals_to_draw(subject, simulation), rootogram(subject, simulation)
     items += smooth_checks(subject, smooths)
-    items += [absolute_fit(best)] if best.fit_measures else []
+    items += [absolute_fit(best, bool(model.terms))] if best.fit_measures else []
     own_checks = [one for one in own if isinstance(one, Check)]
     if any(check.status == "fail" for check in own_checks):  # then the fit cannot be called sound
         items = [check for check in items if check.check != "boundary fits"]

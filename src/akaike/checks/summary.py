@@ -29,12 +29,11 @@ def summarise(subject: Subject, row: int) -> ModelSummary:
     )
 
 
-def absolute_fit(best: ModelSummary) -> Check:
+def absolute_fit(best: ModelSummary, has_predictors: bool) -> Check:
     value = next(iter(best.fit_measures.values()))
     measures = " and ".join(f"{name} is {size:.2f}" for name, size in best.fit_measures.items())
     if value >= LITTLE_EXPLAINED:
         return Check("absolute fit", "pass", value, f"The best model's {measures}.")
-    has_predictors = best.k_parts.get("fixed effects", 0) > 1 or "smooths (effective)" in best.k_parts
     message = (
         f"The best model's {measures}. A ranking only finds the least wrong model of the set, and this "
         + ("one's predictors explain little." if has_predictors else "one has no predictors.")

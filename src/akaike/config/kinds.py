@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from akaike.config.settings import ModelSettings
 from akaike.config.values import Readers
 from akaike.formula.reader import FormulaReader
+from akaike.formula.refusals import refuse_risk_sets
 from akaike.formula.spec import ModelSpec, Variable, formula_variables
 from akaike.locations import PACKAGE
 
@@ -53,6 +54,7 @@ class Kind:
 
     def parse(self, model: ModelSettings, words: Vocabulary) -> ModelSpec:
         formula = words.reader.formula(model.formula)
+        refuse_risk_sets(formula)
         return ModelSpec(model.name, self.name, formula, model.family, model.link, options=model.options)
 
     def variables(self, spec: ModelSpec) -> Iterator[Variable]:

@@ -10,6 +10,7 @@ from akaike.arrays import Ints
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.fits import Fits
 from akaike.boundary.model import Dispersion, FittedModel
+from akaike.boundary.scores import HasScores
 from akaike.boundary.space import fit_spec
 from akaike.formula.hierarchy import is_smooth, with_term, without_term
 from akaike.formula.structure import Term
@@ -82,8 +83,10 @@ def likelihood_ratio(
 ) -> LikelihoodRatio:
     ratio = max(2 * float(fuller.fit.loglik[0] - simpler.fit.loglik[0]), 0.0) / criterion.c_hat
     df = max(float(fuller.fit.k[0] - simpler.fit.k[0]), 1.0)
-    replication = fuller.replication(set(fuller.terms) - set(simpler.terms))
-    if replication:
+    tested = set(fuller.terms) - set(simpler.terms)
+    if isinstance(fuller, HasScores) and (robust := fuller.robust_test(tested)):
+        statistic, denominator = robust
+    elif replication := fuller.replication(tested):
         statistic, denominator = np.expm1(ratio / replication.units) * replication.df / df, replication.df
     elif criterion.is_quasi:
         statistic, denominator = ratio / df, dispersion.df if dispersion else 0

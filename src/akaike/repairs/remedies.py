@@ -56,7 +56,8 @@ class Remedy:
         model = replace(model, options=options)
         if self.family and self.family != model.family:
             link = model.link if model.link in FAMILIES[self.family].links[1:] else None
-            model = replace(model, family=self.family, link=link)
+            own = {k: v for k, v in options.items() if k != "dispersion" or FAMILIES[self.family].shapes}
+            model = replace(model, family=self.family, link=link, options=own)
         if self.edits_formula:
             model = replace(model, formula=str(self._edited(spec.formula, is_all_subsets)))
         return model

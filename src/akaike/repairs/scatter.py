@@ -18,13 +18,15 @@ from akaike.repairs.remedies import Remedy, Sign
 
 NOTABLE_SHARE = 0.005  # with many rows, a departure can be certain and yet too small to matter
 NOTABLY_TIGHT = 0.75  # Pearson's chi-square over its df
+LARGEST_TYPICAL_COUNT = 20
 TRANSFORMS = ("log", "log10", "log2", "log1p", "sqrt", "asin", "qlogis")
 
 
 def scatter_signs(model: Diagnosable, specs: Sequence[ModelSpec], is_quasi: bool) -> Iterator[Sign]:
     """`specs` are the candidates. A quasi criterion has its own answer to the scatter."""
     residuals, predictors = model.pearson[0], predictors_of([model.spec], model.space.table)
-    for predictor in predictors:
+    # Counts taken for measurements seem to curve, when all that they lack is a log link.
+    for predictor in () if looks_like_counts(model) else predictors:
         if remedies := curves_for(predictor, specs):
             problem = Problem("curve", f"a missed curve in {predictor.name}", (predictor.name,))
             yield Sign(problem, _notable(*trend(residuals, predictor.settings, 3)), remedies)
@@ -97,6 +99,13 @@ def other_families(model: Diagnosable) -> list[Remedy]:
     else:
         names = ["beta"] * bool(response.y.max() < 1) + ["gamma", "lognormal", "gaussian"]
     return _families([name for name in names if name != family.name])
+
+
+def looks_like_counts(model: Diagnosable) -> bool:
+    """Small whole numbers that the default family takes for measurements."""
+    y = model.space.response.y
+    is_small = 0 <= y.min() <= 1 and np.median(y) < LARGEST_TYPICAL_COUNT
+    return bool(model.family.name == "gaussian" and is_small and np.all(y == np.round(y)))
 
 
 def is_transformed(spec: ModelSpec) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from akaike.arrays import Ints
 from akaike.boundary.model import Diagnosable, FittedModel, HasResiduals
+from akaike.boundary.scores import HasScores
 from akaike.config.kinds import kind_of
 from akaike.config.settings import ModelSettings
 from akaike.errors import AkaikeError
@@ -18,6 +19,7 @@ from akaike.repairs.dependence import Dependence
 from akaike.repairs.records import DEPENDENCE, Problem, Repair, Search
 from akaike.repairs.remedies import Remedy, Sign
 from akaike.repairs.scatter import scatter_signs
+from akaike.repairs.scores import search_by_scores
 from akaike.repairs.trials import Trials
 
 WORTH_A_FIT, UNDENIABLE = 0.05, 0.001  # p-values, allowing for the number of signs of one fault
@@ -39,6 +41,8 @@ class Step(NamedTuple):
 def search_repairs(trials: Trials, whole: FittedModel) -> Search:
     """`whole` is the global model."""
     typed = trials.settings.models[0]
+    if isinstance(whole, HasScores):
+        return search_by_scores(trials, whole)
     if not isinstance(whole, HasResiduals) or kind_of(typed).stands_for_models(typed.options):
         return Search()
     sampling = trials.frame.sampling

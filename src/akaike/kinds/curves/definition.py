@@ -8,6 +8,7 @@ from akaike.config.problems import shown
 from akaike.config.settings import ModelSettings
 from akaike.errors import AkaikeError, listed, suggestion
 from akaike.formula.reader import FormulaReader
+from akaike.formula.refusals import refuse_risk_sets
 from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Expression, Formula, Term
 from akaike.formula.syntax import is_operation, parse_tree, walk
@@ -61,6 +62,7 @@ def parse_curve(model: ModelSettings, reader: FormulaReader) -> ModelSpec:
 
 def _from_catalogue(name: str, text: str, reader: FormulaReader) -> tuple[Formula, Curve]:
     formula, entry = reader.formula(text), CATALOGUE[name]
+    refuse_risk_sets(formula)
     first, predictors = next(iter(entry.meanings)), formula.predictors
     if formula.random:
         raise AkaikeError(_NO_RANDOM_EFFECTS % first)
@@ -103,6 +105,7 @@ def _of_ones_own(text: str, names: tuple[str, ...], reader: FormulaReader) -> tu
             "regression, set `parameters: none`."
         )
     formula = reader.formula(re.split("[~\N{TILDE OPERATOR}\N{SMALL TILDE}]", text)[0] + "~ 1")
+    refuse_risk_sets(formula)
     inputs: list[Expression] = []
     mean = _without_data(reader.expression(tree.arguments[1], bound=names), names, inputs)
     columns = dict.fromkeys(node for piece in inputs for node in walk(piece) if node.kind == "name")
