@@ -92,6 +92,11 @@ class FittedModel:
     def variance_components(self) -> tuple[VarianceComponent, ...]:
         return ()
 
+    @property
+    def test_df(self) -> float:
+        """What it counts for in a likelihood-ratio test."""
+        return float(self.fit.k[0])
+
     def smooths(self) -> tuple[Smooth, ...]:
         return ()
 

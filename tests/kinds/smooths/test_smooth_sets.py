@@ -92,3 +92,12 @@ def test_the_report_names_the_bases_and_maps_only_the_sampled_area(tmp_path):
     assert max(*axes.get_xlim(), *axes.get_ylim()) < 2000
     drawn = np.vstack([path.vertices for path in axes.collections[0].get_paths()])
     assert np.abs(drawn[:, 1] - drawn[:, 0]).max() < 400
+
+
+def test_a_smooth_counts_for_more_in_a_test_than_in_the_criterion():
+    spaces = analyse(
+        models={"bent": "height_curved ~ s(depth)", "line": "height_curved ~ depth"}
+    ).candidates.spaces
+    bent, line = (space.fit_model(space.every_term) for space in spaces)
+    assert 0.3 < bent.test_df - bent.fit.k[0] < 1.5
+    assert line.test_df == 3

@@ -125,6 +125,11 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         )
         return tuple(Parameter("shape", name, value, np.nan, note) for name, value in shapes)
 
+    @property
+    def test_df(self) -> float:
+        """A smooth fits noise to the extent of tr(2F - F²), which is more than its df (Wood 2017)."""
+        return super().test_df + self.rowwise.shrinkage_df
+
     def smooths(self) -> tuple[Smooth, ...]:
         design, found = self.blueprint.mean, []
         for t, basis in design.splines.items():

@@ -73,8 +73,8 @@ class RowwiseFit:
         return self.batch.expected_information(self.eta, self.auxiliary)
 
     @cached_property
-    def leverage(self) -> Floats:
-        """The hat matrix's diagonal, counting the random effects and any penalties."""
+    def _hat_parts(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """`_beyond_random_effects` of the mean's columns, their penalty, and their covariance under it."""
         design, held = (
             self.blueprint.mean,
             np.flatnonzero(self.estimates.active[0, self.blueprint.slices.mean]),
@@ -84,8 +84,23 @@ class RowwiseFit:
         variances = np.maximum(deviation(self.parameters[0, self.blueprint.slices.smooth]) ** 2, 1e-14)
         penalty = (1 / variances) @ design.penalties[:, held]
         information = (columns * self.weights) @ unexplained.T + np.diag(penalty)
-        variance = variance + ((pseudo_inverse(information[None])[0] @ unexplained) * unexplained).sum(axis=0)
+        return unexplained, variance, penalty, pseudo_inverse(information[None])[0]
+
+    @cached_property
+    def leverage(self) -> Floats:
+        """The hat matrix's diagonal, counting the random effects and any penalties."""
+        unexplained, variance, _, covariance = self._hat_parts
+        variance = variance + ((covariance @ unexplained) * unexplained).sum(axis=0)
         return np.asarray(np.clip(self.weights * variance, 0, 1))
+
+    @property
+    def shrinkage_df(self) -> float:
+        """tr(F - F²), where F takes the unpenalised coefficients to the penalised ones."""
+        if not self.batch.active[0, self.blueprint.slices.smooth].any():
+            return 0.0
+        _, _, penalty, covariance = self._hat_parts
+        shrunk = covariance * penalty  # I - F
+        return float(np.trace(shrunk) - np.sum(shrunk * shrunk.T))
 
     @cached_property
     def residual_df(self) -> float:
