@@ -59,7 +59,9 @@ def curves_table(curves: Sequence[Curve]) -> Columns:
     numbers = {"estimate": averaged.fit, "lower": averaged.lower, "upper": averaged.upper}
     numbers |= {"global_estimate": whole.fit, "global_lower": whole.lower, "global_upper": whole.upper}
     is_ratio = np.array([curve.outcome.is_relative for curve in points], dtype=bool)
-    return table | {name: np.exp(x, out=x.copy(), where=is_ratio) for name, x in numbers.items()}
+    with np.errstate(over="ignore"):
+        shown = {name: np.where(is_ratio, np.exp(x), x) for name, x in numbers.items()}
+    return table | {name: np.where(np.isinf(x), np.nan, x) for name, x in shown.items()}
 
 
 def _outcomes(records: Sequence[Effect | Mean | Curve], level: str) -> Columns:
