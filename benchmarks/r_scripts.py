@@ -31,6 +31,7 @@ from akaike.outputs.r_script.script import check_files
 from akaike.tables.rows import row_headers, rows_table
 
 TRIALS = ("written", "awkward", "wrong")
+AWKWARD = """ d'été `ß` "µ" 2"""
 ERROR = 0.1  # in a wrong log-likelihood
 NAMING_KEYS = ("frequencies", "site", "season", "rank_abundance", "visits", "gather")  # they take bare names
 KEYED_BY_COLUMN = ("levels", "knots")
@@ -57,7 +58,7 @@ def with_awkward_names(case, folder):
     names = {}
     for path in folder.glob("*.csv"):
         header, rest = path.read_text(encoding="utf-8").split("\n", 1)
-        own = {name: f'{name} d\'été "µ" `ß`' for name in next(csv.reader([header]))}
+        own = {name: name + AWKWARD for name in next(csv.reader([header]))}
         path.write_bytes(csv_bytes(dict.fromkeys(own.values(), ())) + rest.encode())
         names |= own
 
@@ -111,7 +112,8 @@ def summarise(folders):
     counts, largest = Counter(), 0.0
     for folder in folders:
         said, trial = (folder / "said.txt").read_text(errors="replace"), folder.name.partition("-")[0]
-        is_right = ("R does not confirm" in said) if trial == "wrong" else said.endswith("finished\n")
+        is_caught = re.search("R (HIGHER|LOWER).*error: R does not confirm", said, re.DOTALL)
+        is_right = bool(is_caught) if trial == "wrong" else said.endswith("finished\n")
         counts[trial, is_right] += 1
         pairs = re.findall(r"^ *(\S+) +(\S+)  agree", said, re.MULTILINE)
         if trial == "written":

@@ -146,6 +146,8 @@ ON_PLOTS = {
     "ordinal": one("score ~ x + (1 | site)", "ordinal"),
     "multinomial": one("soil ~ x + grazed", "multinomial"),
     "cox": one("Surv(depth, depth + effort, fate) ~ x + strata(grazed) + cluster(site)", "cox"),
+    "matched null": one("chosen ~ strata(nest)", "conditional"),
+    "cox null": one("Surv(depth, present) ~ 1", "cox"),
     "matched": one("chosen ~ x + soil + strata(nest)", "conditional"),
 }
 ON_TREE = {

@@ -11,7 +11,11 @@ def refit(model: Leader) -> Refit:
     if formula.times:
         response = call("Surv", *map(data.numbers, formula.times), response)
     strata = [call("strata", *data.groups(Term(formula.strata)))] if formula.strata else []
-    fitted = call("coxph" if formula.times else "clogit", data.formula(formula, response, strata), data="d")
+    text = data.formula(formula, response, strata)
+    # With one case a stratum, Efron's method is exact. Unlike the default, it also fits the null model.
+    fitted = (
+        call("coxph", text, data="d") if formula.times else call("clogit", text, data="d", method='"efron"')
+    )
     calls = (fitted, "again(iter.max = 200)") if model.is_at_boundary else (fitted,)
     notes = ("cluster() is left out, since it does not change the likelihood.",) * bool(formula.clusters)
     return Refit(calls, ("survival",), notes=notes)
