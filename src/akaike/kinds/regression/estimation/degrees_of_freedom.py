@@ -11,6 +11,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.boundary.estimates import Estimates
+from akaike.design.by_group import is_between
 from akaike.design.groupings import Grouping, is_nested
 from akaike.formula.structure import Term
 from akaike.kinds.regression import DISPERSION
@@ -22,7 +23,6 @@ from akaike.solvers.linalg import CrossProducts, masked, pseudo_inverse
 STEP = 1e-3
 TILE_CELLS = 1 << 18
 
-BETWEEN_SHARE = 0.5  # of a column's sum of squares, above which the groups are its replicates
 _between_columns: WeakKeyDictionary[Blueprint, list[Bools]] = WeakKeyDictionary()
 
 
@@ -33,7 +33,9 @@ def between_within(blueprint: Blueprint, estimates: Estimates, columns: Bools) -
     if not blueprint.groupings:
         return df, units
     if blueprint not in _between_columns:
-        _between_columns[blueprint] = [_is_between(blueprint, grouping) for grouping in blueprint.groupings]
+        _between_columns[blueprint] = [
+            is_between(blueprint.matrices.mean, g.codes) for g in blueprint.groupings
+        ]
     between = _between_columns[blueprint]
     active = estimates.active[:, blueprint.slices.mean] & ~blueprint.mean.is_penalised
     for grouping, own in zip(blueprint.groupings, between, strict=True):
@@ -154,15 +156,6 @@ def interval_rule(
     )
     widening = np.where(is_unequal, np.sqrt(np.maximum(units / df / undone, 1)), 1)
     return np.where(is_unequal | estimates.uses_t, df, np.inf), widening
-
-
-def _is_between(blueprint: Blueprint, grouping: Grouping) -> Bools:
-    sizes = np.bincount(grouping.codes)
-    shares = [
-        np.sum(np.bincount(grouping.codes, column) ** 2 / sizes) / max(column @ column, 1e-300)
-        for column in blueprint.matrices.mean.T
-    ]
-    return np.array(shares) > BETWEEN_SHARE
 
 
 def _has_random_slope(blueprint: Blueprint, grouping: Grouping) -> Bools:
