@@ -51,7 +51,13 @@ def plots_within_sites():
     return frame.assign(y=1.5 * rng.normal(size=30)[3 * SITE + frame["plot"]] + frame.e)
 
 
+def trapped():
+    frame, rng = field(10)
+    return frame.assign(traps=(traps := rng.integers(1, 8, ROWS)), y=rng.poisson(2 * traps))
+
+
 FAULTS = {
+    "offset": (trapped, "y ~ x + offset(traps)", {"family": "poisson"}, "offset(log(traps))"),
     "sites": (clustered, "y ~ depth + shade", {}, "(1 | site)"),
     "plots numbered within sites": (plots_within_sites, "y ~ x", {}, "(1 | site:plot)"),
     "slopes": (slopes, "y ~ x + depth + (1 | site)", {}, "(x | site)"),
@@ -67,7 +73,7 @@ FAULTS = {
 
 
 def settings_for(formula, is_named):
-    null = "y ~ 1" + " + (1 | site)" * ("|" in formula)
+    null = "y ~ 1" + " + offset(traps)" * ("offset" in formula) + " + (1 | site)" * ("|" in formula)
     return {"models": {"null": null, "all of them": formula}} if is_named else {"all_subsets": formula}
 
 

@@ -54,7 +54,7 @@ def needs(term: Term, lower: Term) -> bool:
 
     `s(x, by = f)` and `ti(x, z)` are interactions, whose lower-order terms may be lines or smooths.
     """
-    if term.part != lower.part:
+    if term.part != lower.part or (len(term.variables) == 1 and term.variables[0].kind == "name"):
         return False
     if is_smooth(term):
         own = _effects(term)

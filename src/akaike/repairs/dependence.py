@@ -20,11 +20,10 @@ from akaike.frame import variables
 from akaike.frame.records import Sampling
 from akaike.frame.table import Column, Table
 from akaike.repairs.records import Problem
-from akaike.repairs.remedies import Remedy, Sign
+from akaike.repairs.remedies import UNTESTED, Remedy, Sign
 
 FEWEST_GROUPS, FEWEST_TIMES, FEWEST_PAIRS = 3, 5, 8
 NEIGHBOURS = 3
-UNTESTED = 0.01  # stands for a p-value: worth a fit, and no proof
 MOST_CROSSED = 4  # columns of groups, whose pairs are tried too
 
 

@@ -5,7 +5,9 @@ from typing import Literal
 
 from akaike.config.settings import ModelSettings
 
-Fault = Literal["groups", "slopes", "time", "space", "tree", "variance", "zeros", "dispersion", "curve"]
+Fault = Literal[
+    "groups", "slopes", "time", "space", "tree", "variance", "zeros", "dispersion", "curve", "offset"
+]
 DEPENDENCE = ("groups", "slopes", "time", "space", "tree")
 
 

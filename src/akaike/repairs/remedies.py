@@ -8,8 +8,10 @@ from akaike.config.settings import ModelSettings
 from akaike.families.registry import FAMILIES
 from akaike.formula.hierarchy import are_alternatives, is_smooth
 from akaike.formula.spec import ModelSpec
-from akaike.formula.structure import Formula, RandomTerm, Term
+from akaike.formula.structure import Expression, Formula, RandomTerm, Term
 from akaike.repairs.records import Problem
+
+UNTESTED = 0.01  # stands for a sign's p-value: worth a fit, and no proof
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Remedy:
     dispersion: Term | None = None  # joins the other terms of the dispersion formula
     terms: tuple[Term, ...] = ()
     in_place_of: tuple[Term, ...] = ()
+    logged_offset: Expression | None = None
 
     def __str__(self) -> str:
         keys = {
@@ -28,14 +31,19 @@ class Remedy:
             **self.keys,
             "dispersion": self.dispersion and f"~ {self.dispersion}",
         }
-        terms = map(str, filter(None, [self.random, *self.terms]))
+        terms = map(
+            str,
+            filter(
+                None, [self.random, *self.terms, self.logged_offset and f"offset(log({self.logged_offset}))"]
+            ),
+        )
         return ", ".join(
             [*(f"{key}: {value}" for key, value in keys.items() if value and key != "tree"), *terms]
         )
 
     @property
     def edits_formula(self) -> bool:
-        return bool(self.random or self.terms)
+        return bool(self.random or self.terms or self.logged_offset)
 
     @property
     def replaced(self) -> set[object]:
@@ -63,6 +71,8 @@ class Remedy:
         return model
 
     def _edited(self, formula: Formula, is_all_subsets: bool) -> Formula:
+        offsets = (Expression("call", "log", (o,)) if o == self.logged_offset else o for o in formula.offsets)
+        formula = replace(formula, offsets=tuple(offsets))
         if self.random and not self.random.intercept:
             formula = replace(formula, random=(*formula.random, self.random))
         elif new := self.random:

@@ -13,8 +13,9 @@ from akaike.formula.smooths import Smooth
 from akaike.formula.spec import ModelSpec
 from akaike.formula.structure import Expression, Term
 from akaike.formula.syntax import walk
+from akaike.frame.variables import numbers
 from akaike.repairs.records import Problem
-from akaike.repairs.remedies import Remedy, Sign
+from akaike.repairs.remedies import UNTESTED, Remedy, Sign
 
 NOTABLE_SHARE = 0.005  # with many rows, a departure can be certain and yet too small to matter
 NOTABLY_TIGHT = 0.75  # Pearson's chi-square over its df
@@ -25,6 +26,10 @@ TRANSFORMS = ("log", "log10", "log2", "log1p", "sqrt", "asin", "qlogis")
 def scatter_signs(model: Diagnosable, specs: Sequence[ModelSpec], is_quasi: bool) -> Iterator[Sign]:
     """`specs` are the candidates. A quasi criterion has its own answer to the scatter."""
     residuals, predictors = model.pearson[0], predictors_of([model.spec], model.space.table)
+    for offset in model.spec.formula.offsets if model.link == "log" else ():
+        if offset.kind == "name" and numbers(offset, model.space.table, model.space.table).min() > 0:
+            problem = Problem("offset", f"{offset} is an offset without its logarithm", offset.columns)
+            yield Sign(problem, UNTESTED, [Remedy(logged_offset=offset)])
     # Counts taken for measurements seem to curve, when all that they lack is a log link.
     for predictor in () if looks_like_counts(model) else predictors:
         if remedies := curves_for(predictor, specs):

@@ -53,7 +53,11 @@ def search_repairs(trials: Trials, whole: FittedModel) -> Search:
     while True:
         remedies = tuple(step.remedy for step in adopted)
         signs = _signs(trials, model, rows)
-        steps = [step for sign, count in signs for step in _steps(trials, sign, count, remedies)]
+        steps: list[Step] = []
+        for sign, count in sorted(signs, key=lambda one: one[0].problem.fault != "offset"):
+            steps += _steps(trials, sign, count, remedies)
+            if sign.problem.fault == "offset" and any(step.gain > step.needed for step in steps):
+                break  # a wrong offset upsets every other sign
         steps += _still_promising(trials, tried.values(), steps, remedies)
         tried |= {repr(step.remedy): step for step in reversed(steps)}
         clear = [step for step in steps if step.gain > step.needed]
