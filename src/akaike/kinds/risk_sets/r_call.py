@@ -11,11 +11,8 @@ def refit(model: Leader) -> Refit:
     if formula.times:
         response = call("Surv", *map(data.numbers, formula.times), response)
     strata = [call("strata", *data.groups(Term(formula.strata)))] if formula.strata else []
-    text = data.formula(formula, response, strata)
-    # With one case a stratum, Efron's method is exact. Unlike the default, it also fits the null model.
-    fitted = (
-        call("coxph", text, data="d") if formula.times else call("clogit", text, data="d", method='"efron"')
-    )
+    fitted = call("coxph" if formula.times else "clogit", data.formula(formula, response, strata), data="d")
     calls = (fitted, "again(iter.max = 200)") if model.is_at_boundary else (fitted,)
     notes = ("cluster() is left out, since it does not change the likelihood.",) * bool(formula.clusters)
-    return Refit(calls, ("survival",), notes=notes)
+    loglik = "" if formula.terms else "fit$loglik[1]"  # logLik() is NA for clogit's null model
+    return Refit(calls, ("survival",), loglik, notes)
