@@ -82,7 +82,7 @@ def likelihood_ratio(
     names: tuple[str, str] = ("", ""),
 ) -> LikelihoodRatio:
     ratio = max(2 * float(fuller.fit.loglik[0] - simpler.fit.loglik[0]), 0.0) / criterion.c_hat
-    df = max(float(fuller.fit.k[0] - simpler.fit.k[0]), 1.0)
+    df = max(fuller.test_df - simpler.test_df, 1.0)
     tested = set(fuller.terms) - set(simpler.terms)
     if isinstance(fuller, HasScores) and (robust := fuller.robust_test(tested)):
         statistic, denominator = robust
