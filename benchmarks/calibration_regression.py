@@ -51,7 +51,7 @@ def row_level(family, rng):
 
 
 def grouped_counts(fault, rng):
-    """30 sites of 4 to 10 rows: sound, with too little dispersion, or with the species absent from a third."""
+    """30 sites of 4 to 10 rows: sound, with too little dispersion, or empty at a third of them."""
     frame = pd.DataFrame({"site": np.repeat(np.arange(30), rng.integers(4, 11))})
     frame["x"] = rng.normal(size=len(frame))
     level, sd = (rng.uniform(-1.5, 2), rng.uniform(0.3, 1.8)) if not fault else (1.5, 0.4)
