@@ -181,3 +181,14 @@ def test_a_best_fit_whose_mean_touches_zero_is_reached():
     )
     assert best.success
     assert fit(x, y, "poisson", curve="breakpoint").selection.loglik[0] > -best.fun - 0.01
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_curve_that_flattens_fits_as_well_as_the_flat_model(seed):
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame({"x": rng.uniform(1, 9, 48), "y": rng.gamma(20, 1, 48)})
+    data = data.assign(soil=list("abc") * 16, grazed=["no", "yes"] * 24)
+    curve = {"formula": "y ~ x", "curve": "michaelis_menten", "parameters": {"top": "~ soil * grazed"}}
+    table = compare(data, family="gamma", models={"curve": curve, "flat": "y ~ soil * grazed"}).selection
+    loglik = table.set_index("model").loglik
+    assert loglik["curve"] > loglik["flat"] - 1e-3

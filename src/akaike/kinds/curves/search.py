@@ -13,7 +13,7 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.formula.syntax import walk
 from akaike.kinds.curves.calculus import flattened
 from akaike.kinds.curves.guesses import guesses
-from akaike.kinds.curves.likelihood import Likelihood
+from akaike.kinds.curves.likelihood import Likelihood, damped_solve
 from akaike.kinds.curves.marquardt import climb
 from akaike.parallel import pieces
 from akaike.solvers.newton import Optimum
@@ -84,7 +84,21 @@ def settle(likelihood: Likelihood, starts: Floats, free: Bools) -> Optimum:
             leaders = scan.parameters[np.argsort(-scan.value)[:FINALISTS]]
             optimum = climb(likelihood, np.concatenate([best, leaders]), free)
             best = optimum.parameters[[optimum.value.argmax()]]
-    return climb(likelihood, _plainest(likelihood, best, free), free)
+    return _past_an_edge(likelihood, climb(likelihood, _plainest(likelihood, best, free), free), free)
+
+
+def _past_an_edge(likelihood: Likelihood, optimum: Optimum, free: Bools) -> Optimum:
+    """A parameter that is stuck, as at the edge of its range, spoils every step until it is held."""
+    here = likelihood.point(optimum.parameters)
+    step = damped_solve(here.information, here.gradient, free[None], np.zeros(1))
+    if not np.vecdot(here.gradient, step)[0] > TIE or not likelihood.mean.nonlinear:
+        return optimum
+    masks = np.tile(free, (len(likelihood.mean.nonlinear), 1))
+    for mask, name in zip(masks, likelihood.mean.nonlinear, strict=True):
+        mask[likelihood.mean.places[name]] = False
+    held = climb(likelihood, optimum.parameters.repeat(len(masks), axis=0), masks)
+    best = held.take(held.value.argmax(keepdims=True))
+    return climb(likelihood, best.parameters, free) if best.value[0] > optimum.value[0] + TIE else optimum
 
 
 def along_kink(likelihood: Likelihood, parameters: Floats, free: Bools, name: str) -> Optimum:
