@@ -22,7 +22,7 @@ from akaike.kinds.risk_sets.outcomes import Outcomes
 if TYPE_CHECKING:
     from akaike.kinds.risk_sets.space import Space
 
-DOUBTFUL_P, FAILED_P = 0.03, 0.01  # allowing for the number of terms
+DOUBTFUL_P, FAILED_P = 0.015, 0.005  # for all terms together; with few events the test is liberal
 NAME = "proportional hazards"
 
 
