@@ -84,7 +84,7 @@ def inputs_of(variables: Iterable[Expression]) -> list[Expression]:
 
 def mapped_columns(terms: Iterable[Term]) -> list[str]:
     """The axes of the surfaces that are maps, since their names differ only as x and y, or as E and N."""
-    found = []
+    found: list[str] = []
     for smooth in filter(None, map(smooth_of, terms)):
         for pair in permutations([name for subject in smooth.subjects for name in subject.columns], 2):
             differences = {(a, b) for a, b in zip_longest(*map(str.lower, pair)) if a != b}
