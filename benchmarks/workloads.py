@@ -108,7 +108,7 @@ COMPARISONS = {
 ENUMERATION = Workload("All 2^24 Gaussian models, 500 rows", "gaussian", 500, 24, 50, peers=("BMS",))
 RUNS = {
     "run-8": Workload("`akaike run`, 8 Gaussian models", "gaussian", 100, 3, 0.5),
-    "run-4096": Workload("`akaike run`, 4,096 Poisson models", "poisson", 500, 12, 2),
+    "run-4096": Workload("`akaike run`, 4,096 Poisson models", "poisson", 500, 12, 3),
     "run-32768": Workload("`akaike run`, 32,768 Poisson models", "poisson", 500, 15, 8),
 }
 SPECIES = Workload("`akaike run`, 50 species by 256 negative binomial models", "negbin", 500, 8, 2)
