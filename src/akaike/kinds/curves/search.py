@@ -97,7 +97,7 @@ def _past_an_edge(likelihood: Likelihood, optimum: Optimum, free: Bools) -> Opti
     for mask, name in zip(masks, likelihood.mean.nonlinear, strict=True):
         mask[likelihood.mean.places[name]] = False
     held = climb(likelihood, optimum.parameters.repeat(len(masks), axis=0), masks)
-    best = held.take(held.value.argmax(keepdims=True))
+    best = held.take(np.array([held.value.argmax()]))
     return climb(likelihood, best.parameters, free) if best.value[0] > optimum.value[0] + TIE else optimum
 
 
