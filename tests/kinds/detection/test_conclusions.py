@@ -88,6 +88,7 @@ def test_auto_turns_to_quasi_likelihood_only_for_a_poor_fit(settings, visits):
     assert set(sound.selection.criterion) == {"AICc"}
     assert set(poor.selection.criterion) == {"QAICc"}
     assert check(poor, "goodness of fit").value > 1.2
+    assert ["may be biased" in result.verdict for result in (sound, poor)] == [False, True]
 
 
 def test_the_history_statistic_is_chi_square_over_every_history():
