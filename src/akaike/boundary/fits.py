@@ -93,3 +93,7 @@ def _stacked(arrays: list[NDArray[Any]]) -> NDArray[Any]:
         stacked[start : start + len(array), *map(slice, array.shape[1:])] = array
         start += len(array)
     return stacked
+
+
+def flag(where: Bools, trouble: Trouble) -> Ints:
+    return np.where(where, np.uint8(trouble), np.uint8(0))

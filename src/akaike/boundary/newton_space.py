@@ -10,7 +10,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.estimates import Estimates
-from akaike.boundary.fits import Fits, Trouble, bare_fits, join_shards
+from akaike.boundary.fits import Fits, Trouble, bare_fits, flag, join_shards
 from akaike.boundary.model import FittedModel
 from akaike.boundary.quantities import Predictive
 from akaike.boundary.replicates import Replicates, Resamplable, Sample, Shortcut
@@ -113,14 +113,14 @@ class NewtonSpace(Predictive, Resamplable):
             start = np.where(self.boundaries(known)[:, None], self.origin, known) * free
             if len(guide) == 1 and not guide.trouble[0] and np.all((known != 0) | ~free):
                 start, value = self._by_chords(known, free)
-        trouble = flagged(any_of(free != active), Trouble.ALIASED)
+        trouble = flag(any_of(free != active), Trouble.ALIASED)
         if (rest := np.flatnonzero(np.isnan(value))).size:
             found = self._climb(start[rest], free[rest], self.data, first[rest], TOLERANCE)
             start[rest], value[rest] = found.parameters, found.value
             has_escaped = ~found.converged & self.is_out_of_range(found.parameters)
-            trouble[rest] |= flagged(~found.converged & ~has_escaped, Trouble.UNCONVERGED)
+            trouble[rest] |= flag(~found.converged & ~has_escaped, Trouble.UNCONVERGED)
             is_separated = runs_away(found, free[rest] & self.can_run_away, self.own_capacity, self.points)
-            trouble[rest] |= flagged(is_separated | has_escaped, Trouble.SEPARATED)
+            trouble[rest] |= flag(is_separated | has_escaped, Trouble.SEPARATED)
         return bare_fits(value, free.sum(axis=1, dtype=float), trouble | self.boundaries(start), start)
 
     def _by_chords(self, whole: Floats, free: Bools) -> tuple[Floats, Floats]:
@@ -171,7 +171,7 @@ class NewtonSpace(Predictive, Resamplable):
         start = np.where(is_astray[:, None], self.origin, known)
         for at in pieces(len(free), MOST_CELLS // self.cells_in_a_fit):
             found = self._climb(start[at], free[at], replicates.sample, replicate[at], ROUGH_TOLERANCE)
-            trouble = flagged(~found.converged, Trouble.UNCONVERGED)
+            trouble = flag(~found.converged, Trouble.UNCONVERGED)
             parts.append(bare_fits(found.value, free[at].sum(axis=1, dtype=float), trouble, found.parameters))
         return join_shards(parts)
 
@@ -221,18 +221,6 @@ class NewtonSpace(Predictive, Resamplable):
         return Estimates(
             included, free, parameters, covariance * (c_hat or 1), df, c_hat is not None, aliased, runaway
         )
-
-
-def flagged(where: Bools, trouble: Trouble) -> Ints:
-    return np.where(where, np.uint8(trouble), np.uint8(0))
-
-
-def as_copies(y: Floats, weights: Floats) -> tuple[Ints, Ints, Sample]:
-    """Whole weights as separate rows: each copy's row and number, and the replicates that hold it."""
-    most = weights.max(axis=0).astype(np.intp)
-    rows = np.repeat(np.arange(len(most)), most)
-    copies = np.arange(len(rows)) - np.repeat(np.cumsum(most) - most, most)
-    return rows, copies, Sample(y[:, rows], (weights[:, rows] > copies).astype(float))
 
 
 def _taken(sample: Sample, replicate: Ints) -> Sample:

@@ -110,3 +110,11 @@ class Resamplable(ModelSpace, Capability):
     def held_out_loss(self, expected: Floats, rows: Ints) -> Floats:
         """The squared error of each row, for predictions that have these rows on their second axis."""
         return (expected - self.response.observed[rows]) ** 2
+
+
+def as_copies(y: Floats, weights: Floats) -> tuple[Ints, Ints, Sample]:
+    """Each row as often as any replicate has it: the rows, which copy each is, and the replicates on them."""
+    most = weights.max(axis=0).astype(np.intp)
+    rows = np.repeat(np.arange(len(most)), most)
+    copies = np.arange(len(rows)) - np.repeat(np.cumsum(most) - most, most)
+    return rows, copies, Sample(y[:, rows], (weights[:, rows] > copies).astype(float))

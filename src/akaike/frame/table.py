@@ -34,7 +34,7 @@ class Column:
         assert self.values is not None
         return np.isnan(self.values)
 
-    def take(self, rows: Ints) -> "Column":
+    def take(self, rows: Ints | slice) -> "Column":
         return replace(
             self,
             values=None if self.values is None else self.values[rows],
@@ -91,8 +91,8 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def take(self, rows: Ints) -> "Table":
-        threads = 2 if len(rows) > _LONG else 1
+    def take(self, rows: Ints | slice) -> "Table":
+        threads = 2 if len(self.lines[rows]) > _LONG else 1
         taken = in_parallel(lambda column: column.take(rows), list(self.columns.values()), threads)
         columns = dict(zip(self.columns, taken, strict=True))
         typed = {name: column.take(rows) for name, column in self.typed.items()}

@@ -9,10 +9,9 @@ from scipy.special import ndtri
 
 from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.estimates import Estimates, GroupEffect
-from akaike.boundary.fits import Fits, Trouble
+from akaike.boundary.fits import Fits, Trouble, flag
 from akaike.boundary.model import FittedModel, Replication, VarianceComponent
-from akaike.boundary.newton_space import as_copies, flagged
-from akaike.boundary.replicates import Replicates, Sample, Shortcut, Units
+from akaike.boundary.replicates import Replicates, Sample, Shortcut, Units, as_copies
 from akaike.design.by_group import is_between
 from akaike.design.groupings import (
     deviation,
@@ -72,7 +71,7 @@ class MixedOrdinal(Ordinal):
 
     def boundaries(self, parameters: Floats) -> Ints:
         has_vanished = np.abs(self.deviations(parameters)) < NEGLIGIBLE_DEVIATION
-        return flagged(any_of(has_vanished), Trouble.VARIANCE_AT_ZERO)
+        return flag(any_of(has_vanished), Trouble.VARIANCE_AT_ZERO)
 
     def capacity(self, sample: Sample) -> Floats:
         """That of the fixed effects alone. A variance is never aliased."""

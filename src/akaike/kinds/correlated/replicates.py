@@ -5,7 +5,7 @@ import numpy as np
 from akaike.arrays import Floats, Ints
 from akaike.boundary.fits import Trouble
 from akaike.boundary.model import FittedModel
-from akaike.boundary.replicates import Replicates, Shortcut, Units
+from akaike.boundary.replicates import Replicates, Shortcut, Units, as_copies
 from akaike.design.matrix import Design
 from akaike.design.subsets import Subsets
 from akaike.kinds.correlated.covariance.dependence import Dependence
@@ -16,7 +16,7 @@ from akaike.kinds.regression.fitting.linear.doubling import Doubling
 from akaike.kinds.regression.fitting.linear.subsets import parameter_counts
 from akaike.kinds.regression.fitting.solver import RUNAWAY
 from akaike.kinds.regression.fitting.troubles import ALIASED_SHARE, without_aliased
-from akaike.kinds.regression.replicates import copied, doubling_seconds
+from akaike.kinds.regression.replicates import doubling_seconds
 
 BLOCKS = {"time": "consecutive times", "space": "neighbouring points", "tree": "related species"}
 FEWEST_UNITS, MOST_BLOCKS = 5, 20
@@ -45,7 +45,7 @@ def fitter_for(fitter: Fitter, replicates: Replicates) -> Fitter:
     """A unit that is drawn again gets rows of its own, which are independent of those already there."""
     blueprint, dependence, sample = fitter.blueprint, fitter.dependence, replicates.sample
     if sample.weights is not None and sample.weights.max() > 1:
-        rows, copies, sample = copied(sample.y, sample.weights)
+        rows, copies, sample = as_copies(sample.y, sample.weights)
         units = rows if replicates.units is None else replicates.units
         blueprint = blueprint.with_copies(rows, units, copies)
         dependence = Dependence(dependence.places.with_copies(rows, copies), blueprint)

@@ -6,8 +6,7 @@ from zlib import crc32
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.fits import Fits, Trouble, best_of
-from akaike.boundary.newton_space import flagged
+from akaike.boundary.fits import Fits, Trouble, best_of, flag
 from akaike.kinds.detection.likelihood import Likelihood, Observations
 from akaike.kinds.detection.limits import limits_reached
 from akaike.solvers.information import times
@@ -117,6 +116,6 @@ def _best(first: Optimum, owner: Ints, others: Optimum) -> Optimum:
 
 
 def _fits(best: Optimum, active: Bools) -> Fits:
-    trouble = flagged(~best.converged, Trouble.UNCONVERGED)
+    trouble = flag(~best.converged, Trouble.UNCONVERGED)
     k = active.sum(axis=1, dtype=float)
     return Fits(best.value, k, trouble, best.parameters, best.information, np.zeros((len(k), 0)))

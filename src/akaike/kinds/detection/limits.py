@@ -3,8 +3,7 @@
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
-from akaike.boundary.fits import Trouble
-from akaike.boundary.newton_space import flagged
+from akaike.boundary.fits import Trouble, flag
 from akaike.kinds.detection import DETECTION
 from akaike.kinds.detection.likelihood import Likelihood
 from akaike.kinds.detection.parts import THETA
@@ -50,8 +49,8 @@ def limits_reached(likelihood: Likelihood, parameters: Floats, information: Floa
     if suspects.size:
         flat = levelled_out(likelihood, information[suspects], active[suspects])
         runaway = has_run_away(likelihood, parameters[suspects], flat)
-        trouble[suspects] = flagged(runaway, Trouble.RIDGE)
+        trouble[suspects] = flag(runaway, Trouble.RIDGE)
         for name, is_loose in loose_parts(likelihood, flat).items():
             is_told = runaway & (name in ("", DETECTION))
-            trouble[suspects] |= flagged(is_loose & ~is_told, FLAGS.get(name, Trouble.PART_AT_LIMIT))
+            trouble[suspects] |= flag(is_loose & ~is_told, FLAGS.get(name, Trouble.PART_AT_LIMIT))
     return trouble

@@ -12,9 +12,9 @@ from akaike.boundary.estimates import (
     design_coefficients,
     from_information,
 )
-from akaike.boundary.fits import Fits, Trouble, join_shards
+from akaike.boundary.fits import Fits, Trouble, flag, join_shards
 from akaike.boundary.model import FittedModel
-from akaike.boundary.newton_space import NewtonSpace, flagged
+from akaike.boundary.newton_space import NewtonSpace
 from akaike.boundary.predictors import Grid
 from akaike.boundary.quantities import Means, Quantity, Targets
 from akaike.boundary.replicates import Replicates, Sample, Shortcut, Units
@@ -99,7 +99,7 @@ class Space(NewtonSpace):
         free = self.free(included)
         fits = fitting.fit(self.visits, free, guide)
         is_aliased = any_of(free != self.active(included))
-        return replace(fits, trouble=fits.trouble | flagged(is_aliased, Trouble.ALIASED))
+        return replace(fits, trouble=fits.trouble | flag(is_aliased, Trouble.ALIASED))
 
     def fit_seconds(self, share: float = 1) -> float:
         return EVALUATIONS * (self.visits.seconds + STEP_SECONDS)

@@ -7,7 +7,7 @@ import numpy as np
 from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.fits import Fits, Trouble, join_shards
 from akaike.boundary.model import FittedModel
-from akaike.boundary.replicates import Replicates, Sample, Shortcut
+from akaike.boundary.replicates import Replicates, Sample, Shortcut, as_copies
 from akaike.design.subsets import Subsets
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import multiplied
@@ -73,16 +73,8 @@ def _laid_over(blueprint: Blueprint, replicates: Replicates) -> tuple[Blueprint,
     weights = replicates.sample.weights
     if replicates.units is None or weights is None or not blueprint.groupings:
         return blueprint, replicates.sample
-    rows, copies, sample = copied(replicates.sample.y, weights)
+    rows, copies, sample = as_copies(replicates.sample.y, weights)
     return blueprint.with_copies(rows, replicates.units, copies), sample
-
-
-def copied(y: Floats, weights: Floats) -> tuple[Ints, Ints, Sample]:
-    """Each row as often as any replicate has it: the rows, which copy each is, and the replicates on them."""
-    most = weights.max(axis=0).astype(np.intp)
-    rows = np.repeat(np.arange(len(most)), most)
-    copies = np.arange(len(rows)) - np.repeat(np.cumsum(most) - most, most)
-    return rows, copies, Sample(y[:, rows], (weights[:, rows] > copies).astype(float))
 
 
 def quadratic_logliks(

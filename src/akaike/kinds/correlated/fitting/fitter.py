@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.fits import Fits, Trouble
+from akaike.boundary.fits import Fits, Trouble, flag
 from akaike.boundary.replicates import Sample
 from akaike.design.groupings import deviation, deviation_parameter
 from akaike.kinds.correlated.covariance.dependence import Dependence
@@ -15,7 +15,7 @@ from akaike.kinds.correlated.fitting.working import WorkingModel
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.solver import batch_of
-from akaike.kinds.regression.fitting.troubles import boundaries, flag, without_aliased
+from akaike.kinds.regression.fitting.troubles import boundaries, without_aliased
 
 SAMPLED = 2  # the mean and the deviation of the latent effects over the rows, which predictions average over
 NO_CORRELATION = Trouble.RIDGE  # the range is then anything small, or anything at all

@@ -5,13 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from akaike.arrays import Floats, Ints
-from akaike.boundary.fits import Trouble
+from akaike.boundary.fits import Trouble, flag
 from akaike.kinds.correlated.fitting.fitter import Departures, Fitter
 from akaike.kinds.correlated.fitting.profile import Models, maximum, stencil
 from akaike.kinds.correlated.fitting.working import ABSENT, EXACT, SHARERS, WorkingModel
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.linear.least_squares import EXACT_FIT
-from akaike.kinds.regression.fitting.troubles import flag
 from akaike.solvers.linalg import solve
 
 ITERATIONS = 4

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.fits import Trouble, best_of
+from akaike.boundary.fits import Trouble, best_of, flag
 from akaike.design.groupings import deviation_parameter
 from akaike.kinds.correlated.fitting import laplace
 from akaike.kinds.correlated.fitting.fitter import SAMPLED, Departures, Fitter
@@ -16,7 +16,7 @@ from akaike.kinds.correlated.fitting.working import ABSENT, MOST_CELLS, WorkingM
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import ROUGH_TOLERANCE, Batch
 from akaike.kinds.regression.fitting.solver import RUNAWAY, plain_fit
-from akaike.kinds.regression.fitting.troubles import flag, without_aliased
+from akaike.kinds.regression.fitting.troubles import without_aliased
 from akaike.parallel import pieces
 from akaike.solvers.linalg import masked, solve
 from akaike.solvers.newton import Point, maximise

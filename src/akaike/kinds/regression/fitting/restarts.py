@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from akaike.arrays import Floats
-from akaike.boundary.fits import Fits, Trouble
+from akaike.boundary.fits import Fits, Trouble, flag
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.routes import fit_from
 from akaike.kinds.regression.fitting.starts import nearest, off_boundary
-from akaike.kinds.regression.fitting.troubles import flag, without_aliased
+from akaike.kinds.regression.fitting.troubles import without_aliased
 
 
 def restarted(batch: Batch, source: Blueprint, parameters: Floats) -> Fits:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.fits import Fits, Trouble, best_of
+from akaike.boundary.fits import Fits, Trouble, best_of, flag
 from akaike.kinds.regression.fitting import single_precision
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.direct import DirectLikelihood
-from akaike.kinds.regression.fitting.troubles import boundaries, flag, separation
+from akaike.kinds.regression.fitting.troubles import boundaries, separation
 from akaike.solvers.newton import Optimum, maximise
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
-from akaike.boundary.fits import Fits, Trouble, join_shards
+from akaike.boundary.fits import Fits, Trouble, flag, join_shards
 from akaike.boundary.replicates import Sample
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.batch import Batch, multiplied, observed_sample
@@ -18,7 +18,7 @@ from akaike.kinds.regression.fitting.starts import (
     projected,
     with_deviations,
 )
-from akaike.kinds.regression.fitting.troubles import flag, without_aliased
+from akaike.kinds.regression.fitting.troubles import without_aliased
 
 RUNAWAY = Trouble.SEPARATED | Trouble.PART_AT_LIMIT
 SMALL_WORK = 1_000_000  # rows by columns squared, for each set of smooths

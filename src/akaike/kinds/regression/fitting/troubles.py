@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
-from akaike.boundary.fits import Trouble
+from akaike.boundary.fits import Trouble, flag
 from akaike.design.groupings import group_codes, level_text
 from akaike.design.matrix import Design
 from akaike.families.base import Derivatives, Mixture
@@ -155,7 +155,3 @@ def vanished(blueprint: Blueprint, parameters: Floats, root: Floats) -> Bools:
         scale = np.exp(parameters[:, blueprint.slices.shape])
         scale /= blueprint.mean.unit if blueprint.distribution.is_linear else 1
     return np.abs(root.diagonal(0, 1, 2)) < NEGLIGIBLE_DEVIATION * np.minimum(scale, 1)
-
-
-def flag(where: Bools, trouble: Trouble) -> Ints:
-    return np.where(where, np.uint8(trouble), np.uint8(0))

@@ -6,7 +6,7 @@ import numpy as np
 
 from akaike.arrays import Floats, Ints
 from akaike.boundary.estimates import Estimates
-from akaike.boundary.fits import Fits, Trouble, bare_fits
+from akaike.boundary.fits import Fits, Trouble, bare_fits, flag
 from akaike.boundary.replicates import Sample
 from akaike.design.subsets import Subsets
 from akaike.kinds.regression.blueprint import Blueprint
@@ -14,7 +14,7 @@ from akaike.kinds.regression.fitting.batch import observed_sample
 from akaike.kinds.regression.fitting.linear.doubling import Doubling
 from akaike.kinds.regression.fitting.linear.least_squares import constant, moments, profile_loglik
 from akaike.kinds.regression.fitting.solver import batch_of
-from akaike.kinds.regression.fitting.troubles import alias_floor, flag
+from akaike.kinds.regression.fitting.troubles import alias_floor
 
 
 def subset_logliks(subsets: Subsets, blueprint: Blueprint, sample: Sample) -> tuple[Floats, Ints, Ints]:
