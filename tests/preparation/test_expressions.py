@@ -166,4 +166,4 @@ def test_any_expression_gives_a_column_or_our_error_and_runs_no_code(tmp_path):
 
 
 def test_a_regression_does_not_ignore_survival_times(tmp_path):
-    assert "Surv() has no meaning in the family gaussian" in refusal(tmp_path, TEXT, "Surv(Na, y) ~ x")
+    assert "Surv() needs `family: cox`" in refusal(tmp_path, TEXT, "Surv(Na, y) ~ x")

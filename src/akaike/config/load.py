@@ -133,7 +133,7 @@ class _DatasetReader:
         self.check_rivals(shared)
         named, formula = found.pop("models", {}), found.pop("all_subsets", implied)
         models = [self.model(model, own, shared) for model, own in named.items()]
-        models = models or [_model_settings(GLOBAL_MODEL, {"formula": formula, **shared})]
+        models = models or [_model_settings(GLOBAL_MODEL, {"formula": formula or "", **shared})]
         found["tree"] = options.pop("tree", None)
         for key in options.keys() & kind_keys().keys():
             if all(key in model.options and key not in kind_of(model).keys for model in models):

@@ -23,7 +23,8 @@ def _saddle_point(y: Floats, mean: Floats, size: Floats) -> tuple[Floats, Floats
     gap = (y - mean) / (size + mean)
     log_ratio, shortfall = np.log1p(gap), np.maximum(-gap * size / np.maximum(y, 1), 1e-16 - 1)
     value = size * log_ratio + y * np.log1p(shortfall) - 0.5 * np.log1p(y / size)
-    return value + stirling_error(size + y) - stirling_error(size), log_ratio
+    # Subtracted first, as either would swamp the value at a tiny size.
+    return value + (stirling_error(size + y) - stirling_error(size)), log_ratio
 
 
 def _saddle_point_constant(y: Floats) -> Floats:

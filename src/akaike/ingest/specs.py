@@ -7,13 +7,12 @@ from akaike.config.files import MAX_DATA_BYTES, as_utf8, located, read_bytes
 from akaike.config.kinds import kind_of
 from akaike.config.problems import Problems, shown
 from akaike.config.settings import Settings
-from akaike.errors import AkaikeError, listed, suggestion
+from akaike.errors import listed, suggestion
 from akaike.formula.reader import FormulaReader
 from akaike.formula.scope import Scope
 from akaike.formula.spec import Constraints, ModelSpec
 from akaike.formula.structure import Term, spelled
 from akaike.ingest.names import PLACEHOLDER, Names
-from akaike.ingest.uses import variables
 
 _MOST_UNKNOWN = 20
 
@@ -39,7 +38,7 @@ class SpecReader:
         for model in self.settings.models:
             self.place = "all_subsets" if self.settings.is_all_subsets else f"model {shown(model.name)}"
             with self.problems.gathered(f"In {self.place}: "):
-                specs.append(_with_nothing_ignored(kind_of(model).parse(model, self)))
+                specs.append(kind_of(model).parse(model, self))
         if self.settings.tree and self.names and not self.problems.found:
             with self.problems.gathered("In `tree`: "):
                 self.file_text(self.settings.tree)
@@ -101,18 +100,3 @@ class SpecReader:
             return self.names.resolve(name)
         self.unknown[name].append(self.place)
         return name
-
-
-def _with_nothing_ignored(spec: ModelSpec) -> ModelSpec:
-    formula = spec.formula
-    for function, given in (
-        ("Surv", formula.times),
-        ("strata", formula.strata),
-        ("cluster", formula.clusters),
-    ):
-        if given and not set(given) <= {variable.expression for variable in variables([spec])}:
-            raise AkaikeError(
-                f"{function}() has no meaning in the family {spec.family}. Set `family: cox` for survival "
-                "or `family: conditional` for matched sets, or take it out."
-            )
-    return spec
