@@ -11,7 +11,7 @@ from akaike.report.context import headline, opening
 from akaike.report.verdict import judge
 
 
-def with_weights(weights, simpler):
+def with_weights(weights, simpler, noise=("aspect",)):
     """The grassland analysis, as if its leading models had these weights."""
     findings = CASES["grassland"]()
     weight = np.pad(weights, (0, 8 - len(weights)), constant_values=1e-9)
@@ -22,7 +22,7 @@ def with_weights(weights, simpler):
         delta=2 * np.log(weight[0] / weight),
         simpler=np.pad(simpler, (0, 8 - len(simpler)), constant_values=0),
     )
-    baselines = tuple(replace(one, supported=one.term != "aspect") for one in findings.resampling.baselines)
+    baselines = tuple(replace(one, supported=one.term not in noise) for one in findings.resampling.baselines)
     resampling = replace(findings.resampling, baselines=baselines)
     return replace(findings, ranking=replace(findings.ranking, selection=selection), resampling=resampling)
 
@@ -123,9 +123,10 @@ def sites(seed, count):
 
 
 def test_a_tie_names_the_undecided_term():
-    assert "and moisture alone (0.50), which leaves nitrogen undecided" in headline(
-        with_weights([0.503, 0.497], [-1, -1])
-    )
+    tie = [0.503, 0.497], [-1, -1]
+    weak = with_weights(*tie, noise=("aspect", "nitrogen"))
+    assert "and moisture alone (0.50), which leaves nitrogen undecided" in headline(weak)
+    assert "undecided" not in headline(with_weights(*tie))  # it is supported there
 
 
 def test_a_model_that_wins_by_its_random_effect_says_so():
