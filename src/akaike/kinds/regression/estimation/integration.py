@@ -44,5 +44,6 @@ def needs_quadrature(model: RowwiseFit) -> bool:
     free = model.estimates.active.copy()
     free[:, model.blueprint.slices.mean] &= ~model.blueprint.mean.is_penalised
     free[:, model.blueprint.slices.smooth] = False
-    gain = ascent(at.gradient, model.fit.information, free).gain[0]
+    own = slice(model.blueprint.slices.size)  # a named set's fits are padded to its widest model
+    gain = ascent(at.gradient, model.fit.information[:, own, own], free).gain[0]
     return bool(max(abs(gap), abs(gap + gain)) > LARGEST_ERROR)
