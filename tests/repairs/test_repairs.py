@@ -164,3 +164,11 @@ def test_counts_taken_for_measurements_get_a_family_and_no_false_curve():
     assert result.verdict.startswith("y holds only small whole numbers")
     assert "family: poisson" in result.verdict
     assert not result.repairs.problem.str.contains("curve").any()
+
+
+def test_models_named_for_their_families_are_said_to_have_lost_them():
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=400)
+    data = pd.DataFrame({"x": x, "y": rng.poisson(rng.gamma(np.exp(2 + 1.2 * x) / 5, 5))})
+    models = {family: {"formula": "y ~ x", "family": family} for family in ("poisson", "negbin")}
+    assert "Every model is now negbin1, whatever its name." in compare(data, models=models).verdict

@@ -50,6 +50,15 @@ def test_a_large_error_that_quadrature_does_not_remove_fails_a_check(keywords):
     assert checks.status["integration"] == "fail"
 
 
+def test_the_integration_is_settled_when_the_global_model_is_not_the_widest():
+    rng, site = np.random.default_rng(2), np.arange(200) % 20
+    data = pd.DataFrame({"site": site, "x": rng.normal(size=200)})
+    data["y"] = rng.poisson(np.exp(1.5 + rng.normal(0, 0.5, 20)[site]))
+    formula = "y ~ x + (1 | site)"
+    models = {"plain": formula, "wide": {"formula": formula, "zero_inflation": "~ x"}}
+    assert list(compare(data, models=models, family="poisson").selection.model) == ["plain", "wide"]
+
+
 def test_quadrature_is_refused_for_other_random_terms():
     formula = "count_grouped ~ x + (x | site)"
     assert "one random intercept" in refusal(all_subsets=formula, family="poisson", integration="quadrature")
