@@ -13,7 +13,7 @@ from akaike.checks.records import Check, KindSection
 from akaike.checks.subject import SelfChecking, Subject
 from akaike.families.base import Family
 from akaike.formula.structure import Term
-from akaike.kinds.correlated.covariance.rows import Covariance
+from akaike.kinds.correlated.covariance.process import Factor
 from akaike.kinds.correlated.estimates import CorrelatedEstimates
 from akaike.kinds.correlated.fitting.fitter import Departures
 from akaike.kinds.correlated.fitting.laplace import Mode, laplace_error
@@ -52,7 +52,7 @@ class CorrelatedModel(Simulable, Diagnosable, SelfChecking):
         return self.own_space.fitter.departures(self.parameters)
 
     @cached_property
-    def covariance(self) -> Covariance:
+    def covariance(self) -> Factor:
         return self.dependence.covariance(self.theta, self.departures.precision)
 
     @cached_property

@@ -11,8 +11,8 @@ from akaike.arrays import Bools, Floats
 from akaike.errors import AkaikeError
 from akaike.kinds.correlated.columns import places_within
 from akaike.kinds.correlated.covariance.fields import field_of
-from akaike.kinds.correlated.covariance.process import FURTHEST, Process, share
-from akaike.kinds.correlated.covariance.rows import AtPlaces, Covariance, Layer, Rescaled, WithEffects
+from akaike.kinds.correlated.covariance.process import FURTHEST, Factor, Process, share
+from akaike.kinds.correlated.covariance.rows import AtPlaces, Layer, Rescaled, WithEffects
 from akaike.kinds.correlated.covariance.series import Series
 from akaike.kinds.correlated.places import Places, Sums
 from akaike.kinds.regression import DISPERSION
@@ -111,13 +111,13 @@ class Dependence:
         deviations[np.abs(deviations) < 0.05] = 0.5
         return theta
 
-    def covariance(self, theta: Floats, precision: Floats) -> Covariance:
+    def covariance(self, theta: Floats, precision: Floats) -> Factor:
         """With independent noise of this precision in each row."""
         (smooth, nugget), sums = self._parts(theta), self.places.sums
         widening = 1 + precision * nugget[:, None]
         is_present, precision = precision > 1, precision / widening
         factor = self.process.factor(self.parameter(theta), smooth, sums(precision))
-        covariance: Covariance = AtPlaces(factor, sums, precision, np.log(widening).sum(axis=1))
+        covariance: Factor = AtPlaces(factor, sums, precision, np.log(widening).sum(axis=1))
         if self._dispersion:
             covariance = Rescaled(covariance, self._log_factor(theta) * is_present)
         roots = self.roots(theta)

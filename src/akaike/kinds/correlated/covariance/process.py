@@ -17,7 +17,7 @@ def share(parameter: Floats) -> Floats:
 
 
 class Factor(ABC):
-    """S = K + 1/w for each model: the process's covariance at the places, and noise of precision w."""
+    """S = K + 1/w for each model: a covariance over places or rows, and noise of precision w."""
 
     log_determinant: Floats  # of I + Kw; NaN where S is no covariance
 
@@ -29,7 +29,7 @@ class Factor(ABC):
 
     @abstractmethod
     def whiten(self, values: Floats) -> Floats:
-        """What the earlier places do not predict of each, over its standard deviation."""
+        """Values that are independent and standard normal, if the columns have covariance S."""
 
 
 class Process(ABC):

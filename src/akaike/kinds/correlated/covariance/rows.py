@@ -1,6 +1,5 @@
 """V for each model, factorised: noise, then the process, then each grouping's random effects in turn."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,23 +11,7 @@ from akaike.kinds.correlated.places import Sums
 from akaike.solvers.linalg import invert
 
 
-class Covariance(ABC):
-    """V = K + 1/W, where W is each row's precision given all that K describes."""
-
-    log_determinant: Floats  # of I + KW
-
-    @abstractmethod
-    def solve(self, values: Floats) -> Floats: ...
-
-    @abstractmethod
-    def inverse_diagonal(self) -> Floats: ...
-
-    @abstractmethod
-    def whiten(self, values: Floats) -> Floats:
-        """A value for each row. They are independent and standard normal if the columns have covariance V."""
-
-
-class AtPlaces(Covariance):
+class AtPlaces(Factor):
     """The rows of a place tell of the process only through their weighted mean."""
 
     def __init__(self, factor: Factor, sums: Sums, precision: Floats, beside: Floats) -> None:
@@ -58,10 +41,10 @@ class AtPlaces(Covariance):
         return np.asarray(within + np.sqrt(self._share) * self._sums.to_rows(self._factor.whiten(means)))
 
 
-class Rescaled(Covariance):
+class Rescaled(Factor):
     """Each row's deviation times a factor of its own, as with nlme's variance functions."""
 
-    def __init__(self, inner: Covariance, log_factor: Floats) -> None:
+    def __init__(self, inner: Factor, log_factor: Floats) -> None:
         self._inner, self._factor = inner, np.exp(log_factor)
         self.log_determinant = inner.log_determinant + 2 * log_factor.sum(axis=1)
 
@@ -120,10 +103,10 @@ class Layer:
         return np.asarray(sum(column * own.take(self.cluster_of_row, axis=2) for column, own in pairs))
 
 
-class WithEffects(Covariance):
+class WithEffects(Factor):
     """V + UU', by Woodbury's identity within each cluster."""
 
-    def __init__(self, inner: Covariance, layer: Layer, root: Floats) -> None:
+    def __init__(self, inner: Factor, layer: Layer, root: Floats) -> None:
         self._inner, self._layer, self._loadings = inner, layer, layer.loadings(root)
         self._solved = inner.solve(layer.packed(self._loadings))
         self._information = layer.project(self._loadings, self._solved)
