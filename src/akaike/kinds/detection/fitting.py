@@ -18,6 +18,9 @@ FIRM_ERROR = 0.35  # with every standardised parameter known this well, the like
 SCATTERED_STARTS = 4
 SCATTER = 1.0
 FAR_OUT = 20.0
+LAST_GAIN = 5e-4  # a step that gains less is under a thirtieth of a standard error, and lands on a firm peak
+INFLUENTIAL = 2.0  # standard errors from zero
+FEWEST_FOLLOWERS = 4  # for each guide that is fitted on their behalf
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,9 @@ class Batch:
     data: Observations
     replicate: Ints
 
-    def climb(self, models: Ints, starts: Floats, tolerance: float = TOLERANCE) -> Optimum:
+    def climb(
+        self, models: Ints, starts: Floats, tolerance: float = TOLERANCE, is_exact: bool = True
+    ) -> Optimum:
         """Parameters that are not active stay where they start."""
         replicate = self.replicate[models]
         with np.errstate(all="ignore"):
@@ -38,6 +43,7 @@ class Batch:
                 starts,
                 self.active[models],
                 tolerance,
+                is_exact,
             )
 
     def from_each(self, models: Ints, starts: Floats, tolerance: float = TOLERANCE) -> tuple[Ints, Optimum]:
@@ -52,14 +58,15 @@ def on_the_data(likelihood: Likelihood, active: Bools) -> Batch:
 
 def fit(likelihood: Likelihood, active: Bools, guide: Fits | None) -> Fits:
     batch, everyone = on_the_data(likelihood, active), np.arange(len(active))
-    starts = cold_starts(likelihood)
     if guide is None:
-        owner, found = batch.from_each(everyone, starts)
+        owner, found = batch.from_each(everyone, cold_starts(likelihood))
         best = found.take(best_of(owner, found.value, found.converged))
     else:
-        best = batch.climb(everyone, _guided(guide, active))
+        best = batch.climb(everyone, _starts(likelihood, guide, active), LAST_GAIN, is_exact=False)
         if (doubtful := np.flatnonzero(~is_firm(best, active) | ~best.converged)).size:
-            best = _best(best, *batch.from_each(doubtful, starts))
+            for rough, fine in zip(best, batch.climb(doubtful, best.parameters[doubtful]), strict=True):
+                rough[doubtful] = fine
+            best = _best(best, *batch.from_each(doubtful, cold_starts(likelihood)))
     limits = limits_reached(likelihood, best.parameters, best.information, active)
     # Far along a curved ridge, the search stalls before its gains vanish.
     is_far = np.isfinite(best.value) & (limits != 0) & (np.abs(best.parameters).max(axis=1) > FAR_OUT)
@@ -101,7 +108,27 @@ def is_firm(optimum: Optimum | Fits, active: Bools) -> Bools:
     return np.asarray(np.isfinite(log_determinant) & (variances.max(axis=1) < FIRM_ERROR**2))
 
 
-def _guided(guide: Fits, active: Bools) -> Floats:
+def _starts(likelihood: Likelihood, guide: Fits, active: Bools) -> Floats:
+    """A guide is poor for models that drop its influential terms, so each such group gets its own."""
+    size = likelihood.size
+    held = guide.parameters[:, :size] != 0
+    if len(guide) > 1 or guide.trouble[0] or len(active) < FEWEST_FOLLOWERS**2 or (active & ~held).any():
+        return _guided(guide, active)
+    variances = invert(guide.information[:, :size, :size], held)[0].diagonal(0, 1, 2)
+    is_slight = held & (guide.parameters[:, :size] ** 2 < INFLUENTIAL**2 * variances)
+    _, first, leader = np.unique(
+        np.packbits(active | is_slight, axis=1), axis=0, return_index=True, return_inverse=True
+    )
+    if len(first) * FEWEST_FOLLOWERS > len(active):
+        return _guided(guide, active)
+    fuller = active[first] | is_slight
+    guides = on_the_data(likelihood, fuller).climb(
+        np.arange(len(first)), _guided(guide, fuller), ROUGH_TOLERANCE
+    )
+    return _guided(guides.take(leader), active)
+
+
+def _guided(guide: Optimum | Fits, active: Bools) -> Floats:
     """Where the guide's quadratic approximation puts each model's maximum."""
     count, size = active.shape
     parameters = np.broadcast_to(guide.parameters[:, :size], active.shape)

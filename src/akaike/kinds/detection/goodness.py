@@ -82,23 +82,28 @@ class HistoryStatistic:
         for own in self.cohorts:
             visits = survey.visits[own, : survey.visit_counts[own].max()].T
             tabulate = _by_detections if len(visits) > LONGEST_HISTORY else _by_history
-            if_occupied, codes = tabulate(chance[:, visits], y[:, visits])
-            expected = np.vecdot(if_occupied, psi[:, own]).T
+            expected, codes = tabulate(psi[:, own], *(v.take(visits, axis=1) for v in (chance, y)))
             expected[:, 0] += (1 - psi[:, own]).sum(axis=1)
             codes = codes.astype(np.intp) + expected.shape[1] * np.arange(len(y))[:, None]
             observed = np.bincount(codes.ravel(), minlength=expected.size).reshape(expected.shape)
             yield observed.astype(float), expected
 
 
-def _by_history(chance: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """From replicates by visits by sites: each history's chance at an occupied site, and the one observed."""
-    chances = np.ones_like(chance[None, :, 0])
-    for visit in chance.transpose(1, 0, 2):
-        chances = np.concatenate([chances * (1 - visit), chances * visit])
-    return chances, 2.0 ** np.arange(y.shape[1]) @ y
+def _by_history(psi: Floats, chance: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """From replicates by visits by sites: the occupied sites expected of each history, and each site's own.
+
+    A history's chance is the product of its two halves', so the sum over sites is a matrix product.
+    """
+    halves = []
+    for chances, visits in zip((psi, np.ones_like(psi)), np.array_split(chance, 2, axis=1), strict=True):
+        half = chances[:, None]
+        for visit in visits.transpose(1, 0, 2):
+            half = np.concatenate([half * (1 - visit[:, None]), half * visit[:, None]], axis=1)
+        halves.append(half)
+    return (halves[1] @ halves[0].mT).reshape(len(y), -1), 2.0 ** np.arange(y.shape[1]) @ y
 
 
-def _by_detections(chance: Floats, y: Floats) -> tuple[Floats, Floats]:
+def _by_detections(psi: Floats, chance: Floats, y: Floats) -> tuple[Floats, Floats]:
     most = min(y.shape[1], MOST_DETECTIONS)
     chances = np.zeros((most + 1, *chance[:, 0].shape))
     chances[0] = 1
@@ -106,7 +111,7 @@ def _by_detections(chance: Floats, y: Floats) -> tuple[Floats, Floats]:
         moved = chances[: min(done + 1, most)] * visit
         chances[: len(moved)] -= moved
         chances[1 : len(moved) + 1] += moved
-    return chances, np.minimum(y.sum(axis=1), most)
+    return np.vecdot(chances, psi).T, np.minimum(y.sum(axis=1), most)
 
 
 def _class_starts(expected: Floats) -> Ints:

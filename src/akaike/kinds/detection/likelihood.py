@@ -25,7 +25,7 @@ from akaike.kinds.detection.survey import Survey, recorded
 from akaike.parallel import pieces
 from akaike.solvers.newton import Point
 
-TILE_CELLS = 1 << 15  # larger arrays leave the cache
+TILE_CELLS = 3 << 14  # larger arrays leave the cache
 MOST_STEPS = 1e8  # the sum over sites of the square of their spare individuals
 
 

@@ -38,28 +38,39 @@ class Occupancy(State):
         at_risk = (1 - present[:, :-1]) * weights[:, None], present[:, :-1] * weights[:, None]
 
         gradient, information = np.empty((count, detection.start)), np.zeros((count, size, size))
-        events = [(first, weights, psi, at_first), *zip(steps, at_risk, prior, posterior, strict=False)]
-        for part, share, before, after in events:
-            gradient[:, part.place] = (share * (after - before)).reshape(count, -1) @ part.matrix
+        for event, part in enumerate(steps):
+            share, before = at_risk[event], prior[event]
+            gradient[:, part.place] = (share * (posterior[event] - before)).reshape(count, -1) @ part.matrix
             curvature = (share * before * (1 - before)).reshape(count, -1)
             information[:, part.place, part.place] = part.products.gram(curvature)
 
         # What being occupied, and not empty, adds to the expected score of a season and all later ones.
-        gain = np.zeros((count, size, self.survey.sites))
-        gain[:, detection] = slopes[:, :, -1]
+        later, gain = slice(first.place.stop, size), slopes[:, :, -1]
+        if steps:
+            gain = np.concatenate(
+                [np.zeros((count, detection.start - later.start, gain.shape[2])), gain], axis=1
+            )
         columns = [self._by_season(part.matrix.T) for part in steps]
+        places = [slice(part.place.start - later.start, part.place.stop - later.start) for part in steps]
         for t in reversed(range(seasons - 1)):
             for event, sign in enumerate((1, -1)):
                 surprise, chance = gain.copy(), posterior[event, :, t]
-                surprise[:, steps[event].place] += sign * columns[event][:, t]
-                information -= _spread(surprise, at_risk[event][:, t] * chance * (1 - chance))
+                surprise[:, places[event]] += sign * columns[event][:, t]
+                variance = at_risk[event][:, t] * chance * (1 - chance)
+                information[:, later, later] -= (surprise * variance[:, None]) @ surprise.mT
             gain *= (1 - posterior[0, :, t] - posterior[1, :, t])[:, None]
             for event, sign in enumerate((-1, 1)):
                 excess = sign * (posterior[event, :, t] - prior[event, :, t])
-                gain[:, steps[event].place] += excess[:, None] * columns[event][:, t]
-            gain[:, detection] += slopes[:, :, t]
-        gain[:, first.place] = first.matrix.T
-        information -= _spread(gain, weights * at_first * (1 - at_first))
+                gain[:, places[event]] += excess[:, None] * columns[event][:, t]
+            gain[:, -slopes.shape[1] :] += slopes[:, :, t]
+
+        doubt = weights * at_first * (1 - at_first)
+        weighted = gain * doubt[:, None]
+        gradient[:, first.place] = (weights * (at_first - psi)) @ first.matrix
+        information[:, first.place, first.place] = first.products.gram(weights * psi * (1 - psi) - doubt)
+        information[:, later, later] -= weighted @ gain.mT
+        information[:, later, first.place] = -(weighted @ first.matrix)
+        information[:, first.place, later] = information[:, later, first.place].mT
         return Summed(loglik, present.reshape(count, -1), gradient, information)
 
     def expected(self, parameters: Floats) -> Floats:
@@ -97,7 +108,3 @@ def _projected(first: Floats, colonisation: Floats, extinction: Floats) -> Float
     for t in range(colonisation.shape[1]):
         occupied.append(occupied[-1] * (1 - extinction[:, t]) + (1 - occupied[-1]) * colonisation[:, t])
     return np.stack(occupied, axis=1)
-
-
-def _spread(directions: Floats, variances: Floats) -> Floats:
-    return np.asarray((directions * variances[:, None]) @ directions.mT)
