@@ -27,6 +27,10 @@ MIXED = [
     ("height_grouped ~ x + z + soil + (1 | site)", {}),
     ("clumped_grouped ~ x + z + soil + (1 | site)", {"family": "negbin"}),
 ]
+SMOOTH = [
+    ("height ~ x + s(x) + z", {}),
+    ("count ~ s(x) + s(z) + offset(log(effort))", {"family": "poisson"}),
+]
 
 
 def all_subsets(formula, keywords, data=PLOTS):
@@ -72,7 +76,17 @@ def test_the_quadratic_approximation_agrees_with_exact_refits(formula, keywords)
     assert np.mean(exact.argmax(axis=0) == quadratic.argmax(axis=0)) >= 0.9
 
 
-@pytest.mark.parametrize(("formula", "keywords"), FIXED[1:5])
+@pytest.mark.parametrize(("formula", "keywords"), SMOOTH)
+def test_smooths_that_keep_their_smoothness_give_nearly_the_weights_of_exact_refits(formula, keywords):
+    analysis = all_subsets(formula, keywords)
+    replicates = bootstrap(analysis, 40)
+    exact, quadratic = (weights(analysis, replicates, method) for method in ("exact", "quadratic"))
+    assert not np.array_equal(exact, quadratic)
+    assert np.abs(exact - quadratic).max(axis=0).mean() < 0.06
+    np.testing.assert_allclose(quadratic.mean(axis=1), exact.mean(axis=1), atol=0.03)
+
+
+@pytest.mark.parametrize(("formula", "keywords"), FIXED[1:5] + MIXED[:1])
 def test_the_approximate_baseline_agrees_with_the_exact_one(formula, keywords):
     selection = reselection(all_subsets(formula, keywords))
     with numerics():

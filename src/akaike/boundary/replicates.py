@@ -78,7 +78,7 @@ class Units(NamedTuple):
 class Shortcut(NamedTuple):
     """Every subset's fit to some replicates, at far less than the cost of refitting each."""
 
-    logliks: Callable[[Replicates], tuple[Floats, Ints]]  # with k, as subsets by replicates
+    logliks: Callable[[Replicates], tuple[Floats, Floats | Ints]]  # with k, as subsets by replicates
     seconds: float  # for one replicate
     is_exact: bool
     is_doubtful: bool = False  # so that more time should go on exact refits before it is used
@@ -94,6 +94,9 @@ class Resamplable(ModelSpace, Capability):
     @abstractmethod
     def refit(self, included: Bools, replicate: Ints, replicates: Replicates, guides: Fits) -> Fits:
         """Each model on its replicate, starting from its row of `guides`. A rough tolerance will do."""
+
+    def refit_seconds(self, share: float) -> float:
+        return self.fit_seconds(share)
 
     def sizes(self, sample: Sample) -> Floats:
         """Each replicate's `n`."""

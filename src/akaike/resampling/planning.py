@@ -1,17 +1,18 @@
 """How much to resample, and by which method."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from akaike.boundary.candidates import Candidates
-from akaike.boundary.replicates import Shortcut
+from akaike.boundary.replicates import Resamplable, Shortcut
 from akaike.resampling.records import Effort
 
 # In seconds of one core, for one analysis.
 QUICK = 0.03  # more replicates than the fewest are worth this much
 EXACT_BUDGET = 0.1  # beyond it the quadratic approximation takes over, where it can
-DOUBTFUL_BUDGET = 8.0  # the same, where the approximation is poor
+DOUBTFUL_BUDGET = 3.0  # the same, where the approximation is poor
 TOO_SLOW = 30.0
 
 
@@ -37,7 +38,8 @@ class Planner:
 def planner_for(candidates: Candidates, shortcut: Shortcut | None, wanted: int | None) -> Planner:
     if shortcut and shortcut.is_exact:
         return Planner(shortcut.seconds, np.inf, EXACT_BUDGET, wanted)
-    each = sum(space.fit_seconds(0.5 if candidates.subsets else 1) for space in candidates.spaces)
+    share = 0.5 if candidates.subsets else 1
+    each = sum(cast(Resamplable, space).refit_seconds(share) for space in candidates.spaces)
     return Planner(
         each * (len(candidates) if candidates.subsets else 1),
         shortcut.seconds if shortcut else np.inf,

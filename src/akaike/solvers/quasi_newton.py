@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.parallel import pieces
 from akaike.solvers.newton import Optimum, Point, ascent, maximise
 
@@ -28,8 +28,8 @@ Evaluate = Callable[[Floats, Ints, Floats], Evaluation]
 class QuasiNewton:
     """BFGS updates on the way up, and differences of the gradient whenever a fit seems to have arrived.
 
-    So convergence is always judged by the true Hessian. After a step s that lowers the gradient by y, the
-    information B becomes B + yy' / y's - Bss'B / s'Bs.
+    So convergence is judged by the true Hessian, unless the search `is_trusting`. After a step s that lowers
+    the gradient by y, the information B becomes B + yy' / y's - Bss'B / s'Bs.
     """
 
     def __init__(
@@ -40,9 +40,11 @@ class QuasiNewton:
         rows: int,
         information: Floats | None = None,  # an approximation to start from
         coefficients: int = 0,
+        is_trusting: bool = False,
     ) -> None:
         count, size = free.shape
         self._evaluate, self._free, self._tolerance = evaluate, free, tolerance
+        self._confirmed_below = -np.inf if is_trusting else tolerance
         self._parameters = np.full((count, size), np.nan)
         self._last = Point(np.full(count, -np.inf), np.zeros((count, size)), np.zeros((count, size, size)))
         self._updates = np.full(count, MOST_UPDATES if information is None else 0)
@@ -63,9 +65,8 @@ class QuasiNewton:
         self._parameters[moved], self.eta[moved] = parameters, at.eta[better]
         self._last.value[moved], self._last.gradient[moved] = at.value[better], gradient
         up = ascent(gradient, self._last.information[moved], self._free[moved])
-        stale = moved[(up.gain < self._tolerance) | ~up.is_concave | (self._updates[moved] >= MOST_UPDATES)]
-        for piece in pieces(len(stale), MOST_CELLS // (self.eta.shape[1] * (self._free.shape[1] + 1))):
-            self._refresh(stale[piece])
+        is_stale = ~up.is_concave | (self._updates[moved] >= MOST_UPDATES)
+        self._refresh(moved[is_stale | (up.gain < self._confirmed_below)], self._free)
         return Point(at.value, at.gradient, self._last.information[models])
 
     def _update(self, models: Ints, parameters: Floats, gradient: Floats) -> None:
@@ -81,8 +82,18 @@ class QuasiNewton:
             )
         self._updates[models] += np.where(is_safe | np.isnan(found_curvature), 1, MOST_UPDATES)
 
-    def _refresh(self, models: Ints) -> None:
-        owner, moved = np.nonzero(self._free[models])
+    def differenced(self, along: Bools) -> Floats:
+        """The information where the search ended, in the rows and columns of these parameters alone."""
+        self._last.information[:] = 0
+        self._refresh(np.flatnonzero(any_of(along) & np.isfinite(self._last.value)), along)
+        return self._last.information
+
+    def _refresh(self, models: Ints, along: Bools) -> None:
+        for piece in pieces(len(models), MOST_CELLS // (self.eta.shape[1] * (along.shape[1] + 1))):
+            self._difference(models[piece], along[models[piece]])
+
+    def _difference(self, models: Ints, along: Bools) -> None:
+        owner, moved = np.nonzero(along)
         # The unmoved point is evaluated again, so that its modes are as exact as those of the moved ones.
         everyone = np.concatenate([models, models[owner]])
         parameters = self._parameters[everyone]
@@ -91,7 +102,9 @@ class QuasiNewton:
         information = np.zeros((len(models), *self._last.information.shape[1:]))
         information[owner, moved] = (at.gradient[owner] - at.gradient[len(models) :]) / DIFFERENCE
         information *= self._free[models][:, None, :]
-        self._last.information[models] = 0.5 * (information + information.mT)
+        self._last.information[models] = (information + information.mT) / (
+            1 + (along[:, :, None] & along[:, None])
+        )
         self.sensitivity[models[owner], moved] = (
             at.coefficients[len(models) :] - at.coefficients[owner]
         ) / DIFFERENCE

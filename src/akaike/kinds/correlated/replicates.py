@@ -16,7 +16,7 @@ from akaike.kinds.regression.fitting.linear.doubling import Doubling
 from akaike.kinds.regression.fitting.linear.subsets import parameter_counts
 from akaike.kinds.regression.fitting.solver import RUNAWAY
 from akaike.kinds.regression.fitting.troubles import ALIASED_SHARE, without_aliased
-from akaike.kinds.regression.replicates import doubling_seconds
+from akaike.kinds.regression.quadratic import doubling_seconds
 
 BLOCKS = {"time": "consecutive times", "space": "neighbouring points", "tree": "related species"}
 FEWEST_UNITS, MOST_BLOCKS = 5, 20

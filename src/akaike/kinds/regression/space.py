@@ -35,12 +35,12 @@ from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.kinds.regression.fitting.troubles import is_log_series, without_aliased
 from akaike.kinds.regression.model import Regression
 from akaike.kinds.regression.predictors import MEAN, ModelMatrices
+from akaike.kinds.regression.quadratic import NEGLIGIBLE_BEND
 from akaike.kinds.regression.validation import checked_distribution
 
 MOST_LINEAR = 2**25
 LINEAR_SECONDS = 5e-7  # for each subset
 FEWEST_ROWS = 3
-NEGLIGIBLE_BEND = 0.01  # in effective df
 MOST_STORED_CELLS = 1 << 23  # of all the subsets' information matrices
 IN_GROUP = "fit_in_group"
 
@@ -228,6 +228,9 @@ class Space(Predictive, Resamplable):
 
     def refit(self, included: Bools, replicate: Ints, replicates: Replicates, guides: Fits) -> Fits:
         return refitting.refit(self.blueprint, included, replicate, replicates, guides, self.chunk_size)
+
+    def refit_seconds(self, share: float) -> float:
+        return fit_seconds(self.blueprint, share, is_rough=True)
 
     def shortcut(self, subsets: Subsets, whole: FittedModel) -> Shortcut | None:
         return refitting.shortcut(self.blueprint, subsets, whole, self.chunk_size)

@@ -19,7 +19,7 @@ class ConditionalEffects:
     """Vectors of effects are models by positions, as `Latent` orders them."""
 
     def __init__(self, batch: Batch, parameters: Floats) -> None:
-        likelihood = integrated_likelihood(batch)
+        self._likelihood = likelihood = integrated_likelihood(batch)
         self.blueprint, self.latent, self.parameters = batch.blueprint, likelihood.latent, parameters
         self._modes = modes = likelihood.modes(parameters, batch)
         self.eta, self.mode = modes.eta, modes.prior.to_effects(modes.effects)
@@ -39,11 +39,9 @@ class ConditionalEffects:
     @cached_property
     def sensitivity(self) -> Floats:
         """How the modes move with the mean's coefficients: models by positions by coefficients."""
-        prior, weight = self._modes.prior, self._modes.derivatives.weight
-        moves = np.zeros((*self.mode.shape, len(self.blueprint.mean)))
-        for j, column in enumerate(self.blueprint.matrices.mean.T):
-            gradient = prior.spherical_gradient(self.latent.from_rows(weight * column))
-            moves[..., j] = -prior.to_effects(self._modes.factorisation.solve(gradient))
+        moves = self._likelihood.loads(self._modes)[1]
+        for j in range(moves.shape[2]):
+            moves[..., j] = -self._modes.prior.to_effects(moves[..., j])
         return moves
 
     def of_grouping(self, grouping: int) -> tuple[Floats, Floats, Floats]:

@@ -1,6 +1,7 @@
 """Models of one blueprint that are fitted together, each to the data or to a replicate of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 
@@ -12,6 +13,14 @@ from akaike.solvers.newton import TOLERANCE
 
 EVERY = slice(None)
 ROUGH_TOLERANCE = 1e-3
+
+
+class Aim(Enum):
+    """What a fit is for, as its tolerance. Replicates are fitted roughly: one start, and no diagnosis."""
+
+    RESULT = TOLERANCE
+    LIKELIHOOD = ROUGH_TOLERANCE  # of a replicate, without its information
+    CURVATURE = 2e-2  # a replicate's coefficients and their information
 
 
 def observed_sample(blueprint: Blueprint) -> Sample:
@@ -33,7 +42,7 @@ class Batch:
     active: Bools  # models by parameters
     sample: Sample
     replicate: Ints  # of each model
-    is_rough: bool = False  # for resampling: one start, a looser tolerance and no diagnosis
+    aim: Aim = Aim.RESULT
 
     def __len__(self) -> int:
         return len(self.active)
@@ -44,11 +53,15 @@ class Batch:
         return bool(self.active[:, self.blueprint.slices.random.start :].any())
 
     @property
+    def is_rough(self) -> bool:
+        return self.aim is not Aim.RESULT
+
+    @property
     def tolerance(self) -> float:
-        return ROUGH_TOLERANCE if self.is_rough else TOLERANCE
+        return float(self.aim.value)
 
     def take(self, models: Ints | Bools | slice) -> "Batch":
-        return Batch(self.blueprint, self.active[models], self.sample, self.replicate[models], self.is_rough)
+        return replace(self, active=self.active[models], replicate=self.replicate[models])
 
     def each(self, per_replicate: Floats) -> Floats:
         """From replicates to models. A single row is left to broadcast."""
@@ -88,9 +101,8 @@ class Batch:
         return by_row if self.blueprint.dispersion else by_row.sum(axis=1, keepdims=True)
 
     def constant(self) -> Floats:
-        if (
-            self.is_rough and len(self.sample.y) > 1
-        ):  # simulations compare models of one family, so it cancels
+        # Simulations compare models of one family, so it cancels.
+        if self.is_rough and len(self.sample.y) > 1:
             return np.zeros(1)
         constants = self.blueprint.distribution.constant(self.sample.y, self.blueprint.response.trials)
         return self.each(self.sample.total(constants))

@@ -8,7 +8,7 @@ from akaike.kinds.regression.blueprint import Blueprint
 NANOSECOND = 1e-9
 
 
-def fit_seconds(blueprint: Blueprint, share: float) -> float:
+def fit_seconds(blueprint: Blueprint, share: float, is_rough: bool = False) -> float:
     """One warm-started fit within a batch, for a model with this share of the smooths."""
     rows, columns, slices = len(blueprint.matrices), len(blueprint.mean), blueprint.slices
     has_zero_part = bool(blueprint.distribution.zero_part)
@@ -32,9 +32,14 @@ def fit_seconds(blueprint: Blueprint, share: float) -> float:
         for a, b in combinations(blueprint.groupings, 2)
     )
     border = (0 if is_hierarchy else sum(sizes[:-1])) + share * columns * bool(blueprint.mean.splines)
-    per_row = kernel * (5 + 2 * auxiliary) + 25 * len(sizes) + 2.5 * gram * bool(blueprint.mean.splines)
+    per_row = (
+        kernel * (5 - 2 * is_rough + 2 * auxiliary)
+        + 25 * len(sizes)
+        + 2.5 * gram * bool(blueprint.mean.splines)
+    )
     per_row += blueprint.uses_quadrature * 25 * (kernel * (1 + 2 * auxiliary) + 8)
     algebra = 250.0 * sum(sizes) * (len(sizes) > 1 or slices.random.stop - slices.random.start > 1)
     algebra += border**2 * (120 + 0.8 * (border + sum(sizes)))
     outer = slices.size - columns * bool(blueprint.mean.splines)
-    return NANOSECOND * (12 + 2 * outer) * (rows * per_row + algebra)
+    differences = 0 if is_rough and not blueprint.mean.splines else 2 * outer
+    return NANOSECOND * (12 + differences) * (rows * per_row + algebra)

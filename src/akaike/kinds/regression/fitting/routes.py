@@ -47,7 +47,7 @@ def fit_from(
 def _maximise(batch: Batch, start: Floats, free: Bools, hint: Floats | None = None) -> Optimum:
     if not batch.active[:, batch.blueprint.slices.random].any():
         return maximise(DirectLikelihood(batch), start, free, batch.tolerance)
-    return integrated_likelihood(batch).search(free, hint).maximise(start)
+    return integrated_likelihood(batch).maximise(start, free, hint)
 
 
 def integrated_likelihood(batch: Batch) -> "LaplaceLikelihood":

@@ -8,7 +8,7 @@ from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.boundary.fits import Fits, Trouble, flag, join_shards
 from akaike.boundary.replicates import Sample
 from akaike.kinds.regression.blueprint import Blueprint
-from akaike.kinds.regression.fitting.batch import Batch, multiplied, observed_sample
+from akaike.kinds.regression.fitting.batch import Aim, Batch, multiplied, observed_sample
 from akaike.kinds.regression.fitting.linear.least_squares import fit_least_squares
 from akaike.kinds.regression.fitting.routes import fit_from
 from akaike.kinds.regression.fitting.starts import (
@@ -30,7 +30,8 @@ def batch_of(
     """Models of the data or, given a sample, rough ones of its replicates."""
     replicate = np.zeros(len(included), dtype=np.intp) if replicate is None else replicate
     own = observed_sample(blueprint) if sample is None else multiplied(blueprint, sample)
-    return Batch(blueprint, blueprint.active(included), own, replicate, is_rough=sample is not None)
+    aim = Aim.RESULT if sample is None else Aim.LIKELIHOOD
+    return Batch(blueprint, blueprint.active(included), own, replicate, aim)
 
 
 def fit_batch(batch: Batch, guide: Fits | None = None) -> Fits:

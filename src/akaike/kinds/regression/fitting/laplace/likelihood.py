@@ -21,6 +21,9 @@ flat at û, so the moving mode matters only through log|H|, and one solution, th
     dL/dφ = Σ d(l + rs - vw / 2)/dφ, for an auxiliary φ         (8)
     dL/dΛ = Z't û' + Z's a' - Z'WZΛ H⁻¹                         (9)
 
+Where the search for û stops with a Newton step e still to take, e joins the adjoint and (a + e / 2)'He joins
+L. That leaves an error of the second order in e, so a rough fit can stop early.
+
 A smooth's penalties are diagonal. With the weights D of its penalties, each of which has a standard deviation
 τ, a coefficient's entry on the diagonal of Λ is
 
@@ -37,17 +40,18 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.design.groupings import deviation, deviation_derivative
 from akaike.families.base import Derivatives, Shape
 from akaike.kinds.regression.fitting.auxiliary import Stencil, auxiliary_columns, start_point
-from akaike.kinds.regression.fitting.batch import Batch
+from akaike.kinds.regression.fitting.batch import Aim, Batch
 from akaike.kinds.regression.fitting.laplace.factorisation import DenseFactorisation, Factorisation, Prior
 from akaike.kinds.regression.fitting.laplace.latent import Latent
 from akaike.parallel import pieces
-from akaike.solvers.newton import RETREAT, rounding
+from akaike.solvers.linalg import weighted_grams
+from akaike.solvers.newton import RETREAT, Optimum, rounding
 from akaike.solvers.quasi_newton import Evaluation, QuasiNewton
 
 TILE_CELLS = 1 << 16
 FLAT_PRECISION = 1e-4  # not zero, or a separated coefficient would make the integral infinite
 NO_DEVIATION = 1e-60  # stands for zero in a division
-MODE_TOLERANCE = 1e-13
+MODE_TOLERANCE, ROUGH_MODE_TOLERANCE = 1e-13, 1e-3  # on e'He
 MOST_MODE_ITERATIONS = 60
 
 
@@ -59,6 +63,8 @@ class Modes(NamedTuple):
     value: Floats  # NaN where no mode was found
     prior: Prior
     auxiliary: Shape
+    step: Floats  # e
+    gradient: Floats  # He
 
 
 class LaplaceLikelihood:
@@ -73,16 +79,47 @@ class LaplaceLikelihood:
         self._is_penalised = design.is_penalised[self.columns]
         self._auxiliary_columns = auxiliary_columns(self.blueprint, self.blueprint.matrices)
 
-    def search(self, free: Bools, information: Floats | None = None) -> QuasiNewton:
-        return QuasiNewton(
-            self.evaluate, free, self.batch.tolerance, len(self.blueprint.matrices), information
-        )
+    def maximise(self, start: Floats, free: Bools, hint: Floats | None = None) -> Optimum:
+        """`hint` approximates the information. A rough fit spares most of the differences that give it."""
+        batch, blueprint, mean = self.batch, self.blueprint, self.blueprint.slices.mean
+        rows, is_trusting = len(blueprint.matrices), batch.is_rough
+        search = QuasiNewton(self.evaluate, free, batch.tolerance, rows, hint, is_trusting=is_trusting)
+        found = search.maximise(start)
+        if batch.aim is not Aim.CURVATURE:
+            return found
+        if blueprint.uses_quadrature:  # the effects are then too far from normal for X'V⁻¹X
+            return found._replace(information=search.differenced(free))
+        # Variances and shapes share next to no information with the slopes, but a further part may.
+        others = free & (np.arange(free.shape[1]) >= mean.stop) & blueprint.has_further_parts
+        information = search.differenced(others)
+        for tile in self._tiles(len(batch)):
+            modes = self.modes(found.parameters[tile], batch.take(tile), search.eta[tile])
+            information[tile, mean, mean] = self._mean_information(modes)
+        return found._replace(information=information)
+
+    def _mean_information(self, modes: Modes) -> Floats:
+        """X'V⁻¹X, which is X'WX less what the effects can take up."""
+        weight, columns = modes.derivatives.weight, self.blueprint.matrices.mean
+        loads, moves = self.loads(modes)
+        return weighted_grams(columns, weight) - loads.mT @ moves
+
+    def loads(self, modes: Modes) -> tuple[Floats, Floats]:
+        """Λ'Z'WX and H⁻¹ times it, each as models by effects by the mean's columns."""
+        by_rows = (modes.derivatives.weight * column for column in self.blueprint.matrices.mean.T)
+        loads, moves = np.zeros((2, *modes.effects.shape, len(self.blueprint.mean)))
+        for j, by_row in enumerate(by_rows):
+            loads[..., j] = load = modes.prior.spherical_gradient(self.latent.from_rows(by_row))
+            moves[..., j] = modes.factorisation.solve(load)
+        return loads, moves
+
+    def _tiles(self, models: int) -> list[slice]:
+        cells = max(len(self.blueprint.matrices) * self.nodes, self.latent.cells // 2)
+        return pieces(models, TILE_CELLS // cells)
 
     def evaluate(self, parameters: Floats, models: Ints, eta: Floats) -> Evaluation:
         """`eta` is where to start looking for the modes; NaN means at zero."""
-        size = TILE_CELLS // max(len(self.blueprint.matrices) * self.nodes, self.latent.cells // 2)
         tiles = [
-            self._tile(parameters[t], self.batch.take(models[t]), eta[t]) for t in pieces(len(models), size)
+            self._tile(parameters[t], self.batch.take(models[t]), eta[t]) for t in self._tiles(len(models))
         ]
         return tiles[0] if len(tiles) == 1 else Evaluation(*map(np.concatenate, zip(*tiles, strict=True)))
 
@@ -123,6 +160,7 @@ class LaplaceLikelihood:
         blueprint, rows, modes = self.blueprint, self.blueprint.matrices, self.modes(parameters, batch, eta)
         prior, (variance, lead_gradient, border_gradient, _) = modes.prior, modes.factorisation.uncertainty()
         determinant_score, adjoint = self.adjoint(batch, modes, variance)
+        rest, adjoint = np.vecdot(adjoint + 0.5 * modes.step, modes.gradient), adjoint + modes.step
         row_adjoint = self.latent.to_rows(prior.to_effects(adjoint))
         total_score = modes.derivatives.score + determinant_score - modes.derivatives.weight * row_adjoint
         value, gradient, _ = start_point(batch, parameters, with_information=False)
@@ -141,8 +179,9 @@ class LaplaceLikelihood:
             lead_gradient = lead_gradient - (lead * lead_effects.mT).sum(axis=(1, 2))
             border_gradient = border_gradient - (border * border_effects.mT).sum(axis=1)
         self._add_variance_gradient(gradient, parameters, -lead_gradient, -border_gradient)
-        coefficients = parameters[:, self.columns] + self.latent.dense_of(prior.to_effects(modes.effects))
-        value += modes.value - 0.5 * modes.factorisation.log_determinant
+        effects = prior.to_effects(modes.effects + modes.step)
+        coefficients = parameters[:, self.columns] + self.latent.dense_of(effects)
+        value += modes.value + rest - 0.5 * modes.factorisation.log_determinant
         return Evaluation(value, gradient, modes.eta, coefficients)
 
     def _add_auxiliary_gradient(
@@ -163,10 +202,10 @@ class LaplaceLikelihood:
         if self.blueprint.distribution.is_linear:
             return np.zeros_like(eta)
         step = 1e-4 * self.blueprint.mean.unit
-        change = (
-            batch.derivatives(eta - step, auxiliary).weight - batch.derivatives(eta + step, auxiliary).weight
-        )
-        return change * variance * (0.25 / step)
+        above = batch.derivatives(eta + step, auxiliary).weight
+        if batch.is_rough:
+            return (modes.derivatives.weight - above) * variance * (0.5 / step)
+        return (batch.derivatives(eta - step, auxiliary).weight - above) * variance * (0.25 / step)
 
     def _add_variance_gradient(
         self, gradient: Floats, parameters: Floats, lead: Floats, border: Floats
@@ -198,6 +237,7 @@ def _find_modes(batch: Batch, prior: Prior, base: Floats, auxiliary: Shape, near
     best = np.where(is_cold, derivatives.value.sum(axis=1), -np.inf)
     previous, gain = np.zeros_like(step), np.full(len(batch), np.inf)
     found, retreats = np.zeros(len(batch), dtype=bool), np.zeros(len(batch))
+    tolerance, gradient = ROUGH_MODE_TOLERANCE if batch.is_rough else MODE_TOLERANCE, np.zeros_like(step)
     for _ in range(MOST_MODE_ITERATIONS):
         effects = previous + step
         eta = base + latent.to_rows(prior.to_effects(effects))
@@ -214,12 +254,13 @@ def _find_modes(batch: Batch, prior: Prior, base: Floats, auxiliary: Shape, near
         gradient = prior.spherical_gradient(latent.from_rows(derivatives.score)) - prior.precision * effects
         step = factorisation.solve(gradient)
         last_gain, gain = gain, np.vecdot(gradient, step)
-        is_still = (gain < MODE_TOLERANCE) | ((gain < 1e-8) & (gain > 0.1 * last_gain))
+        is_still = (gain < tolerance) | ((gain < 1e-8) & (gain > 0.1 * last_gain))
         found = (is_still | (found & (gain < 1e-8))) & is_exact
         if np.all(found | is_still | ~np.isfinite(gain) | (retreats >= 20)):
             break
         previous, best = effects, value
-    return Modes(effects, eta, derivatives, factorisation, np.where(found, value, np.nan), prior, auxiliary)
+    value = np.where(found, value, np.nan)
+    return Modes(effects, eta, derivatives, factorisation, value, prior, auxiliary, step, gradient)
 
 
 def _factorise(prior: Prior, weight: Floats) -> tuple[Factorisation, Floats, Bools]:
