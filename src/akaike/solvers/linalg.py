@@ -5,11 +5,13 @@ from functools import cache, cached_property
 from math import prod
 
 import numpy as np
+import scipy
 
 from akaike.arrays import Bools, Floats, Ints, any_of
 from akaike.parallel import pieces
 
 MOST_PAIR_CELLS = 1 << 22
+SMALL = 32  # columns, up to which whole stacks are quicker than a call for each matrix
 
 
 def masked(matrices: Floats, free: Bools) -> Floats:
@@ -75,10 +77,42 @@ def invert(matrices: Floats, free: Bools | None = None) -> tuple[Floats, Floats]
     return (half.mT.copy() @ half).reshape(*stack, size, size), log_determinant.reshape(stack)
 
 
+class Definite:
+    """Factorised for solutions, so that a large matrix is inverted only if that is asked for."""
+
+    def __init__(self, matrices: Floats) -> None:
+        self._shape, size = matrices.shape, matrices.shape[-1]
+        if size <= SMALL:
+            self.inverse, self.log_determinant = invert(matrices)
+            return
+        # Each transpose is in LAPACK's order, so it is factorised where it lies.
+        self._roots = np.array(matrices, order="C").reshape(-1, size, size).mT
+        for root in self._roots:
+            root[:], failure = scipy.linalg.lapack.dpotrf(root, lower=True, overwrite_a=True)
+            if failure:
+                root[:] = np.nan
+        self.log_determinant = 2 * np.log(self._roots.diagonal(0, 1, 2)).sum(axis=1).reshape(self._shape[:-2])
+
+    @cached_property
+    def inverse(self) -> Floats:
+        lower = np.stack([scipy.linalg.lapack.dpotri(root, lower=True)[0] for root in self._roots])
+        whole = np.add(lower, lower.mT, order="C")
+        np.einsum("mii->mi", whole)[:] *= 0.5
+        return np.asarray(whole.reshape(self._shape))
+
+    def solve(self, columns: Floats) -> Floats:
+        if "inverse" in vars(self):
+            return self.inverse * columns if self._shape[-1] == 1 else self.inverse @ columns
+        which = np.broadcast_to(np.arange(len(self._roots)).reshape(self._shape[:-2]), columns.shape[:-2])
+        pairs = zip(which.flat, columns.reshape(-1, *columns.shape[-2:]), strict=True)
+        solved = [scipy.linalg.lapack.dpotrs(self._roots[m], own, lower=True)[0] for m, own in pairs]
+        return np.array(solved).reshape(columns.shape)
+
+
 def _suits_lapack(shape: tuple[int, ...]) -> bool:
     """LAPACK is the faster for few or large matrices, but it fails on the whole stack at once."""
     count, size = shape
-    return count < 100 or size > 32 or not size
+    return count < 100 or size > SMALL or not size
 
 
 def pseudo_inverse(matrices: Floats) -> Floats:

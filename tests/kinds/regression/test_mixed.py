@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit, logsumexp
-from scipy.stats import norm
+from scipy.stats import multivariate_normal, norm
 from simulated_plots import PLOTS, analyse, compare, keyed, refusal
 
+from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
 from akaike.kinds.regression.fitting.laplace.quadrature import QuadratureLikelihood
 from akaike.kinds.regression.fitting.solver import batch_of
 
@@ -75,6 +76,32 @@ def test_the_gradient_is_exact_however_few_the_nodes(nodes):
     at = likelihood.evaluate(points, np.zeros(len(points), int), np.full((len(points), len(PLOTS)), np.nan))
     differences = (at.value[1 : size + 1] - at.value[size + 1 :]) / 2e-4
     np.testing.assert_allclose(at.gradient[0], differences, rtol=1e-4, atol=1e-3)
+
+
+@pytest.mark.parametrize("years", [4, 20])  # a border that is inverted at once, and one that is factorised
+def test_crossed_slopes_have_the_likelihood_and_gradient_of_their_dense_covariance(years):
+    rng, rows = np.random.default_rng(years), np.arange(150)
+    data = pd.DataFrame({"site": rows % 29, "year": rows % years, "x": rng.normal(size=150)})
+    data["y"] = rng.normal(size=150)
+    space = analyse(data, models={"m": "y ~ x + (x | site) + (x | year)"}).candidates.spaces[0]
+    blueprint, batch = space.blueprint, batch_of(space.blueprint, space.every_term)
+
+    def dense(parameters):
+        covariance = np.exp(2 * parameters[0, blueprint.slices.shape]) * np.eye(150)
+        for grouping, (root,) in zip(
+            blueprint.groupings, blueprint.covariance_factors(parameters), strict=True
+        ):
+            loadings = grouping.matrix @ root
+            covariance += loadings @ loadings.T * (grouping.codes[:, None] == grouping.codes)
+        return multivariate_normal.logpdf(
+            data.y, blueprint.eta(parameters, blueprint.matrices)[0], covariance
+        )
+
+    point = np.linspace(-0.3, 1.8, blueprint.slices.size)[None]
+    at = LaplaceLikelihood(batch).evaluate(point, np.zeros(1, int), np.full((1, 150), np.nan))
+    differences = [(dense(point + step) - dense(point - step)) / 2e-5 for step in 1e-5 * np.eye(point.size)]
+    assert (at.value + batch.constant())[0] == pytest.approx(dense(point))
+    np.testing.assert_allclose(at.gradient[0], differences, atol=1e-5)
 
 
 def test_a_patchy_species_is_predicted_on_the_scale_of_its_counts():

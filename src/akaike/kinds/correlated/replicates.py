@@ -20,7 +20,7 @@ from akaike.kinds.regression.quadratic import doubling_seconds
 
 BLOCKS = {"time": "consecutive times", "space": "neighbouring points", "tree": "related species"}
 FEWEST_UNITS, MOST_BLOCKS = 5, 20
-LOOSE_TOLERANCE = 0.1
+LOOSE_TOLERANCE, LOOSE_POINTS = 0.1, 4
 WELL_KNOWN = 0.05  # a standard error of theta that leaves no need to estimate it again
 NEAR = 0.15  # in theta
 REFITTED_SHARE, MANY = 0.3, 30  # the noise baseline refits its upper tail exactly, so many at a time
@@ -83,7 +83,9 @@ def shortcut(fitter: Fitter, subsets: Subsets, whole: FittedModel) -> Shortcut |
             models = Models(
                 columns[everyone * 0], np.ones(start.shape, dtype=bool), everyone, LOOSE_TOLERANCE
             )
-            moments = Moments(maximum(working, models, start)[1][:, None], np.zeros((working.count, 1)))
+            moments = Moments(
+                maximum(working, models, start, LOOSE_POINTS)[1][:, None], np.zeros((working.count, 1))
+            )
         best, lost = _best_logliks(subsets, blueprint.mean, working, moments)
         return best, k - lost if lost.any() else k
 

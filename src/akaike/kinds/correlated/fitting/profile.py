@@ -83,10 +83,12 @@ def climb(working: WorkingModel, models: Models, start: Floats, points: int) -> 
     return maximise(objective, start, moving, tolerance)
 
 
-def maximum(working: WorkingModel, models: Models, start: Floats | None) -> tuple[Optimum, Floats]:
+def maximum(
+    working: WorkingModel, models: Models, start: Floats | None, points: int = POINTS
+) -> tuple[Optimum, Floats]:
     """Each model's best theta, and its cross products there. Without a start, every peak is climbed."""
     free, _, replicate, tolerance = models
-    points = POINTS * working.is_worth_sharing(len(free))
+    points *= working.is_worth_sharing(len(free))
     owner, start = peaks(working, free) if start is None else (np.arange(len(free)), start)
     found = climb(working, models.take(owner), start, points)
     found = found.take(best_of(owner, found.value, found.converged))

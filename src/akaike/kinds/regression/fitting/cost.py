@@ -39,7 +39,7 @@ def fit_seconds(blueprint: Blueprint, share: float, is_rough: bool = False) -> f
     )
     per_row += blueprint.uses_quadrature * 25 * (kernel * (1 + 2 * auxiliary) + 8)
     algebra = 250.0 * sum(sizes) * (len(sizes) > 1 or slices.random.stop - slices.random.start > 1)
-    algebra += border**2 * (120 + 0.8 * (border + sum(sizes)))
+    algebra += border**2 * (100 + 0.12 * (border + sum(sizes)))
     outer = slices.size - columns * bool(blueprint.mean.splines)
     differences = 0 if is_rough and not blueprint.mean.splines else 2 * outer
     return NANOSECOND * (12 + differences) * (rows * per_row + algebra)

@@ -17,8 +17,9 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Bools, Floats
+from akaike.kinds.regression.fitting.laplace.banded import Banded
 from akaike.kinds.regression.fitting.laplace.latent import Latent
-from akaike.solvers.linalg import invert
+from akaike.solvers.linalg import Definite, invert
 
 
 @dataclass(frozen=True)
@@ -27,31 +28,31 @@ class Prior:
 
     latent: Latent
     lead: Floats
-    border: Floats
+    border: Banded
     precision: Floats
 
     @property
     def diagonal(self) -> Floats:
         """All that there is of Λ, without random effects."""
-        return self.border[:, 0].diagonal(0, 1, 2)
+        return self.border.bands[:, 0]
 
     def to_effects(self, effects: Floats) -> Floats:
         if not self.latent.is_sparse:
             return effects * self.diagonal
         lead, border = self.latent.split(effects)
-        return self.latent.join(_times(self.lead, lead), _times(self.border, border))
+        return self.latent.join(_times(self.lead, lead), self.border.times(border))
 
     def spherical_gradient(self, gradient: Floats) -> Floats:
         if not self.latent.is_sparse:
             return gradient * self.diagonal
         lead, border = self.latent.split(gradient)
-        return self.latent.join(_times(self.lead.mT, lead), _times(self.border.mT, border))
+        return self.latent.join(_times(self.lead.mT, lead), self.border.transposed_times(border))
 
 
 class Uncertainty(NamedTuple):
     variance: Floats  # of each row, equation (4)
     lead_gradient: Floats  # the last term of (9), for the two parts of Λ
-    border_gradient: Floats
+    border_gradient: Floats  # by bands
     covariance: tuple[Floats, Floats, Floats]  # ΛH⁻¹Λ', in the cells of A, E and C
 
 
@@ -63,16 +64,18 @@ class Factorisation:
         self._lead, self._edge, self._corner = latent.cross_products(weights)
         blocks = _times(_times(prior.lead.mT, self._lead), prior.lead) + np.eye(latent.width)
         self._blocks_inverse, log_determinants = invert(blocks)
-        corner = _times(_times(prior.border.mT, self._corner), prior.border)
-        corner += latent.split(prior.precision)[1] * np.eye(latent.border)
+        corner = prior.border.transposed_times(prior.border.transposed_times(self._corner).mT).mT
+        np.einsum("mcii->mci", corner)[:] += latent.split(prior.precision)[1][..., 0]
         self._eliminated = self._edge
         if self._edge.size:
-            edge = _times(_flat(_times(prior.lead.mT, self._edge)), prior.border)
+            edge = prior.border.transposed_times(_flat(_times(prior.lead.mT, self._edge)).mT).mT
             self._eliminated = _times(self._blocks_inverse, edge.reshape(self._edge.shape))
             corner -= _times(edge.mT, _flat(self._eliminated))
         self.border_information = corner
-        self._border_inverse, border_determinants = invert(corner)
-        self.log_determinant: Floats = log_determinants.sum(axis=(1, 2)) + border_determinants.sum(axis=1)
+        self._schur = Definite(corner)
+        self.log_determinant: Floats = log_determinants.sum(axis=(1, 2)) + self._schur.log_determinant.sum(
+            axis=1
+        )
 
     @property
     def is_definite(self) -> Bools:
@@ -81,31 +84,30 @@ class Factorisation:
     def solve(self, gradient: Floats) -> Floats:
         lead, border = self._prior.latent.split(gradient)
         if not self._edge.size:
-            return self._prior.latent.join(
-                _times(self._blocks_inverse, lead), _times(self._border_inverse, border)
-            )
+            return self._prior.latent.join(_times(self._blocks_inverse, lead), self._schur.solve(border))
         eliminated = _flat(self._eliminated)
-        border = _times(self._border_inverse, border - _times(eliminated.mT, _flat(lead)))
+        border = self._schur.solve(border - _times(eliminated.mT, _flat(lead)))
         return self._prior.latent.join(
             _flat(_times(self._blocks_inverse, lead)) - _times(eliminated, border), border
         )
 
     def uncertainty(self) -> Uncertainty:
-        lead_factor, border_factor, corner = self._prior.lead, self._prior.border, self._border_inverse
+        lead_factor, border_factor, corner = self._prior.lead, self._prior.border, self._schur.inverse
         lead, edge = self._blocks_inverse, self._edge
-        lead_gradient, border_gradient = np.zeros(1), _times(self._corner, _times(border_factor, corner))
+        corner_half = border_factor.times(corner)
+        lead_gradient, border_gradient = np.zeros(1), border_factor.bands_of(self._corner, corner_half)
         if edge.size:
             inverse_edge = -_times(_flat(self._eliminated), corner).reshape(edge.shape)
             lead = lead - _times(inverse_edge, self._eliminated.mT)
-            widened = _times(_flat(inverse_edge), border_factor.mT).reshape(edge.shape)
+            widened = border_factor.times(_flat(inverse_edge).mT).mT.reshape(edge.shape)
             lead_gradient = _times(edge, widened.mT)
-            border_gradient += _times(_flat(edge).mT, _flat(_times(lead_factor, inverse_edge)))
+            border_gradient += border_factor.bands_of(_flat(edge), _flat(_times(lead_factor, inverse_edge)))
             edge = _times(lead_factor, widened)
         lead = _times(lead_factor, lead)
-        real = _times(lead, lead_factor.mT), edge, _times(_times(border_factor, corner), border_factor.mT)
+        real = _times(lead, lead_factor.mT), edge, border_factor.times(corner_half.mT).mT
         lead_gradient = lead_gradient + _times(self._lead, lead)
         variance = self._prior.latent.row_variances(*real)
-        return Uncertainty(variance, lead_gradient.sum(axis=(1, 2)), border_gradient.sum(axis=1), real)
+        return Uncertainty(variance, lead_gradient.sum(axis=(1, 2)), border_gradient, real)
 
 
 class DenseFactorisation(Factorisation):
@@ -116,14 +118,15 @@ class DenseFactorisation(Factorisation):
         self._scales = prior.diagonal[:, :, None] * prior.diagonal[:, None]
         corner, places = self._corner * self._scales, np.arange(prior.latent.size)
         corner[:, places, places] += prior.precision
-        self._border_inverse, self.log_determinant = invert(corner)
+        self._schur = Definite(corner)
+        self.log_determinant = self._schur.log_determinant
 
     def solve(self, gradient: Floats) -> Floats:
-        return np.asarray(np.vecdot(self._border_inverse, gradient[:, None]))
+        return self._schur.solve(gradient[..., None])[..., 0]
 
     def uncertainty(self) -> Uncertainty:
-        covariance, nothing = self._border_inverse * self._scales, np.zeros((len(self._corner), 0, 0))
-        gradient = self._corner @ (self._prior.diagonal[:, :, None] * self._border_inverse)
+        covariance, nothing = self._schur.inverse * self._scales, np.zeros((len(self._corner), 0, 0))
+        gradient = np.vecdot(self._corner * self._prior.diagonal[:, None], self._schur.inverse)[:, None]
         variance = self._prior.latent.dense_variances(covariance)
         return Uncertainty(variance, nothing, gradient, (nothing, nothing, covariance[:, None]))
 

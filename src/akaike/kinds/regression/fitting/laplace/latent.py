@@ -5,7 +5,8 @@ by level. The other groupings and any dense columns form a border. Where all gro
 of its levels is a component with a small border of its own. Components are padded to one size.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,6 +14,7 @@ from scipy.sparse import csr_array
 from akaike.arrays import Floats, Ints
 from akaike.design.groupings import Grouping, is_nested
 from akaike.errors import AkaikeError
+from akaike.kinds.regression.fitting.laplace.banded import Banded
 from akaike.solvers.linalg import CrossProducts
 
 WIDEST_BORDER = 5000
@@ -76,34 +78,34 @@ class Latent:
         )
         self._columns_t, self._products_t = self._columns.T.tocsr(), self._products.T.tocsr()
 
-    def covariance_factors(self, factors: Sequence[Floats], dense_scale: Floats) -> tuple[Floats, Floats]:
+    def covariance_factors(self, factors: Sequence[Floats], dense_scale: Floats) -> tuple[Floats, Banded]:
         """Λ, which takes spherical effects to real ones, for a leading level and for a border."""
         count = len(dense_scale)
-        border = np.zeros((count, self.border, self.border))
-        for grouping, (first, second) in zip(self._order[1:], self._blocks(factors), strict=True):
-            border[:, first, second] = factors[grouping][:, None]
-        diagonal = np.arange(self.border)[self.dense_part]
-        border[:, diagonal, diagonal] = dense_scale
+        bands = np.zeros((count, max(self._widths[1:], default=1), self.border))
+        for grouping, row, column, places in self._border_entries():
+            bands[:, row - column, places] = factors[grouping][:, row, column, None]
+        bands[:, 0, self.dense_part] = dense_scale
         lead = factors[self._order[0]] if factors else np.zeros((count, 0, 0))
-        return lead[:, None, None], border[:, None]
+        return lead[:, None, None], Banded(bands)
 
     def factor_gradients(
-        self, factors: Sequence[Floats], lead: Floats, border: Floats
+        self, factors: Sequence[Floats], lead: Floats, bands: Floats
     ) -> tuple[list[Floats], Floats]:
         """The reverse of `covariance_factors`, for derivatives."""
-        slopes = [lead] * len(factors)
-        for grouping, (first, second) in zip(self._order[1:], self._blocks(factors), strict=True):
-            slopes[grouping] = border[:, first, second].sum(axis=1)
-        return slopes, border.diagonal(0, 1, 2)[:, self.dense_part]
+        slopes = [lead if g == self._order[0] else np.zeros(own.shape) for g, own in enumerate(factors)]
+        for grouping, row, column, places in self._border_entries():
+            slopes[grouping][:, row, column] = bands[:, row - column, places].sum(axis=1)
+        return slopes, bands[:, 0, self.dense_part]
 
-    def _blocks(self, factors: Sequence[Floats]) -> list[tuple[Ints, Ints]]:
-        blocks, start = [], 0
-        for grouping, levels in zip(self._order[1:], self._border_levels, strict=True):
-            width = factors[grouping].shape[1]
-            places = start + np.arange(levels * width).reshape(levels, width)
-            blocks.append((places[:, :, None], places[:, None, :]))
+    def _border_entries(self) -> Iterator[tuple[int, int, int, slice]]:
+        """Each entry of each border grouping's factor, with its rows of the border."""
+        start = 0
+        for grouping, width, levels in zip(
+            self._order[1:], self._widths[1:], self._border_levels, strict=True
+        ):
+            for column, row in combinations_with_replacement(range(width), 2):
+                yield grouping, row, column, slice(start + row, start + levels * width, width)
             start += levels * width
-        return blocks
 
     def positions(self, grouping: int, rows: Ints) -> Ints:
         """Where in a vector of effects these rows find theirs of one grouping: rows by effects."""

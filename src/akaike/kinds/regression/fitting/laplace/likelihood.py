@@ -177,7 +177,7 @@ class LaplaceLikelihood:
                 self.latent.split, (self.latent.from_rows(by_row), effects)
             )
             lead_gradient = lead_gradient - (lead * lead_effects.mT).sum(axis=(1, 2))
-            border_gradient = border_gradient - (border * border_effects.mT).sum(axis=1)
+            border_gradient = border_gradient - prior.border.bands_of(border.mT, border_effects.mT)
         self._add_variance_gradient(gradient, parameters, -lead_gradient, -border_gradient)
         effects = prior.to_effects(modes.effects + modes.step)
         coefficients = parameters[:, self.columns] + self.latent.dense_of(effects)
