@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from workloads import COMPARISONS, ENUMERATION, RUNS, SPECIES, Workload
+from workloads import COMPARISONS, ENUMERATION, MIXED_RUNS, RESAMPLED, RUNS, SPECIES, Workload
 
 from akaike.config.load import load_config
 from akaike.workflow.planning.plan import Plan
@@ -24,6 +24,7 @@ from akaike.workflow.planning.plan import Plan
 HERE = Path(__file__).parent.resolve()
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 AGREEMENT = 0.01  # in Akaike weight; R's Gamma likelihood and lme4's are approximations
+LEFT_OUT = "left out, since it would take"
 
 
 def measure(*command, folder):
@@ -72,9 +73,9 @@ def our_compare(work, folder, repeats, **settings):
     )
 
 
-def their_compare(work, peer, folder):
+def their_compare(work, peer, folder, *flags):
     arguments = "data.csv", peer, work.family, work.formula(), work.zero_inflation
-    return measure("Rscript", HERE / "peers" / "compare.R", *arguments, folder=folder)
+    return measure("Rscript", HERE / "peers" / "compare.R", *arguments, *flags, folder=folder)
 
 
 def comparison(work, seed, folder):
@@ -125,14 +126,26 @@ def whole_run(work, seed, folder, species=0):
     row(work.title, "dredge, rmarkdown", theirs, ours, work.target)
 
 
-def resampling_share(seed, folder):
-    subprocess.run(["akaike", "init", "."], cwd=folder, check=True, capture_output=True)
-    examples = yaml.safe_load((folder / "config.yaml").read_text())["datasets"]
-    RUNS["run-4096"].data(seed).to_csv(folder / "data.csv", index=False)
-    datasets = {"penguins": examples["penguins"], "4,096 Poisson models": dataset_of(RUNS["run-4096"])}
-    for name, dataset in datasets.items():
-        runs = (partial(fresh_run, folder, dataset | {"resamples": count}) for count in (0, "auto"))
-        row(f"`akaike run`, {name}", "ours with `resamples: 0`", *medians(3, *runs), 0.75)
+def default_run(work, folder, **settings):
+    """With both reports, and every default. Stops if an analysis was left out for its cost."""
+    dataset = {key: value for key, value in work.settings().items() if key != "criterion"}
+    measured = fresh_run(folder, {"data": "data.csv"} | dataset | settings)
+    if LEFT_OUT in (folder / "results" / "bench" / "report.html").read_text():
+        sys.exit(f"{work.title}: an analysis was left out.")
+    return measured
+
+
+def against_dredge(work, seed, folder):
+    work.data(seed).to_csv(folder / "data.csv", index=False)
+    (ours,) = medians(3, partial(default_run, work, folder))
+    ours["weights"] = pd.read_csv(folder / "results" / "bench" / "selection.csv").weight.head(10).tolist()
+    row(work.title, "dredge, lme4", their_compare(work, "lme4", folder, "bare"), ours, work.target)
+
+
+def resampling_share(work, seed, folder):
+    work.data(seed).to_csv(folder / "data.csv", index=False)
+    runs = (partial(default_run, work, folder, resamples=count) for count in (0, "auto"))
+    row(f"The whole default run, {work.title}", "ours with `resamples: 0`", *medians(3, *runs), work.target)
 
 
 def nothing_to_do(seed, folder):
@@ -212,7 +225,8 @@ BENCHMARKS = {
     "ingest": ingest,
     **{name: partial(whole_run, work) for name, work in RUNS.items()},
     "species": partial(whole_run, SPECIES, species=50),
-    "resampling": resampling_share,
+    **{name: partial(against_dredge, work) for name, work in MIXED_RUNS.items()},
+    **{name: partial(resampling_share, work) for name, work in RESAMPLED.items()},
     "nothing": nothing_to_do,
 }
 

@@ -1,10 +1,12 @@
 """The seeded data sets and models that the speed benchmarks run."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from responses import correlated, draw
+from scipy.signal import lfilter
 
 EFFECTS = (0.35, -0.25, 0.15, 0.08)  # of the first predictors; the rest are noise
 
@@ -20,6 +22,8 @@ class Workload:
     peers: tuple[str, ...] = ("glm",)  # R's fitters, of which the fastest counts
     zero_inflation: bool = False
     smooths: bool = False
+    sites: int = 30
+    is_serial: bool = False  # with AR(1) errors within each site
 
     def formula(self, response="y"):
         terms = [f"s(x{j})" if self.smooths else f"x{j}" for j in range(1, self.predictors + 1)]
@@ -27,7 +31,14 @@ class Workload:
 
     def settings(self):
         zero_part = {"zero_inflation": "~ 1"} if self.zero_inflation else {}
-        return {"all_subsets": self.formula(), "family": self.family, "criterion": "AICc", **zero_part}
+        serial = {"correlation": "corAR1(form = ~ visit | site)"} if self.is_serial else {}
+        return {
+            "all_subsets": self.formula(),
+            "family": self.family,
+            "criterion": "AICc",
+            **zero_part,
+            **serial,
+        }
 
     def data(self, seed, responses=("y",)):
         rng = np.random.default_rng([seed, self.rows, self.predictors])
@@ -38,7 +49,7 @@ class Workload:
         for name, levels in (
             ("habitat", 4),
             ("soil", 3),
-            ("site", 30),
+            ("site", self.sites),
             ("plot", 4),
             ("year", 12),
             ("nest", 5000),
@@ -48,8 +59,12 @@ class Workload:
                 frame[name] = [f"{name[0]}{code}" for code in codes]
                 cells = frame.groupby(["site", "plot"]).ngroup().to_numpy() if name == "plot" else codes
                 eta += rng.normal(0, 0.4, cells.max() + 1)[cells]
+        if self.is_serial:
+            frame["visit"] = frame.groupby("site").cumcount()
+            errors = lfilter([0.8], [1, -0.6], rng.normal(size=(self.sites, self.rows)))
+            errors = errors[frame.groupby("site").ngroup(), frame.visit]
         for response in responses:
-            frame[response] = draw(rng, self.family, eta)
+            frame[response] = eta + errors if self.is_serial else draw(rng, self.family, eta)
             if self.zero_inflation:
                 frame[response] *= rng.random(self.rows) > 0.25
         return frame
@@ -110,5 +125,26 @@ RUNS = {
     "run-8": Workload("`akaike run`, 8 Gaussian models", "gaussian", 100, 3, 0.5),
     "run-4096": Workload("`akaike run`, 4,096 Poisson models", "poisson", 500, 12, 3),
     "run-32768": Workload("`akaike run`, 32,768 Poisson models", "poisson", 500, 15, 8),
+}
+MIXED_RUNS = {
+    f"run-{family}-{sites}": Workload(
+        f"The whole default run, 512 {name} models, {sites} sites",
+        family,
+        600,
+        9,
+        10,
+        "(1 | site)",
+        sites=sites,
+    )
+    for family, name in (("poisson", "Poisson"), ("binomial", "binomial"))
+    for sites in (12, 40)
+}
+_SLOW = partial(Workload, rows=600, predictors=7, target=1 / 3, extra="(1 | site)", sites=20)
+RESAMPLED = {
+    "resampled-zeros": _SLOW("128 zero-inflated mixed models", "negbin", zero_inflation=True),
+    "resampled-tweedie": _SLOW("128 Tweedie mixed models", "tweedie"),
+    "resampled-series": _SLOW("128 AR(1) mixed models", "gaussian", is_serial=True),
+    "resampled-smooths": Workload("16 Poisson models of 4 smooths", "poisson", 500, 4, 1 / 3, smooths=True),
+    "resampled-poisson": Workload("4,096 Poisson models", "poisson", 500, 12, 0.75),
 }
 SPECIES = Workload("`akaike run`, 50 species by 256 negative binomial models", "negbin", 500, 8, 2)

@@ -18,8 +18,9 @@ global_call <- function(peer, family, formula, zero_inflated) {
       ziformula = .(if (zero_inflated) ~1 else ~0))))
 }
 
-select_models <- function(peer, family, formula, zero_inflated = FALSE) {
+select_models <- function(peer, family, formula, zero_inflated = FALSE, bare = FALSE) {
   global <- eval(global_call(peer, family, formula, zero_inflated), globalenv())
   table <- suppressMessages(dredge(global, rank = "AICc"))
+  if (bare) return(list(table = table))
   list(global = global, table = table, weights = sw(table), average = model.avg(table))
 }
