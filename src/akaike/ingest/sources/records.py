@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from akaike.arrays import Ints
 
@@ -41,9 +42,16 @@ class Records:
         self._rows = self._cut(self._edges)  # each begins with the end of the line before
 
     def filled(self) -> Ints:
+        """Its first bytes settle nearly every row."""
+        starts = self._edges[:-1] + 2  # past a line's end of one byte or two
+        early = self._bytes.take([starts, starts + 1], mode="clip")
+        is_content = (early > ord(" ")) & (early != _QUOTE) & (early != ord(self.separator))
+        is_filled = is_content.any(axis=0) & (starts + 1 < self._edges[1:])
         empty_cell = r'[^\S{0}]*("\s*")?[^\S{0}]*'.format(rf"\x{ord(self.separator):02x}")
         pattern = rf"^[\r\n]*{empty_cell}(\x{ord(self.separator):02x}{empty_cell})*$"
-        return np.flatnonzero(~pc.match_substring_regex(self._rows, pattern).to_numpy(zero_copy_only=False))
+        are_empty = pc.match_substring_regex(self._rows.filter(~is_filled), pattern)
+        is_filled[~is_filled] = ~are_empty.to_numpy(zero_copy_only=False)
+        return np.flatnonzero(is_filled)
 
     def cells(self, row: int) -> list[str]:
         text = self._rows[row].as_py().decode(errors="replace").lstrip("\r\n")
@@ -57,7 +65,7 @@ class Records:
     def evened(self, rows: Ints) -> tuple[pa.Buffer, int]:
         """The text with as many cells in each row as the longest has, and that number."""
         in_quotes = np.diff(np.r_[0, np.cumsum(self._quoted_separators)][self._quotes_before // 2])
-        widths = (_separators(self._rows, self.separator) - in_quotes + 1)[rows]
+        widths = (np.diff(self._separators_before(self._edges)) - in_quotes + 1)[rows]
         width = max(self._width, int(widths.max()))
         if width > self._width + _MOST_EXTRA_CELLS:
             raise IrregularError
@@ -105,16 +113,27 @@ class Records:
     def _quoted_separators(self) -> Ints:
         if not len(self._quotes):
             return self._quotes
-        return _separators(self._cut(self._quotes).take(np.arange(0, len(self._quotes), 2)), self.separator)
+        before = self._separators_before(self._quotes)
+        return before[1::2] - before[::2]
+
+    def _separators_before(self, positions: Ints) -> Ints:
+        words, counts = self._separator_bits
+        earlier_in_word = (np.uint64(1) << (positions & 63).astype(np.uint64)) - np.uint64(1)
+        return np.asarray(counts[positions >> 6] + np.bitwise_count(words[positions >> 6] & earlier_in_word))
+
+    @cached_property
+    def _separator_bits(self) -> tuple[NDArray[np.uint64], Ints]:
+        """A bit for each byte of the text, 64 to a word, and the number that are set before each word."""
+        words = np.zeros(len(self._bytes) // 64 + 1, "<u8")
+        for at in range(0, len(self._bytes), _STRIDE):
+            bits = np.packbits(self._bytes[at : at + _STRIDE] == ord(self.separator), bitorder="little")
+            words.view(np.uint8)[at // 8 :][: len(bits)] = bits
+        return words, np.r_[0, np.cumsum(np.bitwise_count(words), dtype=np.intp)]
 
     def _cut(self, edges: Ints) -> pa.Array:
         """The text between each edge and the next, without a copy."""
         buffers = [None, pa.py_buffer(edges.astype(np.int64)), pa.py_buffer(self._data)]
         return pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers)
-
-
-def _separators(texts: pa.Array, separator: str) -> Ints:
-    return np.asarray(pc.count_substring(texts, separator).to_numpy())
 
 
 def _joined(texts: pa.Array) -> pa.Buffer:
