@@ -8,6 +8,7 @@ from pypdf import PdfReader
 from report_cases import AWKWARD, CASES, text_of
 
 from akaike.labels import labelled
+from akaike.report.latex import latex
 from akaike.report.write import write_report
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
@@ -18,11 +19,9 @@ def written_with(case, folder, **settings):
     return folder
 
 
-def compiled(folder):
+def compiled(folder, packages="booktabs,tabularx"):
     """The text of ranking.tex, as plain pdfLaTeX sets it."""
-    source = (
-        r"\documentclass{article}\usepackage{booktabs,tabularx}\begin{document}\input{ranking}\end{document}"
-    )
+    source = r"\documentclass{article}\usepackage{%s}\begin{document}\input{ranking}\end{document}" % packages  # noqa: UP031
     (folder / "tables/paper.tex").write_text(source)
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"]
     run = subprocess.run(command, cwd=folder / "tables", capture_output=True, text=True, errors="replace")
@@ -43,6 +42,25 @@ def test_the_table_compiles_whatever_a_name_holds(tmp_path):
     }
     text = compiled(written_with("grassland", tmp_path, labels=labels, table_rows=3))
     assert all(piece in text for piece in ('"peat"', "[U+6E7F]", "50%#1", "0.447"))
+
+
+EAST_ASIAN = {"moisture": "土壤湿度", "nitrogen": "窒素の濃度", "aspect": "遮蔭與坡值", "biomass": "生物量"}
+
+
+def test_east_asian_text_names_a_font_that_has_it():
+    fonts = {label: re.findall(r"cjkchar{(\w+)}", latex(label)) for label in EAST_ASIAN.values()}
+    assert fonts["土壤湿度"] == ["gbsn"] * 4 and fonts["窒素の濃度"] == ["min"] * 5
+    assert fonts["遮蔭與坡值"] == ["bsmi"] * 5 and "cjkchar" not in latex("Жук 🌲")
+
+
+@needs_tex
+def test_east_asian_text_is_set_once_the_package_is_loaded(tmp_path):
+    if subprocess.run(
+        ["kpsewhich", "CJKutf8.sty", "c70gbsn.fd", "c70min.fd", "c70bsmi.fd"], capture_output=True
+    ).returncode:
+        pytest.skip("needs LaTeX's CJK package and its fonts")
+    text = compiled(written_with("grassland", tmp_path, labels=EAST_ASIAN), "booktabs,tabularx,CJKutf8")
+    assert "U+" not in text and "0.447" in text
 
 
 @needs_tex

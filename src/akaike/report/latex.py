@@ -39,20 +39,43 @@ _WRITTEN_AS = {
 }
 _COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327"
 _ACCENTS = dict(zip(_COMBINING, "`'^~=u.\"rHvdc", strict=True))
+# The fonts of the CJKutf8 package, and the national character set that each covers.
+_CJK_FONTS = {"gbsn": "gb2312", "min": "shift_jis", "bsmi": "big5"}
 _DIGITS = {raised: chr(plain) for plain, raised in SUPERSCRIPTS.items()}
 _RAISED = re.compile(f"([{''.join(map(chr, _DIGITS))}]+)")
 
 
 def latex(text: str) -> str:
-    r"""A character that those fonts lack becomes `\anychar{itself}{its code}`, which the file must define."""
+    r"""A character that those fonts lack becomes `\anychar{itself}{its code}`, which the file must define.
+
+    A Chinese or Japanese one becomes `\cjkchar{font}{itself}{its code}`.
+    """
+    fonts = _cjk_fonts(text)
     pieces = _RAISED.split(unicodedata.normalize("NFC", one_line(text)))
     return "".join(
-        f"$^{{{piece.translate(_DIGITS)}}}$" if at % 2 else "".join(map(_character, piece))
+        f"$^{{{piece.translate(_DIGITS)}}}$" if at % 2 else "".join(_character(each, fonts) for each in piece)
         for at, piece in enumerate(pieces)
     )
 
 
-def _character(character: str) -> str:
+def _cjk_fonts(text: str) -> list[str]:
+    """The likeliest first. Chinese fonts have kana too, but give kanji other shapes."""
+    wide = [character for character in text if _is_wide(character)]
+    has_kana = any("\u3041" <= character <= "\u30fa" for character in wide)
+    return sorted(
+        _CJK_FONTS, key=lambda font: (-sum(_has(font, each) for each in wide), has_kana and font != "min")
+    )
+
+
+def _is_wide(character: str) -> bool:
+    return unicodedata.east_asian_width(character) in "WF"
+
+
+def _has(font: str, character: str) -> bool:
+    return len(character.encode(_CJK_FONTS[font], errors="ignore")) == 2
+
+
+def _character(character: str, cjk_fonts: list[str]) -> str:
     if character in _WRITTEN_AS or character.isascii():
         return _WRITTEN_AS.get(character, character)
     base, *marks = list(unicodedata.normalize("NFD", character))
@@ -60,4 +83,6 @@ def _character(character: str) -> str:
         for mark in marks:
             base = f"\\{_ACCENTS[mark]}{{{base}}}"
         return base
-    return f"\\anychar{{{character}}}{{{ord(character):04X}}}"
+    font = next((font for font in cjk_fonts if _is_wide(character) and _has(font, character)), None)
+    command = f"cjkchar{{{font}}}" if font else "anychar"
+    return f"\\{command}{{{character}}}{{{ord(character):04X}}}"
