@@ -15,7 +15,7 @@ from report_cases import CASES
 from akaike.drawing.labels import text_width, upright_apart, wrap, wrap_apart
 from akaike.drawing.layouts import small_panel
 from akaike.drawing.scales import HALVES, log_scale
-from akaike.drawing.style import file_content, house_style
+from akaike.drawing.style import SCREEN_DPI, file_content, house_style
 from akaike.index.figure import support_grid
 from akaike.index.records import Outcome
 from akaike.report.gallery import Gallery
@@ -51,6 +51,13 @@ def test_no_text_is_spoilt_in_the_grid_of_many_analyses(columns, millimetres):
     gallery = Gallery(width=millimetres)
     gallery.order("grid", support_grid, outcomes=outcomes, names=names, headings=names)
     assert not spoilt_texts(gallery["grid"])
+
+
+@pytest.mark.parametrize("case", ["overdispersed", "awkward", "extremes"])
+def test_a_figure_that_is_drawn_on_again_keeps_nothing_of_the_chart_before(case):
+    figures = figures_of(CASES[case]())
+    for name, figure in figures.items():
+        assert figures.svg(name) == file_content(figure, "svg", SCREEN_DPI), name
 
 
 def test_a_figure_is_got_by_name_and_keeps_its_edits():

@@ -7,6 +7,7 @@ resizes a figure can still call `set_layout_engine("constrained")`.
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -15,6 +16,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from akaike.drawing.labels import text_height, text_width, upright_apart, words, wrap, wrap_apart
+from akaike.drawing.reuse import blank_figure
 from akaike.drawing.scales import NUMBER_FORMAT, Scale
 from akaike.drawing.sizes import LINE_HEIGHT, POINTS_PER_INCH
 from akaike.drawing.style import figure_width, file_content
@@ -38,10 +40,11 @@ def small_panel(across: int, x: Scale, y: Scale, x_label: str, y_label: str) -> 
     left = EDGE + text_height(y_label) + GAP + max(map(text_width, y.labels), default=0) + TICK
     length = width - left - RIGHT_MARGIN
     foot = _Foot(x, x_label, length, RIGHT_MARGIN - 1)
-    figure = _figure(width, height, left, RIGHT_MARGIN, foot.height, LINE_HEIGHT / 2 + EDGE)
-    axes = figure.add_subplot()
+    figure = _figure([foot], "log" if y.kind == "log" else "linear")
+    _set_margins(figure, width, height, left, RIGHT_MARGIN, foot.height, LINE_HEIGHT / 2 + EDGE)
+    [axes] = figure.axes
     foot.draw(axes)
-    axes.set(yscale="log" if y.kind == "log" else "linear", ylim=(y.low, y.high), ylabel=y_label)
+    axes.set(ylim=(y.low, y.high), ylabel=y_label)
     _set_ticks(axes.yaxis, y)
     return figure, axes
 
@@ -66,14 +69,13 @@ class Rows:
         self.width = self.left + len(columns) * (length + margin)  # wider than asked only if labels need it
         feet = [_Foot(scale, label, length, min(margin / 2, RIGHT_MARGIN) + 2) for scale, label in columns]
         below = max(foot.height for foot in feet)
-        figure = _figure(self.width, ROW_HEIGHT * self.depth, self.left, margin, below, head)
+        figure = _figure(feet, "rows")
+        _set_margins(figure, self.width, ROW_HEIGHT * self.depth, self.left, margin, below, head)
         figure.subplots_adjust(wspace=margin / length)
-        panels = list(figure.subplots(1, len(columns), squeeze=False)[0])
+        panels = figure.axes
         for axes, foot in zip(panels, feet, strict=True):
             foot.draw(axes)
             axes.set(ylim=(self.depth, 0), yticks=[])
-            axes.spines["left"].set_visible(False)
-        panels[0].tick_params(axis="y", length=0, pad=2 * GAP - 1)
         panels[0].set_yticks(self.places, self.names)
         return figure, panels
 
@@ -125,11 +127,7 @@ class _Foot:
         return replace(scale, names=upright_apart(scale.names, 70, room))
 
     def draw(self, axes: Axes) -> None:
-        if self.scale.kind == "log":
-            axes.set_xscale("log")
         axes.set(xlim=(self.scale.low, self.scale.high), xlabel=self.label)
-        if self.is_upright:
-            axes.tick_params(axis="x", labelrotation=90)
         _set_ticks(axes.xaxis, self.scale)
 
 
@@ -139,13 +137,35 @@ class _Chart(Figure):
         return file_content(self, "png", int(self.dpi))
 
 
-def _figure(
-    width: float, panel_height: float, left: float, right: float, below: float, above: float
-) -> Figure:
+def _figure(feet: Sequence[_Foot], y: Literal["linear", "log", "rows"]) -> Figure:
+    """With a panel above each foot."""
+    forms = tuple((foot.scale.kind == "log", foot.is_upright) for foot in feet)
+
+    def make() -> Figure:
+        figure = _Chart()
+        for axes, (is_log, is_upright) in zip(
+            figure.subplots(1, len(forms), squeeze=False)[0], forms, strict=True
+        ):
+            if is_log:
+                axes.set_xscale("log")
+            if is_upright:
+                axes.tick_params(axis="x", labelrotation=90)
+            if y == "log":
+                axes.set_yscale("log")
+            if y == "rows":
+                axes.spines["left"].set_visible(False)
+                axes.tick_params(axis="y", length=0, pad=2 * GAP - 1)
+        return figure
+
+    return blank_figure((forms, y), make)
+
+
+def _set_margins(
+    figure: Figure, width: float, panel_height: float, left: float, right: float, below: float, above: float
+) -> None:
     height = below + panel_height + above
-    figure = _Chart(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH))
+    figure.set_size_inches(width / POINTS_PER_INCH, height / POINTS_PER_INCH)
     figure.subplots_adjust(left / width, below / height, 1 - right / width, 1 - above / height)
-    return figure
 
 
 def _set_ticks(axis: Axis, scale: Scale) -> None:

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -49,19 +49,19 @@ _ANONYMOUS = {
     "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
     "png": dict.fromkeys(("Software",)),
 }
-_width: ContextVar[float | None] = ContextVar("width", default=None)
+_width: ContextVar[float | None] = ContextVar("width", default=None)  # 0 for the page's own
 
 
 @contextmanager
 def house_style(width: float | None = None) -> Iterator[None]:
     """With a `width`, every figure is laid out that many points wide, and its text keeps its size."""
-    style = _STYLE | {"font.family": ["sans-serif", *_fallback_fonts()]}
-    token = _width.set(width)
-    try:
-        with matplotlib.style.context(["default", style]), missing_glyphs_allowed():
-            yield
-    finally:
-        _width.reset(token)
+    with ExitStack() as stack:
+        if _width.get() is None:  # matplotlib takes a while to check every setting
+            style = _STYLE | {"font.family": ["sans-serif", *_fallback_fonts()]}
+            stack.enter_context(matplotlib.style.context(["default", style]))
+            stack.enter_context(missing_glyphs_allowed())
+        stack.callback(_width.reset, _width.set(width or 0))
+        yield
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The figures that a report's templates ask for. matplotlib is loaded only when one is drawn."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -33,7 +34,7 @@ class Gallery(Mapping[str, "Figure"]):
         self._width = width and width * POINTS_PER_MM
         self._orders: dict[str, tuple[str | Callable[..., Figure], dict[str, Any]]] = {}
         self._figure = cache(self._draw)
-        self.svg = cache(self._svg)
+        self._drawing = cache(self._draw_for_page)
 
     def __getitem__(self, name: str) -> "Figure":
         return self._figure(name, self._width)
@@ -58,9 +59,12 @@ class Gallery(Mapping[str, "Figure"]):
     def embed(self, name: str, chart: str | Callable[..., "Figure"], /, **arguments: Any) -> Picture:
         """A template's `chart` on screen."""
         self.order(name, chart, **arguments)
-        is_wide = round(self._figure(name, None).get_figwidth() * POINTS_PER_INCH) > PHONE_WIDTH
-        for_phones = data_uri(self.svg(name, PHONE_WIDTH), SVG) if is_wide else ""
-        return Picture(data_uri(self.svg(name), SVG), for_phones)
+        svg, width = self._drawing(name, None)
+        for_phones = data_uri(self._drawing(name, PHONE_WIDTH)[0], SVG) if width > PHONE_WIDTH else ""
+        return Picture(data_uri(svg, SVG), for_phones)
+
+    def svg(self, name: str) -> bytes:
+        return self._drawing(name, None)[0]
 
     def files(self) -> dict[str, bytes]:
         """Each figure in each format, by its path in a results folder."""
@@ -72,10 +76,18 @@ class Gallery(Mapping[str, "Figure"]):
         is_the_pages = file_format == "svg" and not self._width
         return self.svg(name) if is_the_pages else file_content(self[name], file_format)
 
-    def _svg(self, name: str, width: float | None = None) -> bytes:
-        from akaike.drawing.style import SCREEN_DPI, file_content
+    def _draw_for_page(self, name: str, width: float | None) -> tuple[bytes, int]:
+        """The SVG, and how wide it is. A kind's charts may alter their axes, so they get new ones."""
+        from akaike.drawing.reuse import figures_on_loan
+        from akaike.drawing.style import SCREEN_DPI, file_content, house_style
 
-        return file_content(self._figure(name, width), "svg", SCREEN_DPI)
+        chart, _ = self._orders[name]
+        with (
+            house_style(),
+            figures_on_loan() if isinstance(chart, str) and "." not in chart else nullcontext(),
+        ):
+            figure = self._draw(name, width)
+            return file_content(figure, "svg", SCREEN_DPI), round(figure.get_figwidth() * POINTS_PER_INCH)
 
     def _draw(self, name: str, width: float | None) -> "Figure":
         from akaike.drawing.style import house_style

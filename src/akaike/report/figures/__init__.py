@@ -1,4 +1,7 @@
-"""The charts that templates can ask for. Each takes its words as arguments and returns a Figure."""
+"""The charts that templates can ask for. Each takes its words as arguments and returns a Figure.
+
+Pages reuse these charts' figures, so each may add marks and a key to its layout, and alter nothing else.
+"""
 
 from akaike.report.figures.diagnostics import quantile_plot, residual_plot, rootogram
 from akaike.report.figures.effects import correlation_plot, curve_plot, effect_plot
