@@ -67,6 +67,11 @@ class Project:
         paths = [str(self.folder / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
         return self.environment | {"PYTHONPATH": os.pathsep.join(paths)}
 
+    def give_each_job_a_process(self):
+        """As on a cluster. Workers need a socket, whose path cannot be this long."""
+        (self.folder / ("t" * 120)).mkdir()
+        self.environment["TMPDIR"] = str(self.folder / ("t" * 120))
+
     def configure(self, file="config.yaml", /, **datasets):
         self.write(file, [yaml.safe_dump({"datasets": datasets}, sort_keys=False)])
 

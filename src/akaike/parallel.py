@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 WORTH_A_PROCESS = 3.0  # seconds of work; a worker takes about one to start
 _BATCHES_FOR_A_WORKER = 8  # the work's data travels with each batch
+_IDLE_SECONDS = 30  # workers wait this long for more work, such as that of the next stage
 # What Slurm, Grid Engine, PBS, Torque and LSF give a job. Not every cluster enforces it.
 _ALLOTMENTS = (
     "SLURM_CPUS_PER_TASK",
@@ -68,6 +69,7 @@ def _in_processes(work: Callable[[Piece], Result], items: Sequence[Piece], threa
         return_as="generator",
         batch_size=max(1, len(items) // (threads * _BATCHES_FOR_A_WORKER)),
         max_nbytes=None,  # large arrays would otherwise arrive read-only
+        idle_worker_timeout=_IDLE_SECONDS,
         initializer=exit_with,
         initargs=(os.getpid(),),
     )

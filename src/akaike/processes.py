@@ -1,8 +1,10 @@
-"""Ties the life of a process to that of another."""
+"""How a process ends."""
 
+import atexit
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -19,3 +21,10 @@ def exit_with(pid: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def exit_after(main: Callable[[], int]) -> None:
+    """With its status, once all exit handlers have run. Nobody then waits for large libraries to unload."""
+    status = 1
+    atexit.register(lambda: os._exit(status))
+    status = main()

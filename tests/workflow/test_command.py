@@ -32,8 +32,8 @@ def test_flags_that_would_change_nothing_are_refused(tmp_path, flags, named):
 
 def test_a_run_keeps_to_the_cores_that_it_was_allotted(monkeypatch):
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
-    assert "--cores=1" in Flags([]).command()
-    assert "--cores=5" in Flags(["-c", "5"]).command()
+    assert Flags([]).command()[-1] == "1" and "--cores=1" in Flags(["-F"]).command()
+    assert Flags(["-c", "5"]).command()[-1] == "5" and "--cores=5" in Flags(["-F", "-c", "5"]).command()
 
 
 def wide_project(folder, terms, **keys):
@@ -100,6 +100,7 @@ sys.addaudithook(refuse)
 @pytest.mark.parametrize(("lacking", "adds_pdf"), [("report.py", False), ("report.py publish.py", True)])
 def test_a_missing_pdf_is_made_only_if_pango_has_since_arrived(tmp_path, lacking, adds_pdf):
     project = Project(tmp_path, plots=PLOTS)
+    project.give_each_job_a_process()
     assert "Pango" in project.run(env=project.with_start_up(WITHOUT_PANGO) | {"NO_PANGO": lacking})
     project.run()
     assert project.stages_run() == ({"report"} if adds_pdf else set())
@@ -108,7 +109,7 @@ def test_a_missing_pdf_is_made_only_if_pango_has_since_arrived(tmp_path, lacking
 
 def test_without_a_pdf_nothing_asks_for_pango(tmp_path, monkeypatch):
     project = Project(tmp_path, plots=QUICK)
-    lacking = {"NO_PANGO": "report.py publish.py"}
+    lacking = {"NO_PANGO": "worker.py report.py publish.py"}
     assert "Pango" not in project.run(env=project.with_start_up(WITHOUT_PANGO) | lacking)
     monkeypatch.setattr(plan, "has_pango", None)
     monkeypatch.setenv("SOURCE_DATE_EPOCH", project.environment["SOURCE_DATE_EPOCH"])
@@ -117,7 +118,7 @@ def test_without_a_pdf_nothing_asks_for_pango(tmp_path, monkeypatch):
 
 
 def test_a_conda_job_borrows_this_akaike(tmp_path):
-    project, commands = Project(tmp_path), Commands(in_conda=True)
+    project, commands = Project(tmp_path), Commands(in_conda=True, is_main_process=True)
     python, *words = commands.words("index", {"results": "results", "config": None, "names": {}})
     assert python == "python"
     # The libraries without their .pth files, through which an installed akaike could be found.

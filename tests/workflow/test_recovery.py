@@ -32,10 +32,12 @@ def second_week(tmp_path_factory):
 # Holds a job at its start, until the test lets it go.
 PAUSED = """
 import os, pathlib, sys, time
-if any(word.endswith(os.environ["PAUSE_AT"]) for word in sys.orig_argv[2:3]):
-    pathlib.Path("paused").touch()
-    while pathlib.Path("paused").exists():
-        time.sleep(0.05)
+def pause(event, arguments):
+    if event == "exec" and arguments[0].co_filename.endswith("scripts/" + os.environ["PAUSE_AT"]):
+        pathlib.Path("paused").touch()
+        while pathlib.Path("paused").exists():
+            time.sleep(0.05)
+sys.addaudithook(pause)
 """
 
 

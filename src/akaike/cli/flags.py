@@ -1,8 +1,10 @@
 """From the flags of `akaike run` to Snakemake's command."""
 
 import argparse
+import os
 import re
 import sys
+from functools import cached_property
 from pathlib import Path
 
 from akaike.errors import AkaikeError
@@ -37,7 +39,17 @@ class Flags:
     def may_force_work(self) -> bool:
         return bool(self._others)
 
+    @cached_property
+    def cores(self) -> int:
+        """Snakemake itself judges a `--cores` that is no count."""
+        from akaike.parallel import available_cores
+
+        return (int(self._cores) if self._cores and self._cores.isdecimal() else 0) or available_cores()
+
     def command(self) -> list[str]:
+        is_plain = not (self._others or self._profiles or os.environ.get("SNAKEMAKE_PROFILE"))
+        if is_plain and self._cores in (None, "all", str(self.cores)):
+            return [sys.executable, "-P", "-u", "-m", "akaike.workflow.local", str(self.cores)]
         command = [
             sys.executable,
             "-P",
@@ -51,9 +63,7 @@ class Flags:
         command += [f"--profile={profile}" for profile in self._profiles]
         has_limit = self._profiles or any(flag.startswith(("-j", "--jobs")) for flag in self._others)
         if self._cores or not has_limit:
-            from akaike.parallel import available_cores
-
-            command.append(f"--cores={available_cores() if self._cores in (None, 'all') else self._cores}")
+            command.append(f"--cores={self.cores if self._cores in (None, 'all') else self._cores}")
         return command
 
 

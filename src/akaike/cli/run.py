@@ -18,6 +18,7 @@ from akaike.workflow.planning.tidying import tidy_cache
 from akaike.workflow.results.locking import lock
 from akaike.workflow.results.status import last_run
 from akaike.workflow.results.summary import summary
+from akaike.workflow.workers.pool import Pool
 
 RESULTS = Path("results")
 LOG = Path("logs", "snakemake.log")
@@ -29,10 +30,10 @@ def run(config: Path, given: list[str]) -> int:
         config = config.absolute()
         flags.directory.mkdir(parents=True, exist_ok=True)
         os.chdir(flags.directory)
-    environment = os.environ | ONE_BLAS_THREAD | {lifecycle.CONFIG_VARIABLE: str(config)}
+    variables = ONE_BLAS_THREAD | {lifecycle.CONFIG_VARIABLE: str(config)}
     if flags.is_query:
         load_config(config)
-        return subprocess.call(flags.command(), env=environment)
+        return subprocess.call(flags.command(), env=os.environ | variables)
 
     plan, complaint = _plan(config), ""
     lifecycle.require_own_folder(plan)
@@ -40,9 +41,11 @@ def run(config: Path, given: list[str]) -> int:
         has_work = flags.may_force_work or any(dataset.has_work for dataset in plan.datasets.values())
         try:
             if has_work:
-                lifecycle.start(plan)
-                tidy_cache(plan)
-                complaint = _run_snakemake(flags.command(), environment)
+                with Pool(plan) as pool:
+                    lifecycle.start(plan)
+                    tidy_cache(plan)
+                    pool.cores = flags.cores
+                    complaint = _run_snakemake(flags.command(), os.environ | variables)
         finally:
             statuses = lifecycle.conclude(plan, has_run=has_work)
     if complaint and not any(status.state == "failed" for status in statuses):

@@ -48,6 +48,10 @@ class Kind:
     def claims(self, model: ModelSettings) -> bool:
         return model.family in self.families
 
+    def slow_libraries(self, model: ModelSettings) -> tuple[str, ...]:
+        """Modules that its checks are likely to import, which a run can load while Snakemake starts."""
+        return ()
+
     def stands_for_models(self, options: Mapping[str, Any]) -> str | None:
         """Where one of its keys takes the place of `models`, a formula that names the columns it reads."""
         return None

@@ -24,6 +24,7 @@ from akaike.workflow.planning.tidying import tidy_cache
 from akaike.workflow.results.locking import FolderBusyError, lock
 from akaike.workflow.results.summary import summary
 from akaike.workflow.stages import STAGES
+from akaike.workflow.workers.pool import Pool
 
 
 @contextmanager
@@ -39,7 +40,8 @@ class Wiring:
         self._workflow, self._checkpoints = workflow, checkpoints
         self._launcher = os.environ.get(lifecycle.LAUNCHER_VARIABLE)
         self._held = ExitStack()
-        self._commands = Commands(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
+        in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        self._commands = Commands(in_conda, workflow.is_main_process)
         self._shards = config.get("shards")
         if self._shards is not None and not (type(self._shards) is int and 1 <= self._shards <= 10_000):
             raise WorkflowError("`shards` is a whole number from 1 to 10,000, as in --config shards=8.")
@@ -142,6 +144,7 @@ class Wiring:
         with _as_workflow_errors():
             self._held.enter_context(lock(self.plan.results))
             lifecycle.start(self.plan)
+        self._held.enter_context(Pool(self.plan)).cores = self._workflow.resource_settings.cores or 1
 
     def on_end(self, succeeded: bool = False) -> None:
         """Snakemake's last step. Every job may have succeeded on data that has since been replaced."""

@@ -54,6 +54,10 @@ class Regression(Kind):
     rival_keys = tuple(ZERO_PARTS)
     is_fallback = True
 
+    def slow_libraries(self, model: ModelSettings) -> tuple[str, ...]:
+        is_refitted = "|" not in model.formula or model.family in ("gaussian", "lognormal")
+        return ("statsmodels.genmod.generalized_linear_model",) if is_refitted else ()
+
     def parse(self, model: ModelSettings, words: Vocabulary) -> ModelSpec:
         spec, parts, options = super().parse(model, words), {}, dict(model.options)
         weighting = None

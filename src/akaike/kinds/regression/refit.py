@@ -30,12 +30,10 @@ class NoSuchModelError(Exception):
 
 
 def independent_refit(model: RowwiseFit) -> Check:
-    # Importing this turns its warnings on, so it has to come before they are turned off.
-    import statsmodels.tools.sm_exceptions  # noqa: F401
-
     name = "independent refit"
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # Recorded too, since statsmodels turns its warnings on as it loads.
+        with warnings.catch_warnings(action="ignore", record=True):
             theirs = _Refit(model).loglik()
     except NoSuchModelError as error:
         return Check(

@@ -1,6 +1,7 @@
 """The stages that read the user's tables."""
 
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +23,7 @@ def ingest(job: Job) -> None:
     """Also refuses what cannot be fitted, and sizes the later jobs, before any of them is started."""
     if job.sources.problems:
         raise AkaikeError(*job.sources.problems)
-    os.environ["OMP_NUM_THREADS"] = str(job.threads)  # for Arrow, which loads later and only for large files
+    _give_arrow(job.threads)
     frames = _with_failures(read_frames(replace(job.settings, predict=None)))
     _require_read_as_planned(job, [frame for frame in frames.values() if isinstance(frame, Frame)])
 
@@ -44,6 +45,13 @@ def read_new_rows(job: Job) -> None:
     tables = {label: frame if isinstance(frame, Failure) else frame.new for label, frame in read.items()}
     require_unchanged(job, job.sources.predict | job.sources.further)
     cache.save(job.output, require_a_success(frames | tables))
+
+
+def _give_arrow(threads: int) -> None:
+    """Without loading it, since only large files need it."""
+    os.environ["OMP_NUM_THREADS"] = str(threads)
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.set_cpu_count(threads)
 
 
 def _with_failures(frames: Mapping[str, Frame | AkaikeError]) -> dict[str, Frame | Failure]:

@@ -5,7 +5,7 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 from akaike.errors import AkaikeError
@@ -16,6 +16,7 @@ from akaike.workflow.results import outdated
 from akaike.workflow.results.provenance import read_provenance
 
 PROGRESS = "akaike progress: "
+WORKER_VARIABLE = "AKAIKE_IS_WORKER"  # set in a process that runs many jobs, and ends with its pool
 # Sums must come out the same on any number of cores. The library shares out work by itself.
 ONE_BLAS_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -31,9 +32,15 @@ def running() -> Iterator[Job]:
     """
     _, description, log = sys.argv
     job = read_job(Path(description), log)
-    exit_with(job.snakemake)
+    if WORKER_VARIABLE not in os.environ:
+        exit_with(job.snakemake)
     os.environ.update(ONE_BLAS_THREAD)
-    _write_output_to(Path(log))
+    with _output_in(Path(log)), _failure_recorded(job):
+        yield job
+
+
+@contextmanager
+def _failure_recorded(job: Job) -> Iterator[None]:
     folder = Path(job.folder)
     failure = failure_file(folder, job.stage, job.key)
     failure.unlink(missing_ok=True)
@@ -43,7 +50,7 @@ def running() -> Iterator[Job]:
         # Snakemake runs no handler of a module, so there the first job is the first chance.
         if (published := read_provenance(folder)) is None or published.key != job.keys["report"]:
             outdated.mark_before_work(folder)
-        yield job
+        yield
     except Exception as error:
         with suppress(OSError):  # the disk may be full
             _record_failure(job, failure, explain(error, job.log))
@@ -52,15 +59,15 @@ def running() -> Iterator[Job]:
 
 
 def show_progress(dataset: str, what: str, done: int, total: int) -> None:
-    _tell(f"{PROGRESS}{dataset}, {what}: {done:,} of {total:,}")
+    tell(f"{PROGRESS}{dataset}, {what}: {done:,} of {total:,}")
 
 
 def explain(error: Exception, log: str) -> tuple[str, ...]:
     """What to tell the user. A traceback goes only to the log."""
     if isinstance(error, AkaikeError):
         return error.problems
-    with suppress(OSError):
-        traceback.print_exception(error)
+    with suppress(OSError), Path(log).open("a", encoding="utf-8") as file:  # a worker outlives one job's log
+        traceback.print_exception(error, file=file)
     if isinstance(error, OSError):
         return (describe_os_error(error),)
     if isinstance(error, MemoryError):
@@ -73,13 +80,26 @@ def describe_os_error(error: OSError) -> str:
     return f"{error.strerror or error}{place}. Put that right and run again: finished work is kept."
 
 
-def _write_output_to(log: Path) -> None:
+@contextmanager
+def _output_in(log: Path) -> Iterator[None]:
+    """That of compiled libraries too."""
     global _console
-    _console = os.dup(2)
-    with log.open("wb") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
-    sys.stdout = sys.stderr = open(1, "w", buffering=1, encoding="utf-8", closefd=False)  # noqa: SIM115
+    output, _console = os.dup(1), os.dup(2)
+    try:
+        log.write_bytes(b"")
+        with (
+            log.open("a", buffering=1, encoding="utf-8") as file,
+            redirect_stdout(file),
+            redirect_stderr(file),
+        ):
+            os.dup2(file.fileno(), 1)
+            os.dup2(file.fileno(), 2)
+            yield
+    finally:
+        for saved, stream in ((output, 1), (_console, 2)):
+            os.dup2(saved, stream)
+            os.close(saved)
+        _console = 2
 
 
 def _remove_earlier_logs(job: Job) -> None:
@@ -91,12 +111,13 @@ def _remove_earlier_logs(job: Job) -> None:
 
 def _record_failure(job: Job, failure: Path, problems: tuple[str, ...]) -> None:
     message = "\n\n".join(problems)
-    _tell(f"\n{job.settings.name}: {message}\n")
+    tell(f"\n{job.settings.name}: {message}\n")
     outdated.mark_failed(Path(job.folder), problems[0])
     write_json(failure, problems)
     print(message)
 
 
-def _tell(text: str) -> None:
+def tell(text: str) -> None:
+    """In Snakemake's output. A worker's null byte would mean that its job had ended."""
     with suppress(OSError):
-        os.write(_console, f"{text}\n".encode())
+        os.write(_console, f"{text}\n".replace("\0", "").encode())

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -18,8 +19,9 @@ _WITH_LENT_PACKAGE = (
 class Commands:
     """Plain words, which any shell can run. Snakemake's `script:` fails on a space in Python's path."""
 
-    def __init__(self, in_conda: bool) -> None:
+    def __init__(self, in_conda: bool, is_main_process: bool) -> None:
         self._in_conda = in_conda
+        self._may_have_workers = is_main_process and hasattr(socket, "AF_UNIX")
 
     def words(self, script: str, job: object) -> list[str]:
         """The job is described in a file, since a config can be longer than a command may be."""
@@ -36,7 +38,8 @@ class Commands:
     @cached_property
     def _python(self) -> list[str]:
         if not self._in_conda:
-            return [sys.executable, "-P"]
+            hand_over = ["-I", "-S", str(WORKFLOW / "scripts" / "hand_over.py")]
+            return [sys.executable, *(hand_over if self._may_have_workers else ["-P"])]
         # The environment brings the libraries. A copy lends it this akaike and nothing else of ours.
         lent = Path(self._scratch.name, "lent")
         shutil.copytree(PACKAGE, lent / "akaike")
