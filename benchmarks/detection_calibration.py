@@ -3,9 +3,11 @@
 Usage: python benchmarks/detection_calibration.py [--sets 200] [--first-seed 0] [--only START]
 
 x1 acts on the animal and w1 on detection; x2 and w2 are noise. Coverage is of each site's averaged `fit`.
+"Stated" is the verdict's interval for the mean occupancy or abundance.
 """
 
 import argparse
+import re
 import time
 
 import numpy as np
@@ -23,9 +25,12 @@ USUAL = {
     "on_detection": [0.6, 0],
 }
 COUNTS = {"sites": 100, "visits": 3, "state": 2, "on_state": [0.5, 0]}
+SPARSE = {"sites": 60, "visits": 3, "chance": 0.3, "missed": 0.1}
 CASES = {
     "single season": ("occupancy", {}),
-    "sparse": ("occupancy", {"sites": 60, "visits": 3, "chance": 0.3, "missed": 0.1}),
+    "sparse": ("occupancy", SPARSE),
+    "sparse and steep": ("occupancy", SPARSE | {"on_state": [3, 0]}),
+    "sparse and nearly everywhere": ("occupancy", SPARSE | {"state": 0.95}),
     "14 visits": ("occupancy", {"sites": 80, "visits": 14, "chance": 0.15, "missed": 0.1}),
     "dynamic": ("dynamic", {"sites": 100, "visits": 3}),
     "n_mixture": ("n_mixture", COUNTS),
@@ -34,6 +39,8 @@ CASES = {
         "occupancy",
         {"sites": 80, "visits": 14, "chance": 0.15, "spread": 1.5},
     ),
+    "heterogeneous occupancy, 3 visits": ("occupancy", {"visits": 3, "spread": 2}),
+    "heterogeneous dynamic": ("dynamic", {"sites": 100, "visits": 3, "spread": 2}),
     "heterogeneous n_mixture": ("n_mixture", COUNTS | {"theta": 1}),
     "uneven detection in an n_mixture": ("n_mixture", COUNTS | {"spread": 2}),
     "x1 acts only on detection, and is not offered to it": ("occupancy", {"on_state": [0, 0], "shared": 1.2}),
@@ -46,9 +53,16 @@ def outcome(kind, data):
     predicted, supported = result.predict(sites), result.importance.set_index("term").supported
     checks, is_given = result.checks.set_index("check"), predicted.lower.notna()
     is_covered = (predicted.lower <= sites.truth) & (sites.truth <= predicted.upper)
+    stated = re.search(r"Allowing for imperfect detection.*?interval ([\d.]+) to ([\d.]+)", result.verdict)
+    is_wrong = bool(stated) and not float(stated[1]) <= sites.truth.mean() <= float(stated[2])
     return {
+        "mean stated": bool(stated),
+        "stated and wrong": is_wrong,
+        "and with no caveat": is_wrong and "is higher than this" not in result.verdict,
+        "detection uneven": checks.status.get("even detection", "pass") != "pass",
         "intervals given": is_given.mean(),
         "covered": is_covered[is_given].mean(),
+        "width": (predicted.upper - predicted.lower).mean(),
         "fit rejected": "(p" in checks.message["goodness of fit"]
         and checks.status["goodness of fit"] != "pass",
         **{name: supported[term] for name, term in (("x1", "x1"), ("x2", "x2"), ("w2", "detection: w2"))},

@@ -1,6 +1,7 @@
 """From each model's estimates of some targets to their average."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +28,13 @@ class Votes(NamedTuple):
     targets: Targets
     weights: Floats
     interval_weights: Floats
+    stand_in: Targets | None = None  # the same from finite fits, for the intervals of those that ran away
 
 
 def average(votes: Sequence[Votes], exact: Targets | None, confidence: float, reach: float = np.inf) -> Band:
     """`exact` is a pooled model that the votes sample. A sound average is within `reach` of its interval."""
+    if any(vote.stand_in for vote in votes):
+        return _with_stand_ins(votes, confidence, reach)
     total = sum(vote.weights.sum() for vote in votes)
     parts = [(vote.weights / total, vote.targets) for vote in votes]
     undefined = sum(_set_aside_undefined(*part) for part in parts) > STRAY_WEIGHT
@@ -53,6 +57,26 @@ def average(votes: Sequence[Votes], exact: Targets | None, confidence: float, re
     return Band(np.where(undefined | aliased | swamped, np.nan, fit), se, lower, upper, notes)
 
 
+def _with_stand_ins(votes: Sequence[Votes], confidence: float, reach: float) -> Band:
+    """A stand-in shows how far from a limit the truth may lie, but the limit itself fits best of all.
+
+    So the interval spans two: the stand-ins', and the models' own with whatever is at a limit as certain.
+    """
+    finite, certain = [], []
+    for own, weights, interval_weights, stand_in in votes:
+        other = stand_in or own
+        is_lent = own.is_runaway & ~other.is_runaway
+        own = own._replace(
+            variance=np.where(is_lent, other.variance, own.variance), is_runaway=own.is_runaway & ~is_lent
+        )
+        finite.append(Votes(own._replace(centre=other.centre, se=other.se), weights, interval_weights))
+        certain.append(Votes(own._replace(se=np.where(is_lent, 0, own.se)), weights, interval_weights))
+    band = average(finite, None, confidence, reach)
+    lower, upper, _ = _interval(certain, band.fit, band.se, confidence)
+    lower, upper = np.fmin(lower, band.fit), np.fmax(upper, band.fit)
+    return replace(band, lower=np.minimum(band.lower, lower), upper=np.maximum(band.upper, upper))
+
+
 def _interval(
     votes: Sequence[Votes], fit: Floats, se: Floats, confidence: float
 ) -> tuple[Floats, Floats, dict[str, Bools]]:
@@ -61,7 +85,7 @@ def _interval(
     if not total:
         return fit, fit, {UNHELD: np.ones(len(fit), dtype=bool)}
     components, loose = [], np.zeros(len(fit))
-    for part, _, weights in votes:
+    for part, _, weights, _ in votes:
         loose += _share(weights / total, part.is_runaway | part.is_aliased)
         if weights.any():
             held = slice(None) if weights.all() else weights > 0

@@ -1,17 +1,18 @@
 """The models that an average runs over, with their estimates."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
+from akaike.averaging.combine import Votes
 from akaike.boundary.candidates import Candidates
 from akaike.boundary.estimates import Estimable, Estimates
 from akaike.boundary.fits import Fits
 from akaike.boundary.model import FittedModel
-from akaike.boundary.quantities import Predictive, Quantity
+from akaike.boundary.quantities import Predictive, Quantity, Targets
 from akaike.parallel import in_parallel, pieces
 from akaike.ranking.criteria import akaike_weights
 from akaike.ranking.rank import criterion_of
@@ -32,6 +33,16 @@ class Members(NamedTuple):
 
     def take(self, models: Ints | Bools) -> "Members":
         return Members(self.space, self.estimates.take(models), self.weights[models], self.deltas[models])
+
+    @property
+    def stand_in(self) -> "Members | None":
+        """The same models with finite estimates, where their space has such."""
+        finite = cast(Predictive, self.space).stand_ins(self.estimates)
+        return self._replace(estimates=finite) if finite else None
+
+    def votes(self, make: Callable[["Members"], Targets]) -> Votes:
+        finite = self.stand_in
+        return Votes(make(self), self.weights, self.weights, finite and make(finite))
 
     def own(self, quantity: Quantity) -> Quantity | None:
         """Its space's version of a quantity, or of the one that stands in for it."""

@@ -1,12 +1,13 @@
 """Averaged predictions."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import cast
 
 import numpy as np
 
-from akaike.averaging.combine import IMPOSSIBLE, Votes, average
+from akaike.averaging.combine import IMPOSSIBLE, average
 from akaike.averaging.ensemble import Ensemble, Members
 from akaike.averaging.records import Band, Predictions, blank, joined
 from akaike.averaging.subject import quantities_of
@@ -42,7 +43,7 @@ def _band(ensemble: Ensemble, quantity: Quantity, table: Table, confidence: floa
         return space.predict(own, members.estimates, rows_of[space].take(tile))
 
     def predict_tile(tile: slice) -> Band:
-        votes = [Votes(targets(m, tile), m.weights, m.weights) for m in ensemble.members]
+        votes = [m.votes(partial(targets, tile=tile)) for m in ensemble.members]
         return average(votes, ensemble.pooled and targets(ensemble.pooled, tile), confidence, reach)
 
     tiles = pieces(len(table), min(max(TILE_CELLS // len(ensemble), 32), TILE_ROWS))

@@ -3,9 +3,9 @@
 Effects, means, contrasts and curves differ only in the grid and in the matrix of weights.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -30,6 +30,12 @@ class _Patch(NamedTuple):
     members: Members
     quantity: Quantity
     means: Means
+    stand_in: "_Patch | None" = None
+
+    def votes(self, make: Callable[["_Patch"], Targets], interval_weights: Floats) -> Votes:
+        return Votes(
+            make(self), self.members.weights, interval_weights, self.stand_in and make(self.stand_in)
+        )
 
     @property
     def space(self) -> Predictive:
@@ -57,7 +63,7 @@ class Surface:
         """Their intervals are on each model's link scale."""
         if not self._patches:
             return blank(len(self._grid.settings))
-        votes = [Votes(_mean_targets(p), p.members.weights, p.members.weights) for p in self._patches]
+        votes = [p.votes(_mean_targets, p.members.weights) for p in self._patches]
         exact = self._pooled and _mean_targets(self._pooled)
         return average(votes, exact, self._confidence, self._reach)
 
@@ -73,15 +79,13 @@ class Surface:
         shares = relative_weights(
             [np.where(p.holding(columns), p.members.deltas, np.inf) for p in self._patches]
         )
-        patches = [p._replace(means=rescaled(p.means, scale)) if scale else p for p in self._patches]
+        patches = [_on_scale(p, scale) if scale else p for p in self._patches]
         cells = sum(patch.members.estimates.parameters.size for patch in patches)
         bands = []
         for tile in pieces(len(weights), TILE_CELLS // max(cells, 1)):
-            votes = [
-                Votes(_contrast_targets(patch, weights[tile], moved), patch.members.weights, share)
-                for patch, share in zip(patches, shares, strict=True)
-            ]
-            exact = self._pooled and _contrast_targets(self._pooled, weights[tile], moved)
+            make = partial(_contrast_targets, weights=weights[tile], moved=moved)
+            votes = [patch.votes(make, share) for patch, share in zip(patches, shares, strict=True)]
+            exact = self._pooled and make(self._pooled)
             bands.append(average(votes, exact, self._confidence, np.inf if scale else self._reach))
         band = joined(bands)
         return replace(band, lower=np.minimum(band.lower, band.fit), upper=np.maximum(band.upper, band.fit))
@@ -94,7 +98,18 @@ def rescaled(means: Means, link: Link) -> Means:
     return Means(value, means.gradient / link.slope(value, inside)[:, :, None], means.direction)
 
 
+def _on_scale(patch: _Patch, link: Link) -> _Patch:
+    return patch._replace(
+        means=rescaled(patch.means, link), stand_in=patch.stand_in and _on_scale(patch.stand_in, link)
+    )
+
+
 def _patches(members: Members, quantity: Quantity, grid: Grid) -> Iterator[_Patch]:
+    stand_ins = _own_patches(finite, quantity, grid) if (finite := members.stand_in) else iter(())
+    return (p._replace(stand_in=next(stand_ins, None)) for p in _own_patches(members, quantity, grid))
+
+
+def _own_patches(members: Members, quantity: Quantity, grid: Grid) -> Iterator[_Patch]:
     """A model that uses none of the grid's predictors has one mean, which is worked out once."""
     space, own, included = cast(Predictive, members.space), members.own(quantity), members.estimates.included
     assert own is not None
@@ -128,7 +143,7 @@ def _mean_targets(patch: _Patch) -> Targets:
     estimates, link = patch.members.estimates, patch.quantity.link
     rule = patch.space.target_rule(estimates, None, patch.means.gradient)
     targets = _targets(estimates, patch.means._replace(value=patch.means.value.copy()), link, *rule)
-    if estimates.runaway is None:
+    if estimates.runaway is None or patch.stand_in:
         return targets
     # Some separated rows add a certain 0 or 1 to a mean, and leave it its interval.
     is_mostly = is_loose(estimates.runaway, patch.means.direction, share=MOSTLY)

@@ -110,6 +110,10 @@ class Predictive(Estimable):
             for term in formula.terms
         }
 
+    def stand_ins(self, estimates: Estimates) -> Estimates | None:
+        """Finite fits of the same models, which lend their intervals to whatever has run away."""
+        return None
+
     def predict(self, quantity: Quantity, estimates: Estimates, rows: Any) -> Targets:
         value = self.value(quantity, estimates.parameters, rows)
         jacobian = self.jacobian(quantity, estimates.parameters, rows)

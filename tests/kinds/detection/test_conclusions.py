@@ -1,6 +1,7 @@
 """What is said of the animal and of its detection, and the traps."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from detection_cases import CAMERAS, COUNTS, OCCUPANCY, SEASONS, cameras, survey
 from kind_cases import compare, report_text
@@ -61,7 +62,37 @@ def test_occupancy_at_one_has_a_status_and_no_estimate(tmp_path):
     own = result.best.coefficients.set_index("coefficient").estimate
     assert np.isnan(own["(Intercept)"])
     assert own["detection: w"] == pytest.approx(0.6, abs=0.3)
-    assert "no interval" in report_text(result, tmp_path)
+    assert "weak ridge penalty" in report_text(result, tmp_path)
+    # With every site seen to be occupied, the exact binomial limit is 0.976.
+    typical = result.predict(pd.DataFrame({"x": [0.0]})).iloc[0]
+    assert 0.9 < typical.lower < 0.98
+    assert typical.upper == pytest.approx(1)
+    assert typical.lower <= typical.fit <= typical.upper
+
+
+@pytest.mark.parametrize("settings", [OCCUPANCY, COUNTS])
+def test_a_habitat_without_a_detection_gets_an_upper_limit(settings):
+    data = survey(settings).assign(habitat=lambda d: np.where(d.site < 15, "bog", "wood"))
+    data.loc[data.habitat == "bog", "y"] = 0
+    result = compare(data, **settings | {"all_subsets": "y ~ habitat"}, criterion="AICc")
+    bog = result.predict(pd.DataFrame({"habitat": ["bog"]})).iloc[0]
+    assert bog.lower == pytest.approx(0, abs=1e-4)
+    assert 0.12 < bog.upper < 0.6  # the profile limit is about 0.14
+    effect = result.effects.query("predictor == 'habitat'").iloc[0]
+    assert 0 < effect.lower < effect.estimate < effect.upper
+
+
+@pytest.mark.parametrize("settings", [OCCUPANCY, COUNTS | {"abundance": "negbin"}])
+def test_uneven_detection_leaves_the_state_unestablished_though_the_fit_passes(settings):
+    result = compare(survey(settings, level=1, spread=1.5, seed=1), **settings)
+    assert check(result, "goodness of fit").status == "pass"
+    assert check(result, "even detection").status == "fail"
+    assert "itself is not established" in result.verdict
+    assert "Allowing for imperfect detection" not in result.verdict
+
+
+def test_an_estimate_from_few_visits_states_what_it_assumes():
+    assert "is higher than this; 2 visits" in compare(survey(OCCUPANCY, visits=2), **OCCUPANCY).verdict
 
 
 def test_an_abundance_that_runs_away_is_withheld(tmp_path):
@@ -88,7 +119,7 @@ def test_auto_turns_to_quasi_likelihood_only_for_a_poor_fit(settings, visits):
     assert set(sound.selection.criterion) == {"AICc"}
     assert set(poor.selection.criterion) == {"QAICc"}
     assert check(poor, "goodness of fit").value > 1.2
-    assert ["may be biased" in result.verdict for result in (sound, poor)] == [False, True]
+    assert ["is not established" in result.verdict for result in (sound, poor)] == [False, True]
 
 
 def test_the_history_statistic_is_chi_square_over_every_history():
@@ -101,4 +132,4 @@ def test_the_history_statistic_is_chi_square_over_every_history():
         expected = (psi * np.where(history, p, 1 - p).prod(axis=1) + (1 - psi) * (not any(history))).sum()
         wanted += ((y == history).all(axis=1).sum() - expected) ** 2 / expected
     statistic = HistoryStatistic(model.visits, model.parameters)
-    assert statistic(model.parameters, y.reshape(1, -1).astype(float))[0] == pytest.approx(wanted)
+    assert statistic(model.parameters, model.visits.observed)[0] == pytest.approx(wanted)

@@ -65,6 +65,24 @@ def test_the_likelihood_is_the_sum_over_states_and_its_derivatives_are_exact(for
     assert -curvature == pytest.approx(point.information, abs=1e-6)
 
 
+@pytest.mark.parametrize("form", FORMS)
+def test_the_sites_add_up_to_the_likelihood(form):
+    space = whole(form)[1]
+    parameters = np.random.default_rng(1).normal(0, 0.6, (2, len(space.origin)))
+    by_site = space.visits.by_site(parameters, space.visits.observed)
+    assert by_site.sum(axis=1) == pytest.approx(space.points(parameters).value)
+
+
+def test_subsets_that_share_guides_reach_the_peaks_that_cold_starts_do():
+    data = survey(OCCUPANCY, sites=400).assign(v=lambda d: np.sin(np.arange(len(d))))
+    settings = OCCUPANCY | {"all_subsets": "y ~ x + u", "detection": "~ w + v + u + x"}
+    analysis = compare(data, **settings, criterion="AIC")._analysis
+    candidates = analysis.candidates
+    cold = candidates.spaces[0].fit(candidates.subsets.included(np.arange(len(candidates))))
+    assert analysis.fits.loglik == pytest.approx(cold.loglik, abs=1e-5)
+    assert analysis.fits.parameters == pytest.approx(cold.parameters, abs=1e-3)
+
+
 def test_large_counts_need_no_bound_on_abundance():
     data, space = whole("poisson", survey(COUNTS, sites=12, level=6), all_subsets="y ~ 1")
     fit = space.fit(space.every_term)

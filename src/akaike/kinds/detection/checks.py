@@ -21,6 +21,7 @@ from akaike.kinds.detection.attribution import Attribution, attributions
 from akaike.kinds.detection.fitting import cold_starts, on_the_data
 from akaike.kinds.detection.likelihood import Likelihood
 from akaike.kinds.detection.parts import THETA
+from akaike.kinds.detection.unevenness import unevenness_p
 from akaike.repairs.remedies import Remedy
 from akaike.text import counted
 
@@ -39,6 +40,12 @@ class Doubts:
     is_hardly_seen: bool
     is_unbounded: bool  # the data allow any abundance, or every site to be occupied though most gave nothing
     attributions: tuple[Attribution, ...]
+    unevenness_p: float | None  # None where it was not tested
+    fits_poorly: bool
+
+    @property
+    def is_uneven(self) -> bool:
+        return self.unevenness_p is not None and self.unevenness_p < OVERDISPERSED_P
 
     def acting_on(self, what: str) -> list[str]:
         return [str(found.term) for found in self.attributions if found.acts_on == what]
@@ -61,13 +68,21 @@ class Review:
         yield from self._attribution()
         yield self._optima()
         yield from self._goodness_of_fit()
+        yield from self._evenness()
 
     @cached_property
     def doubts(self) -> Doubts:
         is_low = not self.visits.is_occupancy or self._naive < NEARLY_EVERYWHERE
         is_unbounded = self._fall_at_limit < WITHIN_REACH or self._runaway_weight > NOTABLE_WEIGHT
         found = tuple(attributions(self.subject, self.best))
-        return Doubts(self._sites_seen < FEWEST_SITES, is_low and is_unbounded, found)
+        tested, seed = self.subject.ranking.dispersion, self.subject.settings.seed
+        return Doubts(
+            is_hardly_seen=self._sites_seen < FEWEST_SITES,
+            is_unbounded=is_low and is_unbounded,
+            attributions=found,
+            unevenness_p=unevenness_p(self.visits, self.free, self.best.fit, seed) if tested else None,
+            fits_poorly=bool(tested and tested.p_value < OVERDISPERSED_P),
+        )
 
     @property
     def barred(self) -> tuple[str, ...]:
@@ -228,6 +243,24 @@ class Review:
         else:
             message = f"{facts}; {ranking.criterion} widens the intervals, but does not remove a bias."
             yield advised(name, "note", found.ratio, message, advice)
+
+    def _evenness(self) -> Iterator[Check]:
+        p, name, state = self.doubts.unevenness_p, "even detection", self.visits.state_name
+        if p is None:
+            return
+        if not self.doubts.is_uneven:
+            message = (
+                f"Nothing shows that detection differs between sites beyond its predictors ({p_text(p)})."
+            )
+            yield Check(name, "pass", p, message)
+            return
+        what, few = ("Detection", "empty") if self.visits.is_occupancy else ("Detection or abundance", "poor")
+        message = (
+            f"{what} differs between sites more than the best model allows ({p_text(p)}). Sites where the "
+            f"species is hard to detect then pass for {few} ones, so {state} may be too low even at the top "
+            "of its interval. Give `detection` whatever differs between the sites, such as cover or effort."
+        )
+        yield Check(name, "fail" if p < BEYOND_DOUBT else "note", p, message)
 
     def _remedies(self) -> Iterator[Remedy]:
         for part, keys in ((THETA, {"abundance": "negbin"}), (ZEROS, {"zero_inflation": "~ 1"})):

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
 from akaike.arrays import Floats, Ints
-from akaike.averaging.combine import Votes, average
+from akaike.averaging.combine import TROUBLED_WEIGHT, average
 from akaike.averaging.ensemble import Members, gather
 from akaike.averaging.records import Band
 from akaike.boundary.quantities import Targets, differences, on_link_scale
@@ -19,6 +20,7 @@ from akaike.kinds.detection.checks import Doubts
 from akaike.kinds.detection.goodness import LONGEST_HISTORY, REPLICATES
 from akaike.kinds.detection.likelihood import Likelihood
 from akaike.kinds.detection.limits import has_run_away, loose_parts
+from akaike.kinds.detection.penalised import AtLimit
 from akaike.kinds.detection.state import logistic
 
 SURE = 0.95
@@ -43,6 +45,7 @@ class Facts:
     doubts: Doubts
     replicates: int
     are_histories_pooled: bool  # in the test of fit
+    has_lent_intervals: bool  # from penalised fits, to models at a limit
     confidence: float
 
 
@@ -56,7 +59,7 @@ def describe(subject: Subject, visits: Likelihood, doubts: Doubts) -> Facts:
     ]
 
     def averaged(mean: Callable[[Likelihood, Floats], Floats], link: Link, part: str) -> Band:
-        votes = [Votes(_targets(m, mean, link, part), m.weights, m.weights) for m in members]
+        votes = [m.votes(partial(_targets, mean=mean, link=link, part=part)) for m in members]
         return average(votes, None, settings.confidence)
 
     logit, steps = LINKS["logit"], [part for part in TRANSITIONS if part in visits.parts]
@@ -85,6 +88,7 @@ def describe(subject: Subject, visits: Likelihood, doubts: Doubts) -> Facts:
         doubts=doubts,
         replicates=REPLICATES,
         are_histories_pooled=visits.is_occupancy and bool(made.max() > LONGEST_HISTORY),
+        has_lent_intervals=sum(map(_weight_at_limit, members)) > TROUBLED_WEIGHT,
         confidence=settings.confidence,
     )
 
@@ -95,6 +99,11 @@ def _histories(y: Floats, counts: Ints, is_tallied: bool, gap: str) -> tuple[tup
         return tuple((str(detections), int(sites)) for detections, sites in enumerate(tally))
     rows = zip(y.astype(int).tolist(), counts.tolist(), strict=True)
     return tuple(Counter(gap.join(map(str, row[:n])) for row, n in rows if n).most_common(MOST_HISTORIES))
+
+
+def _weight_at_limit(members: Members) -> float:
+    own = members.estimates
+    return float(members.weights @ own.is_lent) if isinstance(own, AtLimit) else 0.0
 
 
 def _of(members: Members) -> Likelihood:

@@ -1,6 +1,6 @@
 """Goodness of fit, and c-hat, by a parametric bootstrap (MacKenzie and Bailey 2004)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from akaike.boundary.fits import Fits
 from akaike.boundary.model import Dispersion
 from akaike.boundary.replicates import Sample
 from akaike.kinds.detection.fitting import Batch, refit
-from akaike.kinds.detection.likelihood import Likelihood
+from akaike.kinds.detection.likelihood import Likelihood, Observations
 from akaike.parallel import pieces
 
 REPLICATES = 1000
@@ -17,28 +17,50 @@ PIECE_CELLS = 1 << 18
 LONGEST_HISTORY = 6  # of more visits, nearly every history is unique, and one rare one swamps the statistic
 MOST_DETECTIONS = 40  # told apart in a pooled history
 FEWEST_EXPECTED = 2.0  # in a pooled class
-TINY = 1e-12
+TINY, TIE = 1e-12, 1e-3
+
+
+# Of some replicates, each with its own row of parameters.
+Statistic = Callable[[Floats, Observations], Floats]
 
 
 def bootstrap(likelihood: Likelihood, active: Bools, fit: Fits, seed: int) -> Dispersion | None:
-    parameters, rng = fit.parameters[:, : likelihood.size], np.random.default_rng([seed, 5])
-    statistic = (
+    parameters = fit.parameters[:, : likelihood.size]
+    statistic: Statistic = (
         HistoryStatistic(likelihood, parameters) if likelihood.is_occupancy else CountStatistic(likelihood)
     )
-    observed, simulated = statistic(parameters, likelihood.response.y[None])[0], []
-    for piece in pieces(REPLICATES, max(1, PIECE_CELLS // likelihood.cells)):
-        everyone = np.arange(piece.stop - piece.start)
-        y = likelihood.simulate(rng, parameters, len(everyone))
-        batch = Batch(likelihood, active[everyone * 0], likelihood.observations(Sample(y)), everyone)
-        fits = refit(batch, fit.take(everyone * 0))
-        # Data without a detection would have been refused.
-        simulated.append(statistic(fits.parameters, y)[fits.is_sound & y.any(axis=1)])
-    values = np.concatenate(simulated)
-    if len(values) < REPLICATES // 4 or not values.std() > 1e-3:
+    observed = statistic(parameters, likelihood.observed)[0]
+    values = simulated(statistic, likelihood, active, fit, np.random.default_rng([seed, 5]), REPLICATES)
+    if values is None:
         return None
-    p_value = (1 + np.count_nonzero(values > observed - 1e-3)) / (1 + len(values))
     # The df are those of the scaled chi-square with the same mean and variance.
-    return Dispersion(float(observed / values.mean()), float(2 * values.mean() ** 2 / values.var()), p_value)
+    df = float(2 * values.mean() ** 2 / values.var())
+    return Dispersion(float(observed / values.mean()), df, p_value(observed, values))
+
+
+def simulated(
+    statistic: Statistic,
+    likelihood: Likelihood,
+    active: Bools,
+    fit: Fits,
+    rng: np.random.Generator,
+    count: int,
+) -> Floats | None:
+    """On surveys drawn from this fit, each refitted. None if the data are too sparse to give a test."""
+    parts = []
+    for piece in pieces(count, max(1, PIECE_CELLS // likelihood.cells)):
+        everyone = np.arange(piece.stop - piece.start)
+        y = likelihood.simulate(rng, fit.parameters[:, : likelihood.size], len(everyone))
+        data = likelihood.observations(Sample(y))
+        fits = refit(Batch(likelihood, active[everyone * 0], data, everyone), fit.take(everyone * 0))
+        # Data without a detection would have been refused.
+        parts.append(statistic(fits.parameters, data)[fits.is_sound & y.any(axis=1)])
+    values = np.concatenate(parts)
+    return values if len(values) >= count // 4 and values.std() > TIE else None
+
+
+def p_value(observed: float, values: Floats) -> float:
+    return float(1 + np.count_nonzero(values > observed - TIE)) / (1 + len(values))
 
 
 class CountStatistic:
@@ -47,8 +69,8 @@ class CountStatistic:
     def __init__(self, likelihood: Likelihood) -> None:
         self.likelihood = likelihood
 
-    def __call__(self, parameters: Floats, y: Floats) -> Floats:
-        return _chi_square(y, self.likelihood.expected(parameters))
+    def __call__(self, parameters: Floats, data: Observations) -> Floats:
+        return _chi_square(data.y, self.likelihood.expected(parameters))
 
 
 class HistoryStatistic:
@@ -68,9 +90,9 @@ class HistoryStatistic:
             for own, (_, expected) in tallies
         ]
 
-    def __call__(self, parameters: Floats, y: Floats) -> Floats:
-        total = np.zeros(len(y))
-        for starts, tallies in zip(self.classes, self._tallies(parameters, y), strict=True):
+    def __call__(self, parameters: Floats, data: Observations) -> Floats:
+        total = np.zeros(len(data.y))
+        for starts, tallies in zip(self.classes, self._tallies(parameters, data.y), strict=True):
             total += _chi_square(*(np.add.reduceat(tally, starts, axis=1) for tally in tallies))
         return total
 

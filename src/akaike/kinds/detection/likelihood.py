@@ -20,7 +20,7 @@ from akaike.kinds.detection.abundance import Abundance
 from akaike.kinds.detection.individuals import spare_individuals
 from akaike.kinds.detection.occupancy import Occupancy
 from akaike.kinds.detection.parts import parts_of
-from akaike.kinds.detection.state import Evidence, logistic
+from akaike.kinds.detection.state import Evidence, Summed, logistic
 from akaike.kinds.detection.survey import Survey, recorded
 from akaike.parallel import pieces
 from akaike.solvers.newton import Point
@@ -87,13 +87,18 @@ class Likelihood:
 
     def at(self, parameters: Floats, data: Observations, replicate: Ints) -> Point:
         tiles = pieces(len(parameters), max(4, TILE_CELLS // self.cells))
-        points = [self.point_and_states(parameters[tile], data, replicate[tile])[0] for tile in tiles]
+        points = [self.point_and_sums(parameters[tile], data, replicate[tile])[0] for tile in tiles]
         return Point(*map(np.concatenate, zip(*points, strict=True)))
 
-    def point_and_states(
-        self, parameters: Floats, data: Observations, replicate: Ints
-    ) -> tuple[Point, Floats]:
-        """With each occasion's mean state given its site's history."""
+    def by_site(self, parameters: Floats, data: Observations) -> Floats:
+        """The log-likelihoods, with a row of parameters for each replicate."""
+        summed = self.point_and_sums(parameters, data, np.arange(len(parameters)))[1]
+        log_odds = self.survey.totals(data.y * self.detection.eta(parameters))
+        return np.asarray(
+            summed.loglik + log_odds.reshape(len(parameters), self.survey.seasons, -1).sum(axis=1)
+        )
+
+    def point_and_sums(self, parameters: Floats, data: Observations, replicate: Ints) -> tuple[Point, Summed]:
         survey, detection = self.survey, self.detection
         is_shared = len(data.y) == 1
         y, eta = data.y if is_shared else data.y[replicate], detection.eta(parameters)
@@ -105,7 +110,7 @@ class Likelihood:
         evidence = Evidence(
             data.records, replicate * (not is_shared), -survey.totals(surprise), slopes, weights
         )
-        loglik, present, gradient, information = self.state.summed(parameters, evidence)
+        loglik, present, gradient, information = summed = self.state.summed(parameters, evidence)
         expected = present.take(survey.occasion_of, axis=1)
         expected *= chance
         if data.weights is not None:
@@ -113,7 +118,7 @@ class Likelihood:
             y, expected = y * of_visits, expected * of_visits
         information[:, detection.place, detection.place] += detection.products.gram(expected * (1 - chance))
         gradient = np.hstack([gradient, y @ detection.matrix - expected @ detection.matrix])
-        return Point(np.vecdot(loglik, weights) + np.vecdot(y, eta), gradient, information), present
+        return Point(np.vecdot(loglik, weights) + np.vecdot(y, eta), gradient, information), summed
 
     def detection_chance(self, parameters: Floats) -> Floats:
         return logistic(self.detection.eta(parameters))[0]

@@ -48,7 +48,7 @@ class FittedDetection(Simulable, SelfChecking):
 
     def by_row(self) -> dict[str, Floats]:
         visits, parameters = self.visits, self.parameters
-        present = visits.point_and_states(parameters, visits.observed, np.zeros(1, dtype=np.intp))[1]
+        present = visits.point_and_sums(parameters, visits.observed, np.zeros(1, dtype=np.intp))[1].present
         fitted, known = visits.expected(parameters)[0], np.nan if self.fit.has(Trouble.RIDGE)[0] else 1
         occasions = visits.survey.occasion_of
         return {

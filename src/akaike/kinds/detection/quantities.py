@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from akaike.arrays import Floats, Ints
-from akaike.boundary.quantities import Means, Quantity
+from akaike.boundary.estimates import Estimates, is_loose
+from akaike.boundary.quantities import Means, Quantity, Targets
 from akaike.families.links import LINKS
 from akaike.frame.table import Table
 from akaike.kinds.detection import DETECTION, TRANSITIONS, ZEROS
 from akaike.kinds.detection.likelihood import Likelihood
 from akaike.kinds.detection.parts import Part
 from akaike.kinds.detection.state import logistic
+from akaike.solvers.linalg import CrossProducts
 
 
 class Slope(NamedTuple):
@@ -75,6 +77,22 @@ def evaluated(
         value = value * (1 - unsuitable)
         slopes.append(Slope(zeros, -value * unsuitable, own[0]))
     return value, [Slope(part, value, rows[0]), *slopes]
+
+
+def of_one_part(
+    likelihood: Likelihood, quantity: Quantity, estimates: Estimates, matrices: Matrices, df: Floats
+) -> Targets:
+    """Where the quantity's link is a linear predictor, no Jacobian is needed."""
+    value, ((part, slope, columns),) = evaluated(likelihood, quantity, estimates.parameters, matrices)
+    variance = np.maximum(
+        CrossProducts(columns).quadratic(estimates.covariance[:, part.place, part.place]), 0
+    )
+    eta = part.eta(estimates.parameters, matrices.of_part[part.name])
+    troubles = (
+        is_loose(estimates.runaway, columns, part.place),
+        is_loose(estimates.aliased, columns, part.place),
+    )
+    return Targets(value, variance * slope**2, quantity.link, eta, np.sqrt(variance), df, *troubles)
 
 
 def mean_over(likelihood: Likelihood, quantity: Quantity, parameters: Floats, table: Table) -> Means:

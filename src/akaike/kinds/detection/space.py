@@ -27,6 +27,7 @@ from akaike.kinds.detection.likelihood import Likelihood
 from akaike.kinds.detection.limits import has_run_away, levelled_out
 from akaike.kinds.detection.model import FittedDetection
 from akaike.kinds.detection.parts import THETA
+from akaike.kinds.detection.penalised import AtLimit, with_finite_fits
 from akaike.kinds.detection.quantities import Matrices
 from akaike.parallel import pieces
 from akaike.solvers.information import flat_directions
@@ -113,8 +114,12 @@ class Space(NewtonSpace):
         if np.any(free != active):
             found = replace(found, aliased=flat_directions(self.own_capacity, active))
         if fits.has(~Trouble.ALIASED).any():
-            found = replace(found, runaway=levelled_out(self.visits, fits.information[:, :size, :size], free))
+            runaway = levelled_out(self.visits, fits.information[:, :size, :size], free)
+            return with_finite_fits(self.visits, found, runaway, c_hat or 1)
         return found
+
+    def stand_ins(self, estimates: Estimates) -> Estimates | None:
+        return estimates.finite if isinstance(estimates, AtLimit) else None
 
     def coefficients(self, estimates: Estimates) -> Iterator[Coefficients]:
         for name, part in self.visits.parts.items():
@@ -145,7 +150,11 @@ class Space(NewtonSpace):
         return jacobian
 
     def predict(self, quantity: Quantity, estimates: Estimates, rows: Matrices) -> Targets:
-        targets = super().predict(quantity, estimates, rows)
+        df = self.interval_rule(estimates, None)[0][:, None]
+        if ZEROS in self.visits.parts:
+            targets = super().predict(quantity, estimates, rows)
+        else:
+            targets = quantities.of_one_part(self.visits, quantity, estimates, rows, df)
         targets.estimate[has_run_away(self.visits, estimates.parameters, estimates.runaway)] = np.nan
         return targets
 
