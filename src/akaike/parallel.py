@@ -90,4 +90,6 @@ def numerics() -> Iterator[None]:
 
 @cache
 def _libraries() -> ThreadpoolController:
+    import scipy.special  # noqa: F401 (SciPy brings a BLAS of its own, which is seen only once it is loaded)
+
     return ThreadpoolController()

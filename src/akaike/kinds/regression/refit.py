@@ -187,14 +187,14 @@ class _Refit:
         return np.asarray(0.97 * np.concatenate([zero, mean, extra]))
 
     def _mixed(self) -> float:
-        from statsmodels.regression.mixed_linear_model import MixedLM
-
         blueprint = self.model.blueprint
         grouping = blueprint.groupings[0]
         if not blueprint.distribution.is_linear:
             raise NoSuchModelError("a mixed model of this family and link by maximum likelihood")
         if len(blueprint.spec.formula.random) > 1 or grouping.count > MOST_MIXED_GROUPS:
             raise NoSuchModelError("several random terms, or so many groups, in reasonable time")
+        from statsmodels.regression.mixed_linear_model import MixedLM
+
         y = self.family.working(self.y) - self.offset
         mixed = MixedLM(y, self.columns, grouping.codes, grouping.matrix / blueprint.mean.unit)
         # Its default search often stops short of a small variance, or scores it as infinite.
