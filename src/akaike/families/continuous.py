@@ -92,9 +92,11 @@ class Gamma(Family):
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         size = np.exp(-2 * shape[0])
         log_ratio = np.log(y) - t
-        weight = size * np.exp(log_ratio)
+        weight, value = size * np.exp(log_ratio), size * log_ratio
         score = weight - size
-        return Derivatives(size * log_ratio - score - (shape[0] + stirling_error(size)), score, weight)
+        value -= score
+        value -= shape[0] + stirling_error(size)
+        return Derivatives(value, score, weight)
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
         return -HALF_LOG_2PI - np.log(y)

@@ -8,14 +8,17 @@ from akaike.families.base import Shape
 from akaike.families.distribution import Distribution
 from akaike.families.links import LINKS
 from akaike.kinds.regression.blueprint import Blueprint
+from akaike.kinds.regression.fitting.auxiliary import start_point
 from akaike.kinds.regression.fitting.batch import Batch
 from akaike.kinds.regression.fitting.direct import DirectLikelihood
 from akaike.kinds.regression.fitting.solver import batch_of, fit_batch
 from akaike.kinds.regression.fitting.starts import cold_starts
 from akaike.kinds.regression.predictors import MEAN
+from akaike.parallel import pieces
 from akaike.solvers.newton import maximise
 
 LATENT_VARIANCES = {"logit": np.pi**2 / 3, "probit": 1.0, "cloglog": np.pi**2 / 6}
+TILE_CELLS = 1 << 14
 
 
 def fit_measures(blueprint: Blueprint, included: Bools, fit: Fits) -> dict[str, float]:
@@ -72,15 +75,18 @@ def _deviance_explained(blueprint: Blueprint, included: Bools, fits: Fits) -> Fl
     )
     null = batch_of(blueprint, np.zeros_like(included))
     level, free = parameters.copy(), null.active.copy()
-    level[:, mean], free[:, mean.stop :] = cold_starts(null)[0][:, mean], False
+    level[:, mean], free[:, mean.stop :] = cold_starts(null.take(slice(1)))[0][:, mean], False
     # Among rows that are alike, the mean of the response is already the best constant.
     if rows.offset is not None or blueprint.dispersion or null.sample.weights is not None:
         level = maximise(DirectLikelihood(null), level, free).parameters
     auxiliary = blueprint.auxiliary(parameters, rows)
-    own, plain = (
-        null.derivatives(blueprint.eta(p, rows), auxiliary).value.sum(axis=1) for p in (parameters, level)
-    )
-    return np.asarray(np.clip((own - plain) / (_saturated(null, auxiliary) - plain), 0, 1))
+    own = fits.loglik - null.constant() - start_point(null, parameters, with_information=False).value
+    plain, saturated = np.zeros((2, len(fits)))
+    for tile in pieces(len(fits), TILE_CELLS // len(rows)):
+        shape = [predictor[tile] for predictor in auxiliary]
+        plain[tile] = null.derivatives(blueprint.eta(level[tile], rows), shape).value.sum(axis=1)
+        saturated[tile] = _saturated(null, shape)
+    return np.asarray(np.clip((own - plain) / (saturated - plain), 0, 1))
 
 
 def _mixed_r_squared(blueprint: Blueprint, fits: Fits) -> tuple[Floats, Floats]:
