@@ -1,6 +1,7 @@
 """Designs in which a useless predictor looks real, and sound ones in which nothing needs repair."""
 
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -82,7 +83,7 @@ def dependent(design, family, seed, resamples="auto"):
     return {"noise supported": noise, "power": power, "power, rightly specified": best}
 
 
-def sound(family, is_mixed, seed):
+def sound_data(family, is_mixed, seed):
     """With columns of sites, years and coordinates, none of which matters unless the model says so."""
     rng, rows = np.random.default_rng([seed, len(family), is_mixed]), 150
     frame = pd.DataFrame(rng.normal(size=(rows, 3)), columns=["x", "z", "w"])
@@ -95,9 +96,14 @@ def sound(family, is_mixed, seed):
         "negbin": lambda: rng.poisson(rng.gamma(2, np.exp(1 + eta) / 2)),
         "binomial": lambda: rng.binomial(1, expit(eta)),
     }[family]()
-    formula = "y ~ x + z + w" + " + (1 | site)" * is_mixed
-    repairs = akaike.compare(frame, all_subsets=formula, family=family, threads=1, seed=seed).repairs
-    return {"repair adopted": bool(repairs.adopted.any())}
+    return frame, {"all_subsets": "y ~ x + z + w" + " + (1 | site)" * is_mixed, "family": family}
+
+
+def sound(family, is_mixed, seed):
+    frame, settings = sound_data(family, is_mixed, seed)
+    return {
+        "repair adopted": bool(akaike.compare(frame, threads=1, seed=seed, **settings).repairs.adopted.any())
+    }
 
 
 def eight_sites(seed):
@@ -146,6 +152,7 @@ def _dependence(resamples):
     }
 
 
+SOUND = list(product((0, 1), ("gaussian", "poisson", "negbin", "binomial")))
 STUDIES = {
     "overdispersion": {
         d: partial(overdispersed, d) for d in ("offset", "strong predictor", "random sites", "16 sites")
@@ -153,9 +160,7 @@ STUDIES = {
     "dependence": _dependence("auto"),
     "dependence-unresampled": _dependence(0),
     "needless-repairs": {
-        f"{family}{', mixed' * mixed}": partial(sound, family, mixed)
-        for mixed in (0, 1)
-        for family in ("gaussian", "poisson", "negbin", "binomial")
+        f"{family}{', mixed' * mixed}": partial(sound, family, mixed) for mixed, family in SOUND
     },
     "eight-sites": {"three useless predictors": eight_sites},
 }

@@ -10,14 +10,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import yaml
+from conclusions import SOUND, sound_data
 from workloads import COMPARISONS, ENUMERATION, MIXED_RUNS, RESAMPLED, RUNS, SPECIES, Workload
 
+import akaike
 from akaike.config.load import load_config
 from akaike.workflow.planning.plan import Plan
 
@@ -148,6 +151,24 @@ def resampling_share(work, seed, folder):
     row(f"The whole default run, {work.title}", "ours with `resamples: 0`", *medians(3, *runs), work.target)
 
 
+def search_share(seed, folder):
+    """The mean search of ten sound sets, in the design where it is slowest, beside the whole run of one."""
+    found = []
+    for is_mixed, family in SOUND:
+        seconds = []
+        for own in range(seed, seed + 11):
+            frame, settings = sound_data(family, is_mixed, own)
+            result = akaike.compare(frame, threads=1, **settings)
+            _, start = result.selection, time.perf_counter()
+            _ = result.repairs
+            seconds.append(time.perf_counter() - start)
+        found.append((np.mean(seconds[1:]), frame, settings))  # the first pays for imports
+    seconds, frame, settings = max(found, key=lambda design: design[0])
+    frame.to_csv(folder / "data.csv", index=False)
+    run = fresh_run(folder, {"data": "data.csv", "pdf": False} | settings)
+    row("The search for repairs, on sound data", "our whole run", run, run | {"seconds": seconds}, 6)
+
+
 def nothing_to_do(seed, folder):
     RUNS["run-8"].data(seed).to_csv(folder / "data.csv", index=False)
     dataset = dataset_of(RUNS["run-8"])
@@ -227,6 +248,7 @@ BENCHMARKS = {
     "species": partial(whole_run, SPECIES, species=50),
     **{name: partial(against_dredge, work) for name, work in MIXED_RUNS.items()},
     **{name: partial(resampling_share, work) for name, work in RESAMPLED.items()},
+    "search": search_share,
     "nothing": nothing_to_do,
 }
 
