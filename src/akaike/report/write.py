@@ -31,12 +31,15 @@ def figures_of(findings: Findings) -> Gallery:
 
 def _compose(findings: Findings) -> dict[str, bytes]:
     """Every file's content, by its path in the folder."""
+    from akaike.drawing.style import house_style
+
     context, gallery = context_of(findings), Gallery(**findings.figures)
     offered = () if findings.repairs.repaired or findings.repairs.bars_support else PASTEABLE_TABLES
     tables = {name: _render(f"report/paste/{name}", context).encode() for name in offered}
     files = {f"tables/{name}": content for name, content in tables.items()}
     downloads = findings.downloads | tables
-    for_screen = _render("report.html", context, on_screen=True, chart=gallery.embed, downloads=downloads)
+    with house_style():  # once for all the figures
+        for_screen = _render("report.html", context, on_screen=True, chart=gallery.embed, downloads=downloads)
     files["report.html"] = for_screen.encode()
     if findings.pdf and pdf.has_renderer():
         for_print = _render("report.html", context, on_screen=False, chart=gallery.order)

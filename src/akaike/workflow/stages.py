@@ -40,7 +40,7 @@ STAGES = {
     "averaging": Stage(
         ("ingest", "new_rows", "fit", "ranking"),
         _AVERAGING,
-        lambda size: size.analyses * 0.03 + size.fit_seconds,
+        lambda size: size.analyses * 0.012 * size.terms + size.fit_seconds,
         "averages",
     ),
     "resampling": Stage(
@@ -55,6 +55,6 @@ STAGES = {
     "report": Stage(
         ("ingest", "new_rows", "ranking", "checks", "averaging", "resampling", "repairs"),
         ("name", "title", "labels", "pdf", "figures", "table_rows"),
-        lambda size: size.analyses * 3.0,
+        lambda size: size.analyses * 1.5,
     ),
 }
