@@ -136,9 +136,6 @@ def test_above_a_hurdle_a_vanishing_mean_leaves_counts_of_one(name):
 def test_compois_has_the_mean_that_it_is_given(mean, phi):
     distribution, y = distribution_of(FAMILIES["compois"], None), np.arange(20_000.0)
     eta, shape = np.log([[mean]]), [np.log([[phi]])]
-    if (mean, phi) == (2000, 300):  # too wide to be summed, so a search retreats from it
-        assert np.isnan(distribution.log_density(y[:1], None, eta, shape))
-        return
     mass = np.exp(distribution.log_density(y, None, eta, shape))[0]
     variance = distribution.moments(eta, None, shape)[1].item()
     assert [mass.sum(), mass @ y, mass @ (y - mean) ** 2] == pytest.approx([1, mean, variance], rel=1e-8)
@@ -161,10 +158,20 @@ def test_large_counts_keep_their_density(name):
     np.testing.assert_allclose(found, stats.nbinom.logpmf(y, size, size / (size + mean)), rtol=1e-9)
 
 
+@pytest.mark.parametrize("phi", [0.2, 3, 300, 1e9])
+@np.errstate(all="ignore")
+def test_compois_gives_many_rows_what_it_gives_each_alone(phi):
+    family, t, shape = FAMILIES["compois"], np.linspace(3, 7, 100)[None], [np.log([[phi]])]
+    y = np.round(np.exp(t[0]) * 1.2)
+    alone = family.kernel(y[:, None], None, t.T, shape)
+    for together, own in zip(family.kernel(y, None, t, shape), alone, strict=True):
+        np.testing.assert_allclose(together, own.T, rtol=1e-6, atol=1e-7)
+
+
 @np.errstate(all="ignore")
 def test_compois_draws_each_row_from_its_own_distribution():
-    family, mean = FAMILIES["compois"], np.tile([400.0, 0.2, 3.0, 3.0, 60], (20_000, 1))
-    shape = [np.log([[0.5, 1, 0.1, 3, 2]])]
+    family, mean = FAMILIES["compois"], np.tile([400.0, 0.2, 3.0, 3.0, 60, 900], (20_000, 1))
+    shape = [np.log([[0.5, 1, 0.1, 3, 2, 500]])]
     draws = family.simulate(np.random.default_rng(0), mean, None, shape)
     np.testing.assert_allclose(draws.mean(axis=0), mean[0], rtol=0.04)
     np.testing.assert_allclose(draws.var(axis=0), family.variance(mean[:1], None, shape)[0], rtol=0.05)

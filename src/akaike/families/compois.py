@@ -1,7 +1,8 @@
 """The Conway-Maxwell-Poisson family by its mean (Huang 2017), for counts less or more varied than Poisson.
 
 P(y) = exp(y θ - A) / y!^nu is an exponential family in θ, so the derivatives of A are its cumulants. They are
-summed term by term, and θ is solved for so that the first of them is the mean.
+summed term by term, and θ is solved for so that the first of them is the mean. Where the sums are long, rows
+that share a nu are interpolated between a few of them.
 """
 
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy
+from numpy.polynomial import chebyshev
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.families.base import Derivatives, Shape
@@ -17,7 +19,11 @@ from akaike.parallel import pieces
 
 LEAST_POWER, MOST_POWER = 1e-7, 200.0  # nu: from geometric counts to ones that take two values
 NEGLIGIBLE = 32.0  # the fall in log-density at which the sums stop
-MOST_TERMS, TILE_CELLS = 4096, 1 << 16
+TILE_CELLS = 1 << 16
+STRIDE, DRAWING_STRIDE = 0.7, 0.1  # in standard deviations
+GROWTH, EXACT_TERMS = 2.0, 48  # a stride that grows does so e-fold in this many terms, after about these
+NODES, INTERPOLATION_ERROR = 32, 1e-9
+WIDE_VARIANCE = 12.0  # below which a sum is hardly dearer than interpolation, and less smooth
 LARGEST_MEAN = 1e9  # past this, rounding swamps the terms
 MOST_ITERATIONS, TOLERANCE = 40, 1e-5
 
@@ -59,21 +65,20 @@ class ConwayMaxwellPoisson(Count):
         )  # each is summed once
         means, powers = pairs.real, pairs.imag
         y, theta, chance = np.zeros(mean.size), _solved(means, powers).theta, rng.random(mean.size)
-        for rows, counts, stride, log_factorials in _terms(means, powers):
+        for rows, counts, stride, log_factorials in _terms(means, powers, DRAWING_STRIDE):
             logs = counts * theta[rows] - powers[rows] * log_factorials
-            totals = np.exp(logs - logs.max(axis=0)).cumsum(axis=0)
+            totals = (stride * np.exp(logs - logs.max(axis=0))).cumsum(axis=0)
             drawn = np.flatnonzero(np.isin(kinds, rows))
             column = np.searchsorted(rows, kinds[drawn])
             ladder = (totals / totals[-1] + np.arange(len(rows))).T.ravel()
             passed = np.searchsorted(ladder, column + chance[drawn]) - column * len(totals)
-            spread = (stride[column] > 1) * (rng.random(len(drawn)) - 0.5)
-            y[drawn] = np.round(
-                np.broadcast_to(counts[0], len(rows))[column] + stride[column] * (passed + spread)
-            )
+            passed = passed.clip(0, len(totals) - 1)
+            middle, width = (np.broadcast_to(own, totals.shape)[passed, column] for own in (counts, stride))
+            y[drawn] = np.abs(np.round(middle + width * (rng.random(len(drawn)) - 0.5)))
         return y.reshape(mean.shape)
 
     def start(self, y: Floats, trials: Floats | None, mean: Floats) -> list[float]:
-        return [float(np.log(np.clip(np.sum((y - mean) ** 2) / np.sum(mean), 0.1, 20)))]
+        return [float(np.log(np.clip(np.sum((y - mean) ** 2) / np.sum(mean), 0.1, 1e4)))]
 
     def natural(self, shape: Shape) -> list[Floats]:
         return [1 / _power(shape)]
@@ -90,35 +95,85 @@ def _power(shape: Shape) -> Floats:
 
 
 def _solved(mean: Floats, power: Floats) -> Cumulants:
-    """NaN where the counts spread too widely to be summed."""
+    """NaN where the mean is too large to be summed."""
+    shape = np.broadcast_shapes(mean.shape, power.shape)
+    if shape[-1] < 2 * NODES or power.shape[-1:] != (1,):
+        return _summed(mean, power)
+    mean = np.broadcast_to(mean, shape).reshape(-1, shape[-1])
+    power = np.broadcast_to(power, (*shape[:-1], 1)).reshape(-1, 1)
+    is_smooth = _rough_variance(mean.mean(axis=1), power[:, 0]) > WIDE_VARIANCE
+    found = np.empty((len(Cumulants._fields), *mean.shape))
+    if is_smooth.any():
+        found[:, is_smooth], is_smooth[is_smooth] = _interpolated(mean[is_smooth], power[is_smooth])
+    if not is_smooth.all():
+        found[:, ~is_smooth] = _summed(mean[~is_smooth], power[~is_smooth])
+    return Cumulants(*found.reshape(len(found), *shape))
+
+
+def _rough_variance(mean: Floats, power: Floats) -> Floats:
+    return np.minimum((mean + 0.5) / power, mean * (1 + mean))
+
+
+def _interpolated(mean: Floats, power: Floats) -> tuple[Floats, Bools]:
+    """By Chebyshev series in the log of each model's means, and whether their last terms are negligible."""
+    t, nodes = np.log(np.maximum(mean, 1e-300)), chebyshev.chebpts1(NODES)
+    low, high = t.min(axis=1, keepdims=True), t.max(axis=1, keepdims=True)
+    middle, half = 0.5 * (low + high), 0.5 * (high - low) + 1e-9
+    node_mean = np.exp(node_t := middle + half * nodes)
+    theta, log_total, variance, third = _summed(node_mean, power)
+    # Each varies slowly, once the leading terms for a large mean are taken out.
+    rests = (theta - power * node_t) * (1 + node_mean), log_total + power * node_mean * (node_t - 1)
+    values = np.stack([*rests, np.log(variance), third / variance], axis=1)
+    series = values @ np.linalg.inv(chebyshev.chebvander(nodes, NODES - 1)).T
+    is_smooth = np.abs(series[:, :2, -2:]).sum(axis=(1, 2)) < INTERPOLATION_ERROR
+    basis = chebyshev.chebvander((t - middle) / half, NODES - 1)
+    theta, log_total, log_variance, skew = (series @ basis.mT).swapaxes(0, 1)
+    theta, log_total = theta / (1 + mean) + power * t, log_total - power * mean * (t - 1)
+    return np.array([theta, log_total, variance := np.exp(log_variance), skew * variance]), is_smooth
+
+
+def _summed(mean: Floats, power: Floats) -> Cumulants:
     shape = np.broadcast_shapes(mean.shape, power.shape)
     mean, power = (np.broadcast_to(part, shape).ravel() for part in (mean, power))
     found = np.full((len(Cumulants._fields), len(mean)), np.nan)
-    for rows, counts, stride, log_factorials in _terms(mean, power):
+    for rows, counts, stride, log_factorials in _terms(mean, power, STRIDE):
         found[:, rows] = _halley(
             mean[rows], power[rows], counts, np.log(stride) - power[rows] * log_factorials
         )
     return Cumulants(*found.reshape(len(found), *shape))
 
 
-def _terms(mean: Floats, power: Floats) -> Iterator[tuple[Ints, Floats, Floats, Floats]]:
-    """Rows with about as many terms, their counts as terms by rows, their stride and the log factorials.
+def _terms(mean: Floats, power: Floats, longest: float) -> Iterator[tuple[Ints, Floats, Floats, Floats]]:
+    """Rows with about as many terms; and as terms by rows their counts, strides and log factorials.
 
-    A wide peak away from zero is as well summed from every few counts.
+    A wide peak away from zero is as well summed from every few counts, as in the trapezoidal rule (Trefethen
+    and Weideman 2014). One that reaches zero needs every count there, so its stride grows along a logistic.
     """
-    variance = np.minimum((mean + 0.5) / power, mean * (1 + mean))
+    variance = _rough_variance(mean, power)
     reach = np.sqrt(2 * NEGLIGIBLE * variance)
     # The upper tail is at most Poisson-like in nu y (Bernstein's bound), and at most geometric.
     tail = NEGLIGIBLE / np.maximum(3 * power, np.log1p(1 / mean))
-    lowest = np.maximum(np.floor(mean - reach - 1), 0)
-    stride = np.where(lowest > 0, np.maximum(np.floor(np.sqrt(variance) / 1.4), 1), 1)
-    needed = np.where(mean < LARGEST_MEAN, (mean + reach + tail + 3 - lowest) / stride, np.inf)
-    grade = np.ceil(3 * np.log2(needed))
-    for size in np.unique(grade[needed <= MOST_TERMS]):
-        steps, alike = np.arange(np.ceil(2 ** (size / 3)))[:, None], np.flatnonzero(grade == size)
+    lowest, stride = (
+        np.maximum(np.floor(mean - reach - 1), 0),
+        np.maximum(np.floor(longest * variance**0.5), 1),
+    )
+    span, turn = mean + reach + tail + 3 - lowest, EXACT_TERMS + GROWTH * np.log(stride)
+    needed = np.where(lowest > 0, span / stride, np.minimum(span, turn + span / stride + 1))
+    grows = (lowest == 0) & (needed < span)
+    stride[(lowest == 0) & ~grows] = 1
+    grade = np.ceil(3 * np.log2(needed)) + 0.5 * grows
+    for size in np.unique(grade[mean < LARGEST_MEAN]):
+        steps = np.arange(np.ceil(2 ** (size // 1 / 3)))[:, None]
+        alike = np.flatnonzero((grade == size) & (mean < LARGEST_MEAN))
         for rows in (alike[tile] for tile in pieces(len(alike), TILE_CELLS // len(steps))):
-            counts = lowest[rows] + stride[rows] * steps if lowest[rows].any() else steps
-            yield rows, counts, stride[rows], scipy.special.gammaln(counts + 1)
+            strides = stride[None, rows]
+            if size % 1:
+                beyond = (steps - turn[rows]) / GROWTH
+                counts = steps + (strides - 1) * GROWTH * np.logaddexp(0, beyond)
+                strides = 1 + (strides - 1) * scipy.special.expit(beyond)
+            else:
+                counts = lowest[rows] + strides * steps if lowest[rows].any() else steps
+            yield rows, counts, strides, scipy.special.gammaln(counts + 1)
 
 
 def _halley(mean: Floats, power: Floats, counts: Floats, log_base: Floats) -> Cumulants:
