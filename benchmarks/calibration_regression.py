@@ -91,6 +91,23 @@ def sound(family, settings, rng):
     return {"slope covered": covers(slope, 0.5), **fired(result)}
 
 
+def skewed_counts(settings, spread, rng):
+    """Counts without zeros, or with extra ones, from nearly all 1 upwards. `spread` overdisperses them."""
+    x = rng.normal(size=rng.choice([50, 150, 400]))
+    eta, is_truncated = (
+        rng.uniform(-1, 2) + 0.5 * x + spread * rng.normal(size=len(x)),
+        "zero_inflation" not in settings,
+    )
+    y = draw_unusual(rng, "truncated_poisson" if is_truncated else "poisson", eta)
+    frame = pd.DataFrame({"x": x, "y": y * (rng.random(len(x)) > 0.3 * (settings["family"] == "poisson"))})
+    return fired(compare(frame, models={"m": "y ~ x"}, criterion="AICc", **settings))
+
+
+SKEWED = {
+    "truncated": {"family": "truncated_poisson"},
+    "hurdle": {"family": "poisson", "hurdle": "~ 1"},
+    "inflated": {"family": "poisson", "zero_inflation": "~ 1"},
+}
 DESIGNS = {
     "sparse-binary": sparse_binary,
     "row-level-poisson": partial(row_level, "poisson"),
@@ -108,6 +125,8 @@ DESIGNS = {
         for name in ("compois", "truncated_poisson", "truncated_negbin", "ordbeta")
     },
     **{f"hurdle-{name}": partial(sound, name, {"hurdle": "~ 1"}) for name in ("gamma", "lognormal", "beta")},
+    **{f"counts-{name}": partial(skewed_counts, keys, 0) for name, keys in SKEWED.items()},
+    **{f"counts-{name}-clumped": partial(skewed_counts, keys, 0.6) for name, keys in SKEWED.items()},
 }
 
 

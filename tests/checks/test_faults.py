@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from simulated_plots import PLOTS, compare, keyed, normal_columns
+from scipy import stats
+from simulated_plots import PLOTS, analyse, compare, keyed, normal_columns
 
 NOISE = normal_columns(len(PLOTS), 1, seed=3).x0
 DATA = PLOTS.assign(
@@ -98,3 +99,17 @@ def test_quasi_likelihood_covers_only_mild_overdispersion(status, words, formula
     check = keyed(compare(all_subsets=formula, family=family, criterion="QAICc").checks).loc["dispersion"]
     assert check.status == status
     assert words in check.message
+
+
+def test_skewed_counts_without_zeros_are_seldom_called_overdispersed():
+    def dispersion(seed, spread):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=600)
+        frame = pd.DataFrame({"x": x, "y": rng.poisson(np.exp(1.5 * x - 2 + spread * rng.normal(size=600)))})
+        keys = {"models": {"m": "y ~ x"}, "family": "truncated_poisson", "criterion": "AICc"}
+        return analyse(frame[frame.y > 0], **keys).ranking.dispersion
+
+    sound = [dispersion(seed, 0) for seed in range(100)]
+    by_chi_square = np.mean([stats.chi2.sf(one.ratio * one.df, one.df) < 0.05 for one in sound])
+    assert np.mean([one.p_value < 0.05 for one in sound]) <= 0.06 < by_chi_square
+    assert all(dispersion(seed, 1).p_value < 0.05 for seed in range(5))

@@ -21,8 +21,10 @@ from akaike.boundary.model import (
 )
 from akaike.boundary.space import ModelSpace
 from akaike.checks.records import Check, KindSection
+from akaike.checks.simulation import overdispersion_p
 from akaike.checks.subject import SelfChecking, Subject
 from akaike.families.base import Family
+from akaike.fitting.settling import OVERDISPERSED_P
 from akaike.formula.structure import Term
 from akaike.kinds.regression import DISPERSION, checks
 from akaike.kinds.regression.blueprint import Blueprint
@@ -37,6 +39,7 @@ from akaike.ranking.rank import global_model
 
 # Chi-square is no test of too little dispersion in a mixed model. Past both of these, simulation decides.
 SUSPICIOUS_P, SUSPICIOUS_RATIO = 0.9, 0.85
+CERTAIN_P = 1e-6  # of too much dispersion, however skewed the counts
 
 
 class Regression(Simulable, Diagnosable, SelfChecking):
@@ -83,6 +86,9 @@ class Regression(Simulable, Diagnosable, SelfChecking):
         if df < 0.5:
             return super().dispersion()
         found = Dispersion(statistic / df, df, float(scipy.special.chdtrc(df, statistic)))
+        is_skewed = self.family.lacks_zero and not self.family.shapes and not self.blueprint.zero
+        if is_skewed and CERTAIN_P < found.p_value < OVERDISPERSED_P:
+            return replace(found, p_value=max(found.p_value, overdispersion_p(self, found.ratio, seed)))
         if not (self.blueprint.is_approximated and found.p_value > SUSPICIOUS_P):
             return found
         if found.ratio > SUSPICIOUS_RATIO:
