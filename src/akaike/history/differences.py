@@ -133,7 +133,7 @@ def _leading_in_either(old: Snapshot, new: Snapshot) -> list[str]:
 
 
 def _model(name: str, run: Snapshot) -> str:
-    return "intercept only" if run.all_subsets and name == "1" else named(name)
+    return named("no predictors" if run.all_subsets and name == "1" else name)
 
 
 def _ranks(old: Snapshot, new: Snapshot) -> Iterator[Change]:

@@ -10,7 +10,6 @@ from akaike.ranking.records import Ranking
 from akaike.rounding import MINUS
 
 NULL_TERMS = "1"
-NULL_NAME = "intercept only"
 LONGEST_ON_A_LINE = 66  # characters
 LONGEST_REPEATED = 120  # a longer sum of terms is written by how it differs from the best
 LEADING = 25
@@ -60,6 +59,9 @@ class Models:
         self._ranking = ranking
         self._selection = ranking.selection
         self._terms = dict.fromkeys(item.term for item in ranking.importance)
+        formula = ranking.global_spec.formula
+        has_intercept = formula.intercept and not formula.times and not formula.strata
+        self._null_name = "intercept only" if has_intercept else "no predictors"
         self.listed = int(np.count_nonzero(~np.isnan(self._selection.weight)))
 
     @property
@@ -106,7 +108,7 @@ class Models:
 
     def full(self, name: str) -> str:
         """A subset by its terms, and any other model as the user named it."""
-        return (self._sum(self._split(name)) or NULL_NAME) if self._ranking.is_all_subsets else name
+        return (self._sum(self._split(name)) or self._null_name) if self._ranking.is_all_subsets else name
 
     def short(self, name: str) -> str:
         full = self.full(name)
