@@ -17,6 +17,7 @@ import pandas as pd
 from categories_cases import KINDS, family, formula, simulate
 
 from akaike.analysis import Analysis
+from akaike.conclusion import term_support
 from akaike.config.load import settings_from_keywords
 from akaike.ingest.frames import frame_from_dataframe
 
@@ -112,18 +113,27 @@ def checks(kind, rngs):
 
 
 def claims(kind, rngs):
-    """How often x3, which does nothing on average, is supported, and its global interval errs."""
-    tallies = defaultdict(list)
+    """How often x3, which does nothing on average, is supported and its global interval errs; and power.
+
+    Sites are alike, or their slopes differ, or they differ in size too, or x3 is measured once a site.
+    """
+    tallies = defaultdict(lambda: defaultdict(list))
     for rng in rngs:
-        for fault in ["", "groups"][: 1 + (family(kind) in ("conditional", "cox"))]:
+        for fault in ["", "slopes", "unequal", "between"][: 3 if kind == "conditional" else 4]:
             data = simulate(kind, rng, 200, fault=fault)
-            keys = {} if fault else {"sampling": {"groups": []}}
-            fitted = analysis(kind, data, TERMS[:3], keep=TERMS[:2], criterion="auto", **keys)
+            fitted = analysis(kind, data, TERMS[:3], keep=TERMS[1:2], criterion="auto", resamples=200)
             effect = next(e for e in (fitted.repaired or fitted).averages.effects if e.predictor == "x3")
-            case = ", sites differ" * bool(fault)
-            tallies[f"supported{case}"].append(fitted.supported.get("x3", False))
-            tallies[f"interval misses{case}"].append(not effect.global_lower <= 0 <= effect.global_upper)
-    return "; ".join(f"{name} {np.mean(own):.1%}" for name, own in tallies.items())
+            tally = tallies[fault or "sound"]
+            tally["x3 supported"].append(fitted.supported.get("x3", False))
+            tally["interval misses"].append(not effect.global_lower <= 0 <= effect.global_upper)
+            tally["repaired"].append(bool(fitted.search.adopted))
+            if not fault:
+                tally["x1 supported"].append(fitted.supported.get("x1", False))
+                tally["x1 as written"].append(term_support(fitted.ranking, fitted.noise)["x1"].is_supported)
+    return f"\n{'':13}".join(
+        f"{fault}: " + "; ".join(f"{name} {np.mean(own):.1%}" for name, own in tally.items())
+        for fault, tally in tallies.items()
+    )
 
 
 def main():

@@ -31,12 +31,20 @@ def simulate(kind, rng, units, predictors=3, size=5, strength=0.6, categories=4,
     n, sites = units * size, int(rng.integers(8, 21))
     x = rng.normal(size=(n, predictors)) + 0.5 * rng.normal(size=(n, 1))
     data = pd.DataFrame(x, columns=[f"x{j + 1}" for j in range(predictors)])
-    site, observer = (np.arange(units) % sites).repeat(size), rng.integers(6, size=n)
+    site, observer = np.arange(units) % sites, rng.integers(6, size=n)
+    if fault == "unequal":
+        shares = rng.lognormal(size=sites)
+        site[sites:] = rng.choice(sites, units - sites, p=shares / shares.sum())
+    site = site.repeat(size)
+    if fault == "between":  # the useless predictor is measured once a site, and sites differ
+        data.iloc[:, -1] = rng.normal(size=sites)[site]
     data["f"] = rng.choice(["a", "b", "c"], n, p=[0.5, 0.35, 0.15])
     data["site"] = [f"s{code}" for code in site]
     slopes = strength * rng.uniform(-1, 1, predictors) * (np.arange(predictors) < predictors - 1)
     eta = x @ slopes + strength * (data.f == "b").to_numpy()
-    if fault == "groups":  # each site has its own slope for the useless predictor
+    if fault == "between":
+        eta = eta + rng.normal(0, 0.5, sites)[site]
+    if fault in ("groups", "slopes", "unequal"):  # each site has its own slope for the useless predictor
         eta = eta + rng.normal(0, 0.8, sites)[site] * x[:, -1]
     if kind in ("mixed", "crossed"):
         eta = eta + rng.normal(0, rng.uniform(0, 1.5), sites)[site]

@@ -13,8 +13,10 @@ def plots(seed=1, n=240):
     return data, rng, (0.9 * data.x + 0.7 * (data.habitat == "wood")).to_numpy()
 
 
-def scores(seed=1, n=240, site_sd=0.0, widening=0.0):
+def scores(seed=1, n=240, site_sd=0.0, widening=0.0, slope_sd=0.0):
     data, rng, eta = plots(seed, n)
+    if slope_sd:
+        eta = eta + slope_sd * rng.normal(size=12)[np.arange(n) % 12] * data.z.to_numpy()
     eta = eta + site_sd * (rng.normal(size=12)[np.arange(n) % 12] + 0.7 * (data.observer > "b").to_numpy())
     cuts = np.outer(np.exp(widening * data.z), [-1.2, 0.2, 1.6])
     return data.assign(y=1 + ((eta + rng.logistic(size=n))[:, None] > cuts).sum(axis=1))

@@ -19,6 +19,6 @@ def refuse_risk_sets(formula: Formula) -> None:
         raise AkaikeError("strata() needs `family: conditional`, or `family: cox` with Surv().")
     if formula.clusters:
         raise AkaikeError(
-            "cluster() is for the families conditional and cox. Here, write a random effect: "
-            f"(1 | {formula.clusters[0]})."
+            "cluster() is for the families ordinal, multinomial, conditional and cox. Here, write a random "
+            f"effect: (1 | {formula.clusters[0]})."
         )

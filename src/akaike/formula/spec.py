@@ -82,3 +82,4 @@ def formula_variables(formula: Formula) -> Iterator[Variable]:
         yield Variable(variable, "predictor", Use.NUMBERS if variable in smoothed else Use.AS_IT_IS)
     yield from (Variable(offset, "offset", Use.NUMBERS) for offset in formula.offsets)
     yield from (Variable(group, "group", Use.LEVELS) for group in formula.groups)
+    yield from (Variable(column, "cluster", Use.LEVELS) for column in formula.clusters)

@@ -16,6 +16,7 @@ class Problem:
     fault: Fault
     words: str  # such as "rows alike within site"
     subjects: tuple[str, ...] = ()  # the columns or terms that the words name
+    is_clear: bool = True  # or only likely enough to put a claim in doubt
 
 
 @dataclass(frozen=True)

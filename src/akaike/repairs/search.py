@@ -19,8 +19,8 @@ from akaike.repairs.dependence import Dependence
 from akaike.repairs.records import DEPENDENCE, Problem, Repair, Search
 from akaike.repairs.remedies import Remedy, Sign
 from akaike.repairs.scatter import scatter_signs
-from akaike.repairs.scores import search_by_scores
-from akaike.repairs.trials import Trials
+from akaike.repairs.scores import with_clusters
+from akaike.repairs.trials import Trial, Trials
 
 WORTH_A_FIT, UNDENIABLE = 0.05, 0.001  # p-values, allowing for the number of signs of one fault
 # Dependence needs less, because it does more harm, and because a variance cannot be below zero.
@@ -41,8 +41,8 @@ class Step(NamedTuple):
 def search_repairs(trials: Trials, whole: FittedModel) -> Search:
     """`whole` is the global model."""
     typed = trials.settings.models[0]
-    if isinstance(whole, HasScores):
-        return search_by_scores(trials, whole)
+    if isinstance(whole, HasScores) and (whole.space.clusters or not isinstance(whole, HasResiduals)):
+        return with_clusters(trials, Search(), Trial(trials.whole, whole, np.arange(len(trials.frame.table))))
     if not isinstance(whole, HasResiduals) or kind_of(typed).stands_for_models(typed.options):
         return Search()
     sampling = trials.frame.sampling
@@ -73,7 +73,12 @@ def search_repairs(trials: Trials, whole: FittedModel) -> Search:
     unrepaired = [sign.problem for sign, _ in signs if sign.p_value < UNDENIABLE and sign.problem in unfitted]
     searched = tuple(dict.fromkeys([*sampling.groups, *sampling.times, *sampling.space, *sampling.species]))
     search = Search(searched, unrepaired=tuple(one for one in unrepaired if one.fault in DEPENDENCE))
-    return _with_repairs(trials, search, _still_needed(trials, adopted), list(tried.values()))
+    adopted = _still_needed(trials, adopted)
+    search = _with_repairs(trials, search, adopted, list(tried.values()))
+    last = (
+        trials.fit(trials.whole, [step.remedy for step in adopted]) if isinstance(whole, HasScores) else None
+    )
+    return with_clusters(trials, search, last) if last else search
 
 
 def _signs(trials: Trials, model: FittedModel, rows: Ints) -> list[tuple[Sign, int]]:
@@ -93,6 +98,8 @@ def _signs(trials: Trials, model: FittedModel, rows: Ints) -> list[tuple[Sign, i
     if isinstance(model, Diagnosable):
         specs = [model.spec] + [*trials.frame.specs] * (not trials.ranking.is_all_subsets)
         signs += scatter_signs(model, specs, trials.ranking.is_quasi)
+    if isinstance(model, HasScores):  # whose scores show slopes that vary
+        signs = [sign for sign in signs if sign.problem.fault != "slopes"]
     kinds: dict[object, list[Sign]] = {}
     for sign in sorted(signs, key=lambda sign: sign.p_value):
         kinds.setdefault((sign.problem.fault, sign.bears_on_a_claim), []).append(sign)

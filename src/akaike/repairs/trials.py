@@ -14,6 +14,7 @@ from akaike.boundary.space import lay_out_one
 from akaike.config.settings import ModelSettings, Settings
 from akaike.errors import AkaikeError
 from akaike.formula.hierarchy import without_term
+from akaike.formula.structure import Term
 from akaike.frame.records import Frame
 from akaike.ranking.criteria import Criterion
 from akaike.ranking.likelihood_ratios import SIGNIFICANT, likelihood_ratio, with_terms
@@ -108,8 +109,10 @@ class Trials:
         """The terms that seem real in the global model as written."""
         return {term.term for term in self.ranking.importance if term.p_value < SIGNIFICANT}
 
-    def overturns_a_claim(self, trial: Trial) -> bool:
+    def overturns_a_claim(self, trial: Trial, among: Sequence[Term] = ()) -> bool:
         fuller, criterion = trial.fitted, Criterion(self.ranking.criterion, self.ranking.c_hat)
-        claimed = [term for term in fuller.terms if str(term) in self.claims and fuller.space.can_drop_terms]
+        claimed = [
+            term for term in among or fuller.terms if str(term) in self.claims and fuller.space.can_drop_terms
+        ]
         simpler = filter(None, (with_terms(fuller, without_term(fuller.terms, term, ())) for term in claimed))
         return any(likelihood_ratio(one, fuller, criterion, None).p_value >= SIGNIFICANT for one in simpler)

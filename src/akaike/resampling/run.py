@@ -85,6 +85,7 @@ def _plan(selection: Reselection, wanted: int | None, groups: int | None, strata
         *((name, is_alone, "only one model is ranked") for name in ANALYSES if name != "cross_validation"),
         ("baseline", not candidates.subsets, "named sets are unbalanced"),
         ("baseline", lack([whole], Simulable), Simulable.absence),
+        ("baseline", whole.spec.formula.clusters, "the models do not say how their clusters differ"),
         ("baseline", not terms, "every term is kept"),
         ("sample_size", not sizes, "there are too few rows to take fewer"),
         (

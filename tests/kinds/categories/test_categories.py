@@ -172,18 +172,39 @@ def test_odds_that_are_not_proportional_are_found_and_their_term_named():
     assert "The effect of z differs" in found.message
 
 
-def test_sites_that_differ_are_repaired_or_bar_support():
+def test_sites_that_differ_are_repaired():
     data, keys = scores(site_sd=1.5), {"all_subsets": "y ~ x", "repairs": True}
     assert "(1 | site)" in compare(data, family="ordinal", **keys).verdict
-    assert "no term can be called supported" in compare(data, family="multinomial", **keys).verdict
+    assert "cluster(site)" in compare(data, family="multinomial", **keys).verdict
+
+
+@pytest.mark.parametrize(("family", "more"), FORMS)
+def test_slopes_that_differ_by_site_support_no_term(family, more, tmp_path):
+    data = scores(seed=2, n=480, slope_sd=1)
+    keys = {"all_subsets": "y ~ x + z" + more, "family": family}
+    naive, repaired = (compare(data, repairs=on, **keys) for on in (False, True))
+    assert naive.importance.supported.all()
+    assert repaired.importance.set_index("term").supported.to_dict() == {"x": True, "z": False}
+    assert "The effect of z varies from one site to another" in repaired.verdict
+    assert "cluster(site)" in report_text(repaired, tmp_path)
+
+
+@pytest.mark.parametrize(("family", "more"), FORMS)
+def test_a_clusters_scores_are_the_gradient_of_its_own_likelihood(family, more):
+    model = one(scores(site_sd=1), f"y ~ x + habitat{more} + cluster(site)", family)._analysis
+    space, parameters = model.candidates.spaces[0], model.fits.parameters
+    alone = Sample(space.data.y, np.eye(12)[:, space.clusters.codes])
+    gradients = space.points(parameters.repeat(12, axis=0), alone, np.arange(12)).gradient
+    expected = gradients * space.can_run_away
+    np.testing.assert_allclose(space.cluster_scores(parameters), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(
     ("formula", "family", "words"),
     [
         ("y ~ s(x)", "ordinal", "poly(x, 2)"),
-        ("y ~ x + (x | site)", "ordinal", "write (1 | site)"),
-        ("y ~ x + (1 | site)", "multinomial", "no random effects"),
+        ("y ~ x + (x | site)", "ordinal", "write (1 | site) + cluster(site)"),
+        ("y ~ x + (1 | site)", "multinomial", "write cluster(site)"),
         ("y ~ 0 + habitat", "ordinal", "needs its intercepts"),
         ("z ~ x", "ordinal", "at most 30 categories"),
         ("y ~ x + strata(site)", "ordinal", "`family: conditional`"),

@@ -217,6 +217,26 @@ def test_animals_with_slopes_of_their_own_become_clusters(tmp_path):
     assert "sandwich" in report_text(one(formula + " + cluster(animal)", data), tmp_path)
 
 
+def test_what_rests_on_one_cluster_or_on_a_few_survivors_is_not_supported():
+    data = lives().assign(burnt=lambda d: d.site == "s0", tagged=lambda d: (d.died == 0) & (d.days < 2))
+    data["days"] /= np.where(data.burnt, 3, 1)
+    result = subsets("Surv(days, died) ~ x + burnt + tagged + cluster(site)", data)
+    supported = result.importance.set_index("term").supported.to_dict()
+    assert supported == {"x": True, "burnt": False, "tagged": False}
+
+
+def test_clusters_that_are_too_fine_are_replaced():
+    data = steps(seed=2, count=600, slope_sd=1).assign(burst=lambda d: d.step % 120)
+    result = subsets("used ~ x + z + strata(step) + cluster(burst)", data, repairs=True)
+    assert result.repairs.change.tolist() == ["cluster(animal)"]
+
+
+def test_the_null_model_is_not_said_to_have_an_intercept(tmp_path):
+    text = report_text(subsets(SURVIVAL), tmp_path)
+    assert "no predictors" in text
+    assert "intercept only" not in text
+
+
 @pytest.mark.parametrize(("formula", "words"), [(MATCHED, "odds ratio"), (SURVIVAL, "hazard ratio")])
 def test_the_report_supports_only_the_real_term(formula, words, tmp_path):
     result = subsets(formula.replace("habitat", "z"), resamples=40, standardise="sd")

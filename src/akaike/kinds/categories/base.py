@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from akaike.arrays import Floats, Ints
+from akaike.boundary.clusters import ClusterSpace
 from akaike.boundary.estimates import Estimates, is_loose
 from akaike.boundary.fits import Trouble
-from akaike.boundary.newton_space import NewtonSpace
 from akaike.boundary.predictors import Grid
 from akaike.boundary.quantities import Means, Quantity, Targets
 from akaike.boundary.space import ModelSpace
-from akaike.design.matrix import Design
 from akaike.design.slopes import PredictorRows, in_order, predictor_rows
 from akaike.design.subsets import Subsets
 from akaike.families.links import LINKS
@@ -36,9 +35,8 @@ class Sloped(NamedTuple):
 Surface = Callable[[PredictorRows], Sloped]
 
 
-class CategorySpace(NewtonSpace):
+class CategorySpace(ClusterSpace):
     likelihood = "discrete"
-    design: Design
 
     @classmethod
     def lay_out(cls, spec: ModelSpec, table: Table, subsets: Subsets | None) -> Sequence[ModelSpace]:
@@ -51,6 +49,7 @@ class CategorySpace(NewtonSpace):
         self.response = self.categories.response
         self.codes = self.categories.codes(self.response.y)
         self.counts = np.bincount(self.codes)
+        self.quasi_obstacle = "" if self.clusters else f"{spec.family} without cluster()"
         words = "chance that {response} is {level}"
         self.quantities = tuple(
             Quantity("chance", LINKS["logit"], level, words=words, ratio="")

@@ -97,10 +97,10 @@ class MixedOrdinal(Ordinal):
             effects = effects + step
         return Mode(effects, tails, curvature)
 
-    def _laplace(self, parameters: Floats, sample: Sample, mode: Mode) -> tuple[Floats, Floats]:
-        """The log-likelihood and its gradient, which allows for how the determinant moves with the mode."""
+    def _slopes(self, parameters: Floats, sample: Sample, mode: Mode) -> tuple[Floats, Floats, Floats]:
+        """In each row's two cuts and in the variances. The determinant moves with the mode."""
         intercepts, weights = self.intercepts, 1 if sample.weights is None else sample.weights
-        (codes, counts), (effects, (above, below, value), curvature) = self._tally(sample), mode
+        effects, (above, below, _), curvature = mode
         deviations, reach = self.deviations(parameters), curvature.reach()
         scales, leverage = deviations[:, intercepts.grouping], np.einsum("kmn,mk->mn", reach, deviations)
         upper, lower = weights * above * (1 - above), weights * below * (1 - below)
@@ -113,7 +113,15 @@ class MixedOrdinal(Ordinal):
         )
         of_deviations = np.add.reduceat(by_level, np.cumsum(intercepts.sizes) - intercepts.sizes, axis=1)
         of_deviations -= np.vecdot(reach, upper + lower).T
-        of_deviations *= deviation_derivative(parameters[:, self.steps.stop :])
+        return up, down, of_deviations * deviation_derivative(parameters[:, self.steps.stop :])
+
+    def tail_scores(self, parameters: Floats) -> tuple[Floats, Floats]:
+        return self._slopes(parameters, self.data, self.mode(parameters, self.data))[:2]
+
+    def _laplace(self, parameters: Floats, sample: Sample, mode: Mode) -> tuple[Floats, Floats]:
+        """The log-likelihood and its gradient."""
+        (codes, counts), (effects, (_, _, value), curvature) = self._tally(sample), mode
+        up, down, of_deviations = self._slopes(parameters, sample, mode)
         widths, of_gaps, _ = cumulative.gap_terms(parameters[:, self.steps], counts)
         loglik = (
             sample.total(value) + widths - 0.5 * (np.vecdot(effects, effects) + curvature.log_determinant)
@@ -148,7 +156,7 @@ class MixedOrdinal(Ordinal):
         return [
             Units(str(g.group), g.codes, g.group.columns[0] if len(g.group.columns) == 1 else "")
             for g in self.groupings
-        ]
+        ] + super().units()
 
     def refit(self, included: Bools, replicate: Ints, replicates: Replicates, guides: Fits) -> Fits:
         space, replicates = self._with_copies(replicates)
@@ -222,7 +230,9 @@ class MixedOrdinal(Ordinal):
             df = units - 1
         else:
             df, units = self.between_groups(estimates.active, self.design.columns_using(columns))
-        return df, np.sqrt(np.divide(units, df, out=np.ones_like(df), where=np.isfinite(df)))
+        widening = np.sqrt(np.divide(units, df, out=np.ones_like(df), where=np.isfinite(df)))
+        clusters_df, clusters_widening = super().interval_rule(estimates, columns)
+        return np.minimum(df, clusters_df), np.maximum(widening, clusters_widening)
 
 
 class FittedMixed(FittedOrdinal):

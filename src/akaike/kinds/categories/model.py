@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from akaike.arrays import Floats
 from akaike.boundary.model import Simulable
+from akaike.boundary.scores import HasScores
+from akaike.checks.clusters import cluster_count
 from akaike.checks.records import Check, KindSection
 from akaike.checks.subject import SelfChecking, Subject
 from akaike.errors import listed
@@ -23,13 +24,9 @@ class Facts:
     counts: tuple[int, ...]
 
 
-class FittedCategories(Simulable, SelfChecking):
+class FittedCategories(HasScores, Simulable, SelfChecking):
     space: CategorySpace
     link = "logit"
-
-    @property
-    def parameters(self) -> Floats:
-        return self.fit.parameters[:, : len(self.space.origin)]
 
     def own_checks(self, subject: Subject) -> Iterator[Check]:
         yield from ()
@@ -41,6 +38,7 @@ class FittedCategories(Simulable, SelfChecking):
         space, specs = self.space, [s for s in subject.candidates.specs if s.kind == self.spec.kind]
         yield self._rare_categories(subject)
         yield from self.own_checks(subject)
+        yield from cluster_count(space)
         families = tuple(dict.fromkeys([self.spec.family, *(spec.family for spec in specs)]))
         facts = Facts(families, space.categories.levels, tuple(space.counts.tolist()))
         yield KindSection("categories", "", facts)

@@ -6,12 +6,11 @@ from itertools import combinations_with_replacement
 import numpy as np
 import scipy
 
-from akaike.arrays import Bools, Floats, Ints
+from akaike.arrays import Bools, Floats
 from akaike.boundary.estimates import Coefficients, Estimates, design_coefficients
 from akaike.boundary.fits import Fits
 from akaike.boundary.quantities import Quantity
 from akaike.boundary.replicates import Sample
-from akaike.boundary.scores import HasScores
 from akaike.design.matrix import MOST_COLUMNS, Design
 from akaike.design.slopes import PredictorRows
 from akaike.design.subsets import Subsets
@@ -28,8 +27,8 @@ class Multinomial(CategorySpace):
     def __init__(self, spec: ModelSpec, table: Table, subsets: Subsets | None) -> None:
         super().__init__(spec, table, subsets)
         self.design = Design(self.terms, True, table, self.needed)
-        self.logits = len(self.categories) - 1
-        if (size := self.logits * len(self.design)) > MOST_COLUMNS:
+        self.predictors = len(self.categories) - 1
+        if (size := self.predictors * len(self.design)) > MOST_COLUMNS:
             raise AkaikeError(
                 f"Its terms make {size:,} coefficients for {len(self.categories)} categories, and the limit "
                 f"is {MOST_COLUMNS:,}. Merge categories or levels."
@@ -39,12 +38,14 @@ class Multinomial(CategorySpace):
         self.origin = np.outer(shares + 1e-9, np.arange(len(self.design)) == 0).ravel()
 
     def active(self, included: Bools) -> Bools:
-        return np.tile(self.design.columns_of(included), self.logits)
+        return np.tile(self.design.columns_of(included), self.predictors)
 
     def _eta(self, parameters: Floats, columns: Floats) -> Floats:
         """Models by categories by rows."""
-        eta = np.zeros((len(parameters), self.logits + 1, len(columns)))
-        eta[:, 1:] = (parameters.reshape(-1, columns.shape[1]) @ columns.T).reshape(len(eta), self.logits, -1)
+        eta = np.zeros((len(parameters), self.predictors + 1, len(columns)))
+        eta[:, 1:] = (parameters.reshape(-1, columns.shape[1]) @ columns.T).reshape(
+            len(eta), self.predictors, -1
+        )
         return eta
 
     def point(self, parameters: Floats, sample: Sample, is_curved: bool = True) -> Point:
@@ -63,14 +64,20 @@ class Multinomial(CategorySpace):
         gradient = ((seen - expected)[:, 1:].reshape(-1, len(columns)) @ columns).reshape(count, -1)
         if not is_curved:
             return Point(value, gradient, np.zeros((count, 0, 0)))
-        information = np.zeros((count, *2 * (self.logits, columns.shape[1])))
-        for i, j in combinations_with_replacement(range(self.logits), 2):
+        information = np.zeros((count, *2 * (self.predictors, columns.shape[1])))
+        for i, j in combinations_with_replacement(range(self.predictors), 2):
             block = self._products.gram(expected[:, i + 1] * ((i == j) - chances[:, j + 1]))
             information[:, i, :, j] = information[:, j, :, i] = block
         return Point(value, gradient, information.reshape(count, *2 * (gradient.shape[1],)))
 
+    def row_scores(self, parameters: Floats) -> Floats:
+        residuals = (
+            np.eye(self.predictors + 1)[self.codes] - self.chances(parameters, self.rows(self.table))[0]
+        )
+        return np.asarray((residuals[:, 1:, None] * self.design.matrix[:, None]).reshape(len(residuals), -1))
+
     def fit_seconds(self, share: float = 1) -> float:
-        return 2e-5 + len(self.table) * (4e-8 * (self.logits + 1) + 1e-10 * len(self.origin) ** 2)
+        return 2e-5 + len(self.table) * (4e-8 * (self.predictors + 1) + 1e-10 * len(self.origin) ** 2)
 
     def model(self, included: Bools, fit: Fits) -> FittedCategories:
         return FittedMultinomial(self, included, fit)
@@ -86,12 +93,12 @@ class Multinomial(CategorySpace):
 
     def direction(self, quantity: Quantity, columns: Floats) -> Floats:
         """The reference category rests on every logit, in shares that cannot cancel."""
-        code, codes = self.categories.levels.index(quantity.level), np.arange(1, self.logits + 1)
+        code, codes = self.categories.levels.index(quantity.level), np.arange(1, self.predictors + 1)
         return np.asarray(np.kron(codes == code if code else np.sqrt(codes + np.pi), columns))
 
     def surface(self, quantity: Quantity, parameters: Floats) -> Surface:
         code = self.categories.levels.index(quantity.level)
-        is_own = (np.arange(1, self.logits + 1) == code)[:, None]
+        is_own = (np.arange(1, self.predictors + 1) == code)[:, None]
 
         def at(rows: PredictorRows) -> Sloped:
             chances = self.chances(parameters, rows).mT
@@ -100,7 +107,7 @@ class Multinomial(CategorySpace):
         return at
 
 
-class FittedMultinomial(FittedCategories, HasScores):
+class FittedMultinomial(FittedCategories):
     space: Multinomial
 
     @property
@@ -111,12 +118,8 @@ class FittedMultinomial(FittedCategories, HasScores):
         cumulative = self._chances.cumsum(axis=1)[:, :-1]
         return self.space.categories.drawn(rng, np.broadcast_to(cumulative, (count, *cumulative.shape)))
 
-    def k_parts(self) -> dict[str, float]:
-        return {"intercepts": self.space.logits, "slopes": float(self.fit.k[0]) - self.space.logits}
+    def level_scores(self) -> Floats:
+        return self.row_scores[:, :: len(self.space.design)]
 
-    def unit_scores(self) -> tuple[Floats, Ints]:
-        space = self.space
-        residuals = (np.eye(space.logits + 1)[space.codes] - self._chances)[:, 1:]
-        columns = space.design.matrix[:, space.design.columns_of(self.included)[0]]
-        scores = (residuals[:, :, None] * columns[:, None]).reshape(len(columns), -1)
-        return scores, np.arange(len(scores))
+    def k_parts(self) -> dict[str, float]:
+        return {"intercepts": self.space.predictors, "slopes": float(self.fit.k[0]) - self.space.predictors}

@@ -89,6 +89,20 @@ class Ordinal(CategorySpace):
         of_steps = cumulative.by_step(above, -below, codes, of_gaps.shape[1]) + of_gaps
         return np.hstack([(below - above) @ self.fitted_rows.columns, of_steps])
 
+    def tail_scores(self, parameters: Floats) -> tuple[Floats, Floats]:
+        """The gradient in each row's upper cut, and minus that in its lower one."""
+        eta = self.fitted_rows.eta(parameters[:, self.slopes])
+        return cumulative.tails(eta, *cumulative.bounds(parameters[:, self.steps], self.codes[None]))[:2]
+
+    def row_scores(self, parameters: Floats) -> Floats:
+        """A variance gets none, since it hardly bears on the errors of the rest."""
+        (above, below), own = (part.T for part in self.tail_scores(parameters)), self.codes[:, None]
+        steps, scores = np.arange(len(self.categories) - 1), np.zeros((len(own), len(self.origin)))
+        of_gaps = cumulative.gap_terms(parameters[:, self.steps], np.ones((1, len(self.categories))))[1]
+        scores[:, self.slopes] = (below - above) * self.fitted_rows.columns
+        scores[:, self.steps] = above * (own >= steps) - below * (own > steps) + of_gaps * (own == steps)
+        return scores
+
     def fit_seconds(self, share: float = 1) -> float:
         return 2e-5 + len(self.table) * (1e-7 + 1e-8 * len(self.categories) + 1e-10 * len(self.origin) ** 2)
 
@@ -191,6 +205,9 @@ class FittedOrdinal(FittedCategories, HasResiduals):
         return self.space.categories.values[
             np.searchsorted(self.parameters[0, self.space.steps].cumsum(), latent)
         ]
+
+    def level_scores(self) -> Floats:
+        return self.row_scores[:, [self.space.steps.start]]
 
     def k_parts(self) -> dict[str, float]:
         thresholds, variances = len(self.space.categories) - 1, len(self.space.origin) - self.space.steps.stop

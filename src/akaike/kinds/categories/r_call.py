@@ -13,7 +13,14 @@ def refit(model: Leader) -> Refit:
         response = data.derived("category", f"with(d, factor({response}))")
     random = [f"(1 | {':'.join(data.groups(term.group))})" for term in formula.random]
     text = data.formula(formula, response, random)
+    notes = ("cluster() changes no likelihood, so it is left out.",) * bool(formula.clusters)
     if model.spec.family == "multinomial":
         again = "again(maxit = 10000, reltol = 1e-14, MaxNWts = 100000)"
-        return Refit((call("multinom", text, data="d", trace="FALSE"), *model.rescaled(), again), ("nnet",))
-    return Refit((call("clmm" if random else "clm", text, data="d"), *model.rescaled()), ("ordinal",))
+        return Refit(
+            (call("multinom", text, data="d", trace="FALSE"), *model.rescaled(), again),
+            ("nnet",),
+            notes=notes,
+        )
+    return Refit(
+        (call("clmm" if random else "clm", text, data="d"), *model.rescaled()), ("ordinal",), notes=notes
+    )

@@ -52,7 +52,6 @@ class RiskSets(Kind):
         yield from super().variables(spec)
         yield from (Variable(time, "time", Use.NUMBERS) for time in spec.formula.times)
         yield from (Variable(column, "stratum", Use.LEVELS) for column in spec.formula.strata)
-        yield from (Variable(column, "cluster", Use.LEVELS) for column in spec.formula.clusters)
 
 
 KIND = RiskSets()

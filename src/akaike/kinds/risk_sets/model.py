@@ -1,21 +1,18 @@
 """One fitted partial likelihood, as later stages see it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-import scipy
 
-from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.model import Dispersion, Simulable
-from akaike.boundary.replicates import Units
+from akaike.arrays import Bools, Floats
+from akaike.boundary.model import Simulable
 from akaike.boundary.scores import HasScores
+from akaike.checks.clusters import cluster_count
 from akaike.checks.records import Check, KindSection
 from akaike.checks.subject import SelfChecking, Subject
-from akaike.design.by_group import summing
-from akaike.formula.structure import Term
 from akaike.kinds.risk_sets import LINKS
 from akaike.kinds.risk_sets.likelihood import Risks
 from akaike.kinds.risk_sets.proportional_hazards import proportional_hazards
@@ -24,8 +21,6 @@ from akaike.text import counted
 if TYPE_CHECKING:
     from akaike.kinds.risk_sets.space import Space
 
-ENOUGH_CLUSTERS = 10
-
 
 @dataclass(frozen=True)
 class Facts:
@@ -33,13 +28,11 @@ class Facts:
     event: str  # the response, and its level that counts
     times: tuple[str, ...]
     strata: tuple[str, ...]
-    cluster: str
-    clusters: int
     rows: int
     events: int
 
 
-class FittedRisks(HasScores, SelfChecking):
+class FittedRisks(HasScores, Simulable, SelfChecking):
     space: "Space"
 
     @property
@@ -52,7 +45,7 @@ class FittedRisks(HasScores, SelfChecking):
 
     @cached_property
     def free(self) -> Bools:
-        return np.asarray(self.fit.parameters[0, : len(self.space.origin)] != 0)
+        return np.asarray(self.parameters[0] != 0)
 
     def fit_measures(self) -> dict[str, float]:
         return {"likelihood-ratio R²": float(self.space.explained_by(self.fit.loglik)[0])}
@@ -66,14 +59,12 @@ class FittedRisks(HasScores, SelfChecking):
             yield self._strata()
         if not space.is_matched:
             yield from proportional_hazards(space, self.risks, self.free)
-        if space.clusters:
-            yield _cluster_count(space.clusters)
+        yield from cluster_count(space)
         facts = Facts(
             space.is_matched,
             space.response.name + f" = {space.response.success}" * bool(space.response.success),
             tuple(map(str, formula.times)),
             tuple(map(str, formula.strata)),
-            *((space.clusters.name, space.clusters.size) if space.clusters else ("", 0)),
             len(space.table),
             space.n,
         )
@@ -94,52 +85,8 @@ class FittedRisks(HasScores, SelfChecking):
         )
         return Check("strata", "note", int(is_idle.sum()), message)
 
-    def unit_scores(self) -> tuple[Floats, Ints]:
-        """A survivor's residual is among them, since groups may differ in their baseline hazard."""
-        scores, strata = self.risks.scores()[:, self.free], self.space.outcomes.strata
-        if self.space.is_matched:
-            return summing(strata) @ scores, strata
-        return np.hstack([scores, self.risks.residuals]), np.arange(len(scores))
+    def level_scores(self) -> Floats:
+        return self.risks.residuals
 
-
-class IndependentRisks(FittedRisks, Simulable):
     def simulate(self, rng: np.random.Generator, count: int, c_hat: float) -> Floats:
         return self.space.sets.drawn(rng, self.risks.risk[:, 0], count)
-
-
-class ClusteredRisks(FittedRisks):
-    """It does not say how its clusters differ, so it cannot be simulated."""
-
-    def dispersion(self, seed: int, is_needed: bool = True) -> Dispersion | None:
-        """The mean ratio of the sandwich's variances to the model's own (Rao and Scott 1984)."""
-        space, k = self.space, int(self.free.sum())
-        if not space.clusters or not k:
-            return None
-        scores, df = space.cluster_scores(self.fit.parameters)[:, self.free], space.clusters.size - 1
-        information = self.risks.information(space.products)[0][np.ix_(self.free, self.free)]
-        ratio = float(np.vdot(scores @ np.linalg.pinv(information), scores)) * (df + 1) / (df * k)
-        return Dispersion(ratio, df, float(scipy.special.chdtrc(df * k, ratio * df * k)))
-
-    def robust_test(self, terms: Collection[Term]) -> tuple[float, float] | None:
-        """With Hotelling's allowance for a covariance that is estimated from few clusters."""
-        space, design = self.space, self.space.design
-        own = space.active(space.mask(terms))[0] & self.free
-        if not space.clusters or not own.any():
-            return None
-        estimates, size = space.estimates(self.included, self.fit), int(own.sum())
-        directions = design.transform[own] / np.linalg.norm(design.transform[own], axis=1, keepdims=True)
-        (df,), (widening,) = space.interval_rule(estimates, None)
-        value, covariance = (
-            directions @ estimates.parameters[0],
-            directions @ estimates.covariance[0] @ directions.T,
-        )
-        spare = float(df) - size + 1
-        wald = float(value @ np.linalg.pinv(covariance) @ value / widening**2)
-        return (wald * spare / (float(df) * size), spare) if spare >= 1 else (0.0, 1.0)
-
-
-def _cluster_count(clusters: Units) -> Check:
-    is_few = clusters.size < ENOUGH_CLUSTERS
-    message = f"Standard errors rest on the differences among {clusters.size:,} levels of {clusters.name}."
-    worry = f" With fewer than {ENOUGH_CLUSTERS} they are rough, and a real effect is easily missed."
-    return Check("clusters", "note" if is_few else "pass", clusters.size, message + worry * is_few)

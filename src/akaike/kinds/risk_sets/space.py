@@ -1,23 +1,21 @@
 """A Cox model or a conditional logistic regression, as later stages see it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints, any_of
+from akaike.boundary.clusters import ClusterSpace
 from akaike.boundary.estimates import Coefficients, Estimates, design_coefficients
 from akaike.boundary.fits import Fits, Trouble
 from akaike.boundary.model import FittedModel
-from akaike.boundary.newton_space import NewtonSpace
 from akaike.boundary.predictors import Grid
 from akaike.boundary.quantities import ODDS_RATIO, Means, Quantity
 from akaike.boundary.replicates import Sample, Units
 from akaike.boundary.space import ModelSpace
-from akaike.design.by_group import is_between, summing
-from akaike.design.groupings import group_codes, is_nested
+from akaike.design.by_group import summing
 from akaike.design.slopes import PredictorRows, Slopes, in_order, predictor_rows
 from akaike.design.subsets import Subsets
 from akaike.errors import AkaikeError
@@ -27,13 +25,12 @@ from akaike.formula.structure import Term
 from akaike.frame.table import Table
 from akaike.kinds.risk_sets.absorbed import absorbed_terms
 from akaike.kinds.risk_sets.likelihood import LARGEST, Risks
-from akaike.kinds.risk_sets.model import ClusteredRisks, IndependentRisks
+from akaike.kinds.risk_sets.model import FittedRisks
 from akaike.kinds.risk_sets.outcomes import outcomes_of
 from akaike.kinds.risk_sets.sets import RiskSets
 from akaike.solvers.linalg import CrossProducts
 from akaike.solvers.newton import Point
 
-FEWEST_CLUSTERS = 3
 HAZARD = Quantity("hazard", LINKS["identity"], words="hazard", ratio="hazard ratio", is_relative=True)
 RELATIVE = Quantity("relative risk", LINKS["log"], is_headline=False, words="risk against the average row")
 ODDS = Quantity(
@@ -41,7 +38,7 @@ ODDS = Quantity(
 )
 
 
-class Space(NewtonSpace):
+class Space(ClusterSpace):
     def __init__(self, spec: ModelSpec, table: Table, subsets: Subsets | None) -> None:
         formula, self.is_matched = spec.formula, spec.family == "conditional"
         self.spec, self.table, self.label = spec, table, spec.family
@@ -65,7 +62,8 @@ class Space(NewtonSpace):
         self.counted = self.response.y * (has_company | (not self.is_matched))
         if not self.counted.any():
             raise AkaikeError(f"No stratum has both a case and a row to compare it with. Check{strata[7:]}.")
-        self.clusters = self._clusters()
+        if self.is_matched:
+            self.matched_sets = Units(str(Term(formula.strata)), self.outcomes.strata, may_split=False)
         self.quasi_obstacle = "" if self.clusters else "partial likelihoods without cluster()"
 
     @classmethod
@@ -78,21 +76,13 @@ class Space(NewtonSpace):
         both -= (summing(strata) @ both / np.bincount(strata)[:, None])[strata]
         return PredictorRows(both[:, :-1].copy(), both[:, -1].copy())
 
-    def _clusters(self) -> Units | None:
-        if not (term := Term(self.spec.formula.clusters)).variables:
-            return None
-        units = Units(
-            str(term), group_codes(term, self.table), term.columns[0] * (len(term.columns) == 1), False
-        )
-        if units.size < FEWEST_CLUSTERS:
-            raise AkaikeError(
-                f"cluster({term}) needs at least {FEWEST_CLUSTERS} groups, and has {units.size}. Remove it."
-            )
-        if self.is_matched and not is_nested(self.outcomes.strata, units.codes):
-            raise AkaikeError(
-                f"A matched set must lie within one group of cluster({term}), and some do not. Check both."
-            )
-        return units
+    @property
+    def evidence(self) -> Floats:
+        return np.asarray(self.counted)
+
+    @property
+    def centred_columns(self) -> Floats:
+        return self.fitted_rows.columns
 
     @property
     def n(self) -> int:
@@ -105,11 +95,6 @@ class Space(NewtonSpace):
 
     def sizes(self, sample: Sample) -> Floats:
         return np.broadcast_to(sample.total(self.counted[None]), len(sample))
-
-    def units(self) -> list[Units]:
-        if self.clusters or not self.is_matched:
-            return [self.clusters] if self.clusters else []
-        return [Units(str(Term(self.spec.formula.strata)), self.outcomes.strata, may_split=False)]
 
     def active(self, included: Bools) -> Bools:
         absent = np.zeros((len(included), len(self.design.terms) - len(self.terms)), dtype=bool)
@@ -131,36 +116,17 @@ class Space(NewtonSpace):
         return 2e-5 + 3e-8 * len(self.table) + 3e-9 * cells * len(self.origin)
 
     def model(self, included: Bools, fit: Fits) -> FittedModel:
-        return (ClusteredRisks if self.clusters else IndependentRisks)(self, included, fit)
+        return FittedRisks(self, included, fit)
 
-    def cluster_scores(self, parameters: Floats) -> Floats:
-        """Clusters by columns, for one model."""
-        assert self.clusters is not None
-        return np.asarray(summing(self.clusters.codes) @ self.risks(parameters).scores())
+    def row_scores(self, parameters: Floats) -> Floats:
+        return self.risks(parameters).scores()
 
     def estimates(self, included: Bools, fits: Fits, c_hat: float | None = None) -> Estimates:
-        """With clusters, the sandwich takes the place of c-hat."""
         found = super().estimates(included, fits)
-        if self.clusters:
-            scores = (self.cluster_scores(one[None]) for one in found.parameters)
-            meat = np.array([own.T @ own for own in scores])
-            found = replace(found, covariance=found.covariance @ meat @ found.covariance)
         if self._is_absorbed.any():
             aliased = np.zeros_like(found.covariance) if found.aliased is None else found.aliased
             found = replace(found, aliased=aliased + np.diag(self._is_absorbed))
         return found
-
-    def interval_rule(self, estimates: Estimates, columns: Collection[str] | None) -> tuple[Floats, Floats]:
-        """The sandwich is too small with few clusters, the more so for each effect that lies between them."""
-        if not self.clusters:
-            return super().interval_rule(estimates, columns)
-        df = np.maximum(self.clusters.size - 1.0 - (estimates.active & self._is_between).sum(axis=1), 1)
-        return df, np.sqrt(self.clusters.size / df)
-
-    @cached_property
-    def _is_between(self) -> Bools:
-        assert self.clusters is not None
-        return is_between(self.fitted_rows.columns, self.clusters.codes)
 
     def coefficients(self, estimates: Estimates) -> Iterator[Coefficients]:
         found, shown = (
