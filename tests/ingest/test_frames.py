@@ -121,6 +121,10 @@ def test_bad_rows_to_predict_are_refused(tmp_path, text, formula, words):
         predicted(tmp_path, text, formula)
 
 
+def test_negative_numbers_in_brackets_do_not_become_a_factor(tmp_path):
+    assert "minus sign" in refusal(tmp_path, "y,x\n1,(2.5)\n3,(0.5)\n2,1.5\n4,(2.5)\n", "y ~ x")
+
+
 def test_rows_to_predict_must_have_the_units_of_the_data(tmp_path):
     (tmp_path / "new.csv").write_text("x (cm)\n5\n")
     assert "units differ" in refusal(tmp_path, "y,x (m)\n1,2\n3,5\n", "y ~ x", predict="new.csv")

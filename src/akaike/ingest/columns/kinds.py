@@ -83,6 +83,7 @@ def _from_texts(reading: Reading, use: Use) -> Column:
         column = Column("date", days[reading.codes])
         return _with_levels(column, factors.date_levels(reading, days)) if Use.LEVELS in use else column
     if use != Use.LEVELS and not is_categorical:
+        quantities.refuse_brackets(reading)
         quantities.refuse_units_in_cells(reading)
     if Use.NUMBERS in use:
         quantities.refuse_strays(reading, np.isnan(reading.numbers), "numbers")

@@ -16,6 +16,7 @@ from akaike.ingest.spelling.missing import MissingRule
 
 _WITH_UNITS = re.compile(r"([$€£¥] ?)?[-+]?\d[\d.,]*( ?[^\d\s.,][^\d]{0,11})?")
 _MOST_LEVELS_WITH_UNITS = 10
+_IN_BRACKETS = re.compile(r"\([\d.,]*\d[.,]\d+\)")
 
 
 def numbers(reading: Reading) -> Floats:
@@ -40,6 +41,14 @@ def refuse_units_in_cells(reading: Reading) -> None:
         if all(found) and len(units) == 1:
             advice = f"Take {shown(units.pop())} out of the cells to use them as numbers. {reading.as_factor}"
             raise reading.problem(filled & np.isnan(reading.numbers), f". {advice}")
+
+
+def refuse_brackets(reading: Reading) -> None:
+    """Spreadsheets can write -1.5 as (1.5). A column of mostly such numbers is no factor."""
+    in_brackets = reading.where(_IN_BRACKETS.fullmatch) & ~reading.is_blank
+    if in_brackets.any() and reading.is_mostly(in_brackets | ~np.isnan(reading.numbers)):
+        advice = f". If those are negative numbers, write them with a minus sign. {reading.as_factor}"
+        raise reading.problem(in_brackets, advice)
 
 
 def refuse_codes(name: str, values: Floats, rows: Table, rule: MissingRule) -> None:
