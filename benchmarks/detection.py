@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -20,13 +21,26 @@ import pandas as pd
 from detection_surveys import KINDS, settings_for, survey, varied_survey
 
 import akaike
+from akaike.errors import AkaikeError
 
 HERE = Path(__file__).parent
 ONE_THREAD = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 SAME = 0.01  # in log-likelihood
+USUAL = {
+    "sites": 300,
+    "visits": 4,
+    "state": 0.5,
+    "chance": 0.4,
+    "on_state": [0.8, -0.5, 0, 0],
+    "on_detection": [0.6, -0.3, 0, 0],
+}
 WORKLOADS = {
-    "occupancy": {"state": 0.5, "on_state": [0.8, -0.5, 0, 0], "on_detection": [0.6, -0.3, 0, 0]},
-    "n_mixture": {"state": 2.5, "on_state": [0.5, -0.3, 0], "on_detection": [0.5, 0]},
+    "occupancy": ("occupancy", {}),
+    "n_mixture": ("n_mixture", {"state": 2.5, "on_state": [0.5, -0.3, 0], "on_detection": [0.5, 0]}),
+    "2,000 sites": ("occupancy", {"sites": 2000}),
+    "14 visits": ("occupancy", {"sites": 100, "visits": 14, "chance": 0.15}),
+    "50 sites": ("occupancy", {"sites": 50}),
+    "dynamic": ("dynamic", {"sites": 200, "visits": 3, "seasons": 5, "on_detection": [0.6, 0]}),
 }
 
 
@@ -61,8 +75,9 @@ def default_run(folder, settings):
     return json.loads(said.splitlines()[-1])["cpu"]
 
 
-def speed(kind, root, arguments):
-    data = survey(np.random.default_rng(arguments.first_seed), kind, 300, 4, chance=0.4, **WORKLOADS[kind])
+def speed(name, root, arguments):
+    (kind, changes), folder = WORKLOADS[name], root / name
+    data = survey(np.random.default_rng(arguments.first_seed), kind, **USUAL | changes)
     settings, times = settings_for(kind, data), []
     for _ in range(6):  # the first loads the modules, as R's packages are loaded before its clock starts
         start = time.process_time()
@@ -71,28 +86,31 @@ def speed(kind, root, arguments):
     seconds = np.median(times[1:])
     chosen = selection.sample(min(arguments.sample, len(selection)), random_state=0)
     # The first model is fitted twice, and timed only the second time.
-    write_job(root / kind, data, kind, settings, [chosen.terms.iloc[0], *chosen.terms])
-    answers = unmarked([root / kind])[0][1:]
+    write_job(folder, data, kind, settings, [chosen.terms.iloc[0], *chosen.terms])
+    answers = unmarked([folder])[0][1:]
     peer, gains = answers.seconds.mean() * len(selection), chosen.loglik.to_numpy() - answers.loglik
     print(
-        f"{kind}: {len(selection)} models in {seconds:.3f} s, against {peer:.1f} s (from {len(chosen)} of "
+        f"{name}: {len(selection)} models in {seconds:.3f} s, against {peer:.1f} s (from {len(chosen)} of "
         f"them): {peer / seconds:.0f} times as fast. Log-likelihoods {gains.min():+.4f} to "
-        f"{gains.max():+.4f}. The default run takes {default_run(root / kind, settings):.1f} s."
+        f"{gains.max():+.4f}. The default run takes {default_run(folder, settings):.1f} s."
     )
 
 
 def agreement(kind, root, arguments):
-    ours, folders = [], []
-    for seed in range(arguments.first_seed, arguments.first_seed + arguments.sets):
+    ours, folders, refused = [], [], []
+    for seed in count(arguments.first_seed):
+        if len(folders) == arguments.sets:
+            break
         data, settings = varied_survey(np.random.default_rng([seed, KINDS.index(kind)]), kind)
-        if data.y.any():  # otherwise it is refused
+        try:
             selection = ranking(data, settings)
-            others = selection.drop(whole := selection.k.idxmax()).sample(
-                arguments.sample - 1, random_state=seed
-            )
-            ours.append(pd.concat([selection.loc[[whole]], others], ignore_index=True).assign(seed=seed))
-            folders.append(root / f"{kind}-{seed}")
-            write_job(folders[-1], data, kind, settings, ours[-1].terms)
+        except AkaikeError as error:
+            refused.append(f"Seed {seed}, with {data.y.sum()} detections, was refused: {error}")
+            continue
+        others = selection.drop(whole := selection.k.idxmax()).sample(arguments.sample - 1, random_state=seed)
+        ours.append(pd.concat([selection.loc[[whole]], others], ignore_index=True).assign(seed=seed))
+        folders.append(root / f"{kind}-{seed}")
+        write_job(folders[-1], data, kind, settings, ours[-1].terms)
     fits = pd.concat(ours, ignore_index=True)
     theirs = pd.concat(unmarked(folders), ignore_index=True).loglik
     fits["gain"] = fits.loglik.fillna(-np.inf) - theirs
@@ -103,6 +121,7 @@ def agreement(kind, root, arguments):
         f"{theirs.isna().sum()}, ours lower {len(lower)}, of which without a status "
         f"{(lower.status == 'ok').sum()}."
     )
+    print(*refused, sep="\n")
     if len(lower):
         print(lower[["seed", "terms", "gain", "status"]].to_string(index=False))
 
@@ -113,7 +132,7 @@ def main():
     parser.add_argument("--sets", type=int, default=200)
     parser.add_argument("--sample", type=int)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--only", choices=KINDS)
+    parser.add_argument("--only", choices=[*WORKLOADS])
     arguments = parser.parse_args()
     study, kinds, sample = (speed, WORKLOADS, 16) if arguments.study == "speed" else (agreement, KINDS, 3)
     arguments.sample = arguments.sample or sample
