@@ -1,7 +1,6 @@
 """HTML to PDF, with a renderer that can reach nothing but the report's own figures and fonts."""
 
 import io
-import re
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -50,28 +49,12 @@ def _fetcher(figure: Callable[[str], bytes] | None) -> Any:
     class OwnResources(URLFetcher):  # type: ignore[misc]
         def fetch(self, url: str, headers: object = None) -> Any:
             if figure and url.startswith(SCHEME):
-                svg = _ungrouped(figure(url.removeprefix(SCHEME)))
-                return URLFetcherResponse(url, svg, {"Content-Type": SVG})
+                return URLFetcherResponse(url, figure(url.removeprefix(SCHEME)), {"Content-Type": SVG})
             if url in FONTS:
                 return URLFetcherResponse(url, _matplotlib_font(FONTS[url]))
             return super().fetch(url, headers)
 
     return OwnResources(allowed_protocols=("data",))
-
-
-def _ungrouped(svg: bytes) -> bytes:
-    """Most elements of a chart are groups that only name a part, and the renderer pays for each."""
-    are_kept: list[bool] = []
-
-    def kept(tag: re.Match[bytes]) -> bytes:
-        if tag[0] == b"</g>":
-            return tag[0] * are_kept.pop()
-        if not tag[0].endswith(b"/>"):
-            are_kept.append(not re.fullmatch(rb'<g( id="[^"]*")?>', tag[0]))
-            return tag[0] * are_kept[-1]
-        return b""
-
-    return re.sub(rb"</?g( [^>]*)?>", kept, svg)
 
 
 def _matplotlib_font(file_name: str) -> bytes:
