@@ -12,6 +12,7 @@ from akaike.formula.spec import Variable
 from akaike.formula.structure import Expression, spelled
 from akaike.frame.records import ColumnSummary
 from akaike.frame.table import Table
+from akaike.ingest.preparation.gather import ROW
 
 _COSTLY_SHARE = 0.1
 _FEWEST_ROWS_FOR_AN_ID = 10
@@ -31,7 +32,7 @@ def column_summaries(
     gaps_in_row = sum(gaps.values(), np.zeros(len(read), dtype=np.int32))
     found = []
     for name, column in kept.columns.items():
-        if name not in roles:  # a kind of model added it
+        if name not in roles or name == ROW:  # a kind of model, or `visits`, added it
             continue
         values = column.values if column.codes is None or column.kind == "date" else None
         low, high = (None, None)

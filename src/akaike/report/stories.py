@@ -87,8 +87,10 @@ def supported_columns(
 ) -> list[tuple[Outcome, tuple[str, ...]]]:
     """Each set of columns that act together in a supported term, unless a larger one holds it."""
     order = list(supported)
+    outcomes = list(dict.fromkeys(i.outcome.name for i in averages.influences))
     influences = sorted(
-        (i for i in averages.influences if i.term in order), key=lambda i: order.index(i.term)
+        (i for i in averages.influences if i.term in order),
+        key=lambda i: (outcomes.index(i.outcome.name), order.index(i.term)),  # occupancy before detection
     )
     sets = {(influence.outcome, frozenset(influence.columns)): influence.columns for influence in influences}
     return [

@@ -53,6 +53,8 @@ def curve_plot(
     origin = min(curve.x.min() for curve in curves) if as_distance else 0
     x = np.concatenate([values for c in curves for values in (c.x, c.observed_x)]) - origin
     essential = own(np.concatenate([values for c in curves for values in (c.observed_y, c.averaged.fit)]))
+    if not any(len(curve.observed_y) for curve in curves):  # or a nil effect would fill the panel
+        essential = np.append(essential, own(_narrowest_interval(curves)))
     limits = own(
         np.concatenate([v for c in curves for b in (c.averaged, c.global_model) for v in (b.lower, b.upper)])
     )
@@ -83,6 +85,12 @@ def curve_plot(
     if len(curves) > 1:
         add_key(figure, handles, names)
     return figure
+
+
+def _narrowest_interval(curves: Sequence[Curve]) -> Floats:
+    bounds: Floats = np.hstack([[curve.averaged.lower, curve.averaged.upper] for curve in curves])
+    bounds = bounds[:, np.isfinite(bounds).all(axis=0)]
+    return bounds[:, np.argsort(bounds[1] - bounds[0])[:1]].ravel()
 
 
 def _draw(
