@@ -53,12 +53,14 @@ def outcome(kind, data):
     predicted, supported = result.predict(sites), result.importance.set_index("term").supported
     checks, is_given = result.checks.set_index("check"), predicted.lower.notna()
     is_covered = (predicted.lower <= sites.truth) & (sites.truth <= predicted.upper)
-    stated = re.search(r"Allowing for imperfect detection.*?interval ([\d.]+) to ([\d.]+)", result.verdict)
+    # Without resampling, the verdict says the same of the mean, and does not wait for the bootstrap.
+    verdict = akaike.compare(data, **settings_for(kind, data), repairs=False, resamples=0).verdict
+    stated = re.search(r"Allowing for imperfect detection.*?interval ([\d.]+) to ([\d.]+)", verdict)
     is_wrong = bool(stated) and not float(stated[1]) <= sites.truth.mean() <= float(stated[2])
     return {
         "mean stated": bool(stated),
         "stated and wrong": is_wrong,
-        "and with no caveat": is_wrong and "is higher than this" not in result.verdict,
+        "and with no caveat": is_wrong and "is higher than this" not in verdict,
         "detection uneven": checks.status.get("even detection", "pass") != "pass",
         "intervals given": is_given.mean(),
         "covered": is_covered[is_given].mean(),

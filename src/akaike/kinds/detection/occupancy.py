@@ -35,13 +35,14 @@ class Occupancy(State):
             occupied, empty = missed[:, t] + from_occupied, if_empty[:, t] + from_empty
         loglik, psi, at_first = either(first.eta(parameters), occupied, empty)
         present = _projected(at_first, *posterior)
-        at_risk = (1 - present[:, :-1]) * weights[:, None], present[:, :-1] * weights[:, None]
+        at_risk = np.stack([1 - present[:, :-1], present[:, :-1]]) * weights[:, None]
 
         gradient, information = np.empty((count, detection.start)), np.zeros((count, size, size))
+        excess, variance = posterior - prior, at_risk * posterior * (1 - posterior)
         for event, part in enumerate(steps):
             share, before = at_risk[event], prior[event]
-            gradient[:, part.place] = (share * (posterior[event] - before)).reshape(count, -1) @ part.matrix
-            curvature = (share * before * (1 - before)).reshape(count, -1)
+            gradient[:, part.place] = (share * excess[event]).reshape(count, -1) @ part.matrix
+            curvature = (share * before * (1 - before) - variance[event]).reshape(count, -1)
             information[:, part.place, part.place] = part.products.gram(curvature)
 
         # What being occupied, and not empty, adds to the expected score of a season and all later ones.
@@ -53,15 +54,14 @@ class Occupancy(State):
         columns = [self._by_season(part.matrix.T) for part in steps]
         places = [slice(part.place.start - later.start, part.place.stop - later.start) for part in steps]
         for t in reversed(range(seasons - 1)):
+            information[:, later, later] -= (gain * variance[:, :, t].sum(axis=0)[:, None]) @ gain.mT
             for event, sign in enumerate((1, -1)):
-                surprise, chance = gain.copy(), posterior[event, :, t]
-                surprise[:, places[event]] += sign * columns[event][:, t]
-                variance = at_risk[event][:, t] * chance * (1 - chance)
-                information[:, later, later] -= (surprise * variance[:, None]) @ surprise.mT
+                cross = gain @ (sign * columns[event][:, t] * variance[event, :, t, None]).mT
+                information[:, later, steps[event].place] -= cross
+                information[:, steps[event].place, later] -= cross.mT
             gain *= (1 - posterior[0, :, t] - posterior[1, :, t])[:, None]
             for event, sign in enumerate((-1, 1)):
-                excess = sign * (posterior[event, :, t] - prior[event, :, t])
-                gain[:, places[event]] += excess[:, None] * columns[event][:, t]
+                gain[:, places[event]] += excess[event, :, t, None] * (sign * columns[event][:, t])
             gain[:, -slopes.shape[1] :] += slopes[:, :, t]
 
         doubt = weights * at_first * (1 - at_first)
