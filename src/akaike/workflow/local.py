@@ -5,6 +5,7 @@ jobs, which costs a second at the end.
 """
 
 import sys
+from contextlib import suppress
 
 from akaike.locations import WORKFLOW
 from akaike.processes import exit_after
@@ -31,4 +32,5 @@ def run(cores: int) -> int:
 
 
 if __name__ == "__main__":
-    exit_after(lambda: run(int(sys.argv[1])))
+    with suppress(KeyboardInterrupt):
+        exit_after(lambda: run(int(sys.argv[1])))
