@@ -92,6 +92,15 @@ def test_the_lines_give_the_repaired_analysis_and_need_no_further_repair(fault, 
     assert not pasted.repairs.adopted.any()
 
 
+@pytest.mark.parametrize("is_named", [False, True])
+def test_the_lines_keep_a_reference_level_that_the_formula_chose(is_named):
+    data = clustered().assign(plot_type=lambda d: np.resize(["burnt", "control", "mown"], len(d)))
+    keywords = settings_for('y ~ x * relevel(plot_type, ref = "control")', is_named) | {"resamples": 0}
+    repairs = compare(data, **keywords).repairs
+    effects = compare(data, **keywords | yaml.safe_load(repairs.setting[repairs.adopted].iloc[-1])).effects
+    assert set(effects[effects.predictor == "plot_type"]["from"]) == {"control"}
+
+
 def test_the_tables_stay_as_written_while_support_rests_on_the_repair():
     keywords = {"data": clustered(), "all_subsets": "y ~ depth + shade"}
     repaired, written = compare(**keywords), compare(repairs=False, **keywords)

@@ -9,14 +9,14 @@ from typing import Any
 from akaike.config.document import yaml_quoted
 from akaike.config.settings import ModelSettings
 from akaike.families.registry import FAMILIES
-from akaike.formula.structure import Expression
+from akaike.formula.structure import Expression, Formula
 from akaike.repairs.rewriting import PLACEHOLDER, Rewriter
 
 
 def dataset_lines(rewriter: Rewriter, models: Sequence[ModelSettings]) -> str:
     """What turns the config's own models into these."""
     typed = rewriter.settings.models
-    before, after = [_keys(model) for model in typed], [_keys(model) for model in models]
+    before, after = [_keys(model) for model in typed], [_new_keys(rewriter, model) for model in models]
     for model, old, new in zip(models, before, after, strict=True):
         new |= {key: _undone(key, model) for key in old if key not in new}
     if rewriter.settings.is_all_subsets:
@@ -38,7 +38,9 @@ def dataset_lines(rewriter: Rewriter, models: Sequence[ModelSettings]) -> str:
 def model_line(rewriter: Rewriter, model: ModelSettings) -> str:
     """One more entry for `models`, which takes nothing from the dataset's keys."""
     inherited = {key for other in rewriter.settings.models for key in _keys(other)} - _keys(model).keys()
-    return _named(rewriter, model, _keys(model) | {key: _undone(key, model) for key in sorted(inherited)})
+    return _named(
+        rewriter, model, _new_keys(rewriter, model) | {key: _undone(key, model) for key in sorted(inherited)}
+    )
 
 
 def _named(rewriter: Rewriter, model: ModelSettings, keys: dict[str, Any]) -> str:
@@ -50,6 +52,14 @@ def _keys(model: ModelSettings) -> dict[str, Any]:
     return {"family": model.family, **({"link": model.link} if model.link else {}), **model.options}
 
 
+def _new_keys(rewriter: Rewriter, model: ModelSettings) -> dict[str, Any]:
+    parts = {part.replace(" ", "_"): formula for part, formula in rewriter.parse(model).parts.items()}
+    return {
+        key: _with_references(rewriter, parts[key]) if key in parts else value
+        for key, value in _keys(model).items()
+    }
+
+
 def _undone(key: str, model: ModelSettings) -> str:
     return FAMILIES[model.family].links[0] if key == "link" and model.family in FAMILIES else "none"
 
@@ -57,7 +67,7 @@ def _undone(key: str, model: ModelSettings) -> str:
 def _formula(rewriter: Rewriter, model: ModelSettings) -> str:
     """With `responses`, the line serves every species."""
     spec = rewriter.parse(model)
-    if rewriter.response is None or spec.wording:
+    if spec.wording:
         return model.formula
 
     def general(node: Expression) -> Expression:
@@ -66,7 +76,18 @@ def _formula(rewriter: Rewriter, model: ModelSettings) -> str:
         return replace(node, text=name, arguments=tuple(map(general, node.arguments)))
 
     response, failures = (side and general(side) for side in (spec.formula.response, spec.formula.failures))
-    return str(replace(spec.formula, response=response, failures=failures))
+    return _with_references(rewriter, replace(spec.formula, response=response, failures=failures))
+
+
+def _with_references(rewriter: Rewriter, formula: Formula) -> str:
+    def releveled(variable: Expression) -> Expression:
+        column = variable.arguments[0] if variable.calls("factor") else variable
+        if column.kind != "name" or column.text not in rewriter.references:
+            return variable
+        return Expression("call", "relevel", (variable, Expression("text", rewriter.references[column.text])))
+
+    terms = (replace(term, variables=tuple(map(releveled, term.variables))) for term in formula.terms)
+    return str(replace(formula, terms=tuple(terms)))
 
 
 def _yaml(value: object) -> str:

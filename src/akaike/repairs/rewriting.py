@@ -1,7 +1,9 @@
 """Models as config text, parsed again, so that what is fitted is just what the pasted lines will give."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from graphlib import TopologicalSorter
 from itertools import pairwise
 
@@ -36,7 +38,8 @@ class Rewriter:
             frame.sampling.species,
         ):
             self.columns |= {name: _merged(self.columns.get(name), column) for name, column in found.items()}
-        self.reader = FormulaReader(Scope(self.resolve, self.columns))
+        self._scope = Scope(self.resolve, self.columns)
+        self.reader = FormulaReader(self._scope)
         for variable in _variables_in_order(frame.specs):
             self.reader.terms(str(variable))
 
@@ -47,6 +50,14 @@ class Rewriter:
     @property
     def is_all_subsets(self) -> bool:
         return self.settings.is_all_subsets
+
+    @cached_property
+    def references(self) -> dict[str, str]:
+        """The levels that the config chose with `relevel()`, which parsed formulas no longer show."""
+        for model in self.settings.models:
+            with suppress(AkaikeError):
+                self.parse(model)
+        return self._scope.references
 
     def resolve(self, name: str) -> str:
         name = self.response if name == PLACEHOLDER and self.response else name
