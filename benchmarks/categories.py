@@ -117,12 +117,13 @@ def claims(kind, rngs):
 
     Sites are alike, or their slopes differ, or they differ in size too, or x3 is measured once a site.
     """
+    resamples = 0 if family(kind) == "ordinal" else 200  # mixed replicates are slow, so p-values decide
     tallies = defaultdict(lambda: defaultdict(list))
     for rng in rngs:
         for fault in ["", "slopes", "unequal", "between"][: 3 if kind == "conditional" else 4]:
             data = simulate(kind, rng, 200, fault=fault)
-            fitted = analysis(kind, data, TERMS[:3], keep=TERMS[1:2], criterion="auto", resamples=200)
-            effect = next(e for e in (fitted.repaired or fitted).averages.effects if e.predictor == "x3")
+            fitted = analysis(kind, data, TERMS[:3], keep=TERMS[1:2], criterion="auto", resamples=resamples)
+            effect = next(e for e in (fitted.repaired or fitted).averaging.effects if e.predictor == "x3")
             tally = tallies[fault or "sound"]
             tally["x3 supported"].append(fitted.supported.get("x3", False))
             tally["interval misses"].append(not effect.global_lower <= 0 <= effect.global_upper)

@@ -28,7 +28,7 @@ DRAWS, MOST_CELLS = 2000, 1 << 20
 MOST_UNITS, MOST_GROUPS = 10_000, 1000
 # P-values, allowing for the number of columns. The first is of all the scores together. The second is of a
 # term's own, and counts only if its claim falls with the repair, which on sound data it seldom does.
-CLEAR, DECISIVE, UNDENIABLE = 0.01, 0.1, 0.002
+CLEAR, DECISIVE, UNDENIABLE = 0.005, 0.08, 0.002
 
 
 class Excess(NamedTuple):
