@@ -1,11 +1,11 @@
 """Smooths by a factor, cycles, surfaces and tensor products against mgcv: AIC, and CPU time on one thread.
 
-    python benchmarks/smooths.py [--sets N] [--seed N] [--rows N]
+    python benchmarks/smooths.py [--sets N] [--seed N] [--rows N] [--only FORM ...]
 
 Both times cover building the bases and fitting. Where the AICs differ by over 0.1, mgcv works out its own
 REML score at akaike's smoothing parameters, and `reml_gain` is how much better that is than its optimum.
-`strict_gap` is the gap once mgcv's tolerance is 1e-9, and `first_order_only` says that it left out a part of
-its correction to the df, as it may when its model matrix is singular.
+`first_order_only` says that mgcv left out a part of its correction to the df, as it may when its model matrix
+is singular. `strict_gap` is the gap once it is made to keep that part, and its tolerance is 1e-9.
 """
 
 import argparse
@@ -99,12 +99,13 @@ def main():
     parser.add_argument("--sets", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rows", type=int, help="by default from 150 to 600")
+    parser.add_argument("--only", nargs="+", choices=FORMS, default=[*FORMS])
     options = parser.parse_args()
     rng, cases = np.random.default_rng(options.seed), []
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         for i in range(options.sets):
-            form = [*FORMS][i % len(FORMS)]
-            family = [*RESPONSES][(i + i // len(FORMS) * 3) % len(RESPONSES)]
+            form = options.only[i % len(options.only)]
+            family = [*RESPONSES][(i % len(options.only) + i // len(options.only)) % len(RESPONSES)]
             data = simulated(rng, form, family, options.rows or rng.integers(150, 601))
             data.to_csv(Path(folder, f"{i}.csv"), index=False)
             case = {"form": form, "family": family, "formula": f"y ~ {FORMS[form][0]}", "rows": len(data)}
@@ -143,7 +144,8 @@ def report(table):
     print(table.loc[~(table.gap.abs() <= 0.1), shown].round(4).to_string())
     is_unexplained = ~(table.gap <= 0.1) & (table.status == "ok") & ~(table.reml_gain > 0.01)
     print(
-        f"Worse by over 0.1, with no status and no better REML score: {is_unexplained.sum()} of {len(table)}"
+        f"Worse by over 0.1, with no status or better REML score: {is_unexplained.sum()} of {len(table)}; "
+        f"and than mgcv's strict fit too: {(is_unexplained & ~(table.strict_gap <= 0.1)).sum()}"
     )
 
 

@@ -18,6 +18,15 @@ translated <- function(model, traces) {
   }))
 }
 
+# mgcv leaves out the second-order correction to its df if a Cholesky factorisation fails, as rounding decides
+# when a line is in the model twice. A negligible ridge lets it succeed.
+with_correction <- function(case, data, ...) {
+  own <- mgcv:::Vb.corr
+  on.exit(assignInNamespace("Vb.corr", own, "mgcv"))
+  assignInNamespace("Vb.corr", function(X, ...) own(rbind(X, diag(1e-4, ncol(X))), ...), "mgcv")
+  fit(case, data, ...)
+}
+
 one <- function(i) {
   case <- cases[i, ]
   data <- read.csv(file.path(folder, paste0(i - 1, ".csv")), stringsAsFactors = TRUE)
@@ -26,7 +35,7 @@ one <- function(i) {
   if (abs(AIC(model) - case$aic) > 0.1) {
     sp <- translated(model, as.numeric(strsplit(case$traces, " ")[[1]]))
     gain <- unname(model$gcv.ubre - fit(case, data, sp = pmin(sp, 1e12))$gcv.ubre)
-    strict <- AIC(fit(case, data, control = gam.control(newton = list(conv.tol = 1e-9))))
+    strict <- AIC(with_correction(case, data, control = gam.control(newton = list(conv.tol = 1e-9))))
     # The first-order correction alone has a rank of at most one for each smoothing parameter and shape.
     lacks <- qr(model$Vc - model$Vp)$rank <= length(model$sp) + 1
   }

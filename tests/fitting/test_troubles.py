@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from simulated_plots import PLOTS, compare, keyed, refusal
 
-from akaike.kinds.regression.fitting.laplace import smoothing
+from akaike.kinds.regression.fitting.laplace import penalised
 
 
 def fit(data, formula, **keywords):
@@ -115,10 +115,10 @@ def test_a_hurdle_whose_theta_vanishes_is_a_boundary_fit():
 
 
 def test_a_smooth_without_curvature_is_unranked_and_stops_nothing(monkeypatch):
-    def singular(fit):
+    def singular(design, columns):
         raise np.linalg.LinAlgError
 
-    monkeypatch.setattr(smoothing._PenalisedFit, "_root_slopes", singular)
+    monkeypatch.setattr(penalised, "_native_basis", singular)
     selection = keyed(compare(models={"line": "height ~ x", "smooth": "height ~ s(x)"}).selection)
     assert selection.weight["line"] == 1
     assert "did not converge" in selection.status["smooth"]

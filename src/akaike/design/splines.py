@@ -9,6 +9,7 @@ from collections.abc import Callable
 from itertools import accumulate
 
 import numpy as np
+import scipy
 
 from akaike.arrays import Floats, Ints
 from akaike.parallel import pieces
@@ -33,7 +34,7 @@ class Spline(ABC):
 class ThinPlate(Spline):
     """Its columns have the order and scale of mgcv's, on which the corrected degrees of freedom depend."""
 
-    steps: tuple[int, ...]  # of subspace iteration: the products from each orthogonalisation to the next
+    steps: tuple[int, ...]  # of subspace iteration: the products from each normalisation to the next
 
     def __init__(self, points: Floats, knots: Floats, size: int) -> None:
         self._knots, self._mean, self.size = knots, points.mean(axis=0), min(size, len(knots))
@@ -67,10 +68,11 @@ class ThinPlate(Spline):
         count, times = len(self._knots), self._among_knots()
         width = min(2 * self.size + SPARE_VECTORS, count)
         basis = self._first_guess(width)
-        for products in self.steps if width < count else (0,):
+        for products in self.steps if width < count else ():
             for _ in range(products):
                 basis = times(basis)
-            basis = np.linalg.qr(basis)[0]
+            basis = scipy.linalg.lu(basis, permute_l=True)[0]  # as good as QR at keeping them apart
+        basis = np.linalg.qr(basis)[0]
         values, vectors = np.linalg.eigh(basis.T @ times(basis))
         kept = np.sort(np.argsort(-np.abs(values))[: self.size])[::-1]
         return values[kept], basis @ vectors[:, kept]
@@ -106,7 +108,7 @@ class ThinPlateCurve(ThinPlate):
 class ThinPlateSurface(ThinPlate):
     """Distances keep their units, as in mgcv, since r² log r has other eigenvectors in others."""
 
-    steps = (1, 2, 2, 2)
+    steps = (1, 2, 2)
 
     def __init__(self, points: Floats, size: int) -> None:
         self._centre = points.mean(axis=0)

@@ -8,6 +8,11 @@ import pandas as pd
 import pytest
 from simulated_plots import NEW, PLOTS, compare, refusal
 
+import akaike
+from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
+from akaike.kinds.regression.fitting.laplace.reml_newton import RemlNewton
+from akaike.kinds.regression.fitting.solver import batch_of
+
 ANSWERS = json.loads((Path(__file__).parent / "answers.json").read_text(encoding="utf-8"))
 KNOTS = {"depth": [0, 10]}
 NUMBERS = ["k", "loglik"]
@@ -130,3 +135,22 @@ def test_any_other_cycle_is_asked_about(name, values):
 )
 def test_refusals_give_the_cause(formula, keywords, words):
     assert words in refusal(models={"m": f"height ~ {formula}"}, **keywords)
+
+
+def test_the_closed_form_of_remls_curvature_is_exact_for_normal_errors():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.random((200, 3)), columns=[*"xzw"])
+    data["y"] = np.sin(5 * data.x * data.z) + np.cos(6 * data.w) + rng.normal(0, 0.3, 200)
+    result = akaike.compare(data, models={"m": "y ~ te(x, z) + s(w)"}, resamples=0)
+    model = result._analysis.candidates.model(result._analysis.fits, 0)
+    batch, first = batch_of(model.blueprint, model.included), model.blueprint.slices.mean.stop
+    likelihood, owner = LaplaceLikelihood(batch, integrates_mean=True), np.zeros(9, dtype=int)
+
+    def evaluate(outer, tries, eta):
+        at = likelihood.evaluate(np.pad(outer, [(0, 0), (first, 0)]), owner[tries], eta)
+        return at._replace(gradient=at.gradient[:, first:])
+
+    outer = model.fit.parameters[:, first:] + 0.3 + 1e-3 * np.vstack([np.zeros(4), np.eye(4), -np.eye(4)])
+    at = RemlNewton(likelihood, evaluate, owner)(outer, np.arange(9))
+    differenced = (at.gradient[5:] - at.gradient[1:5]) / 2e-3
+    np.testing.assert_allclose(at.information[0], differenced, rtol=1e-4, atol=1e-4)

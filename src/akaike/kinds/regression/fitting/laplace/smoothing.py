@@ -1,29 +1,26 @@
 """Penalised fits: smoothness by REML, and the degrees of freedom that they use.
 
-REML is Laplace's approximation over all the coefficients (Wood 2011, J. R. Stat. Soc. B 73: 3). With the
-data's information I = X'WX and the penalty S, V = (I + S)⁻¹ is the covariance, and the df are tr(VI).
-Wood, Pya and Säfken (2016, J. Am. Stat. Assoc. 111: 1548) add two terms to V for uncertain log smoothing
-parameters p: J cov(p) J', where J = dβ/dp, and Σ (dR/dp_j) cov(p)_jk (dR/dp_k)', where RR' = V.
+REML is Laplace's approximation over all the coefficients (Wood 2011, J. R. Stat. Soc. B 73: 3).
 """
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
 from akaike.boundary.fits import best_of
-from akaike.design.groupings import deviation, deviation_derivative
-from akaike.design.matrix import repeats_earlier
-from akaike.formula.hierarchy import degree
 from akaike.kinds.regression.fitting.batch import Batch
+from akaike.kinds.regression.fitting.laplace import reml_newton
 from akaike.kinds.regression.fitting.laplace.factorisation import Factorisation
 from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
+from akaike.kinds.regression.fitting.laplace.penalised import PenalisedFits
+from akaike.parallel import pieces
 from akaike.solvers.linalg import masked, pseudo_inverse
 from akaike.solvers.newton import Optimum
 from akaike.solvers.quasi_newton import Evaluation, QuasiNewton
 
-SMALLEST_DEVIATION = 1e-7
-SMOOTHNESS_PRECISION = 0.1  # mgcv's weak prior on each log smoothing parameter, in the second-order term
+MOST_CELLS = 1 << 18
 
 
 class Smoothed(NamedTuple):
@@ -32,63 +29,92 @@ class Smoothed(NamedTuple):
     corrected_edf: Floats
 
 
+class Chosen(NamedTuple):
+    """Each model at its best smoothness."""
+
+    optimum: Optimum  # over the parameters after the mean's, which are far fewer
+    eta: Floats
+    coefficients: Floats
+    sensitivity: Floats  # of the coefficients to those parameters
+    data: Floats | None = None  # X'WX, if it is at hand
+
+
 def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | None) -> Smoothed:
     """Each row of `starts` is for the model `owner`."""
-    blueprint, mean = batch.blueprint, batch.blueprint.slices.mean
-    tries = batch.take(owner)
-    free = tries.active.copy()
-    free[:, mean] = False
-    starts = starts.copy()
-    starts[:, mean] *= ~blueprint.mean.is_penalised
-    likelihood = LaplaceLikelihood(tries, integrates_mean=True)
-    found, search = _maximise_reml(likelihood, starts, free, hint)
-    best = best_of(owner, found.value, found.converged)
-    optimum, columns = found.take(best), likelihood.columns
-    at = likelihood.evaluate(optimum.parameters, best, search.eta[best])
-    multipliers = blueprint.response.multipliers
-    optimum.converged[:] &= np.isfinite(at.value)
-    optimum.parameters[:, columns] = np.nan_to_num(at.coefficients)
-    information = _data_information(likelihood, batch, optimum.parameters, at.eta)
-    edf, corrected = np.zeros((len(batch), len(blueprint.mean))), np.zeros(len(batch))
-    pearson, sizes = (
-        _fletcher_statistic(batch, optimum.parameters, at.eta),
-        batch.each(batch.sample.sizes / np.mean(1 if multipliers is None else multipliers))
-        * np.ones(len(batch)),
+    blueprint, first = batch.blueprint, batch.blueprint.slices.mean.stop
+    likelihood = LaplaceLikelihood(batch, integrates_mean=True)
+    chosen, columns = _maximise_reml(likelihood, starts, owner, hint), likelihood.columns
+    parameters = np.hstack([np.zeros((len(batch), first)), chosen.optimum.parameters])
+    parameters[:, columns] = np.nan_to_num(chosen.coefficients)
+    data = (
+        _data_information(likelihood, batch, parameters, chosen.eta) if chosen.data is None else chosen.data
     )
-    for m in np.flatnonzero(optimum.converged):
-        held = np.flatnonzero(batch.active[m, columns])
-        outer = masked(optimum.information[m : m + 1], free[best[m : m + 1]])[0, mean.stop :, mean.stop :]
+    outer, converged = masked(chosen.optimum.information, batch.active[:, first:]), chosen.optimum.converged
+    information = np.pad(chosen.optimum.information, [(0, 0), (first, 0), (first, 0)])
+    edf, corrected = np.zeros((len(batch), len(blueprint.mean))), np.zeros(len(batch))
+    pearson, multipliers = _fletcher_statistic(batch, parameters, chosen.eta), blueprint.response.multipliers
+    sizes = batch.each(batch.sample.sizes / np.mean(1 if multipliers is None else multipliers)) * np.ones(
+        len(batch)
+    )
+    todo = _alike(batch.active[:, columns], converged, MOST_CELLS // (outer.shape[1] * len(columns) ** 2))
+    while todo:
+        held = np.flatnonzero(batch.active[(some := todo.pop())[0], columns])
         try:
-            fit = _PenalisedFit(likelihood, held, optimum.parameters[m], information[m][np.ix_(held, held)])
-            edf[m, columns[held]] = fit.influence.diagonal()
-            scale = 1.0 if pearson is None else pearson[m] / max(sizes[m] - edf[m].sum(), 1)
-            corrected[m] = fit.corrected_edf(outer, search.sensitivity[best[m]][:, held] / scale**0.5)
-        except np.linalg.LinAlgError:  # a flat direction, so the point is no maximum
-            optimum.converged[m] = False
+            fits = PenalisedFits(blueprint, columns[held], parameters[some], data[np.ix_(some, held, held)])
+        except np.linalg.LinAlgError:  # a flat direction, so one of these points is no maximum
+            todo += list(some[:, None]) * (len(some) > 1)
+            converged[some] = len(some) > 1
             continue
-        optimum.information[m][np.ix_(columns[held], columns[held])] = fit.penalised / scale
-    return Smoothed(optimum, edf, corrected)
+        edf[np.ix_(some, columns[held])], scale = fits.edf, np.ones((len(some), 1, 1))
+        if pearson is not None:
+            scale[:, 0, 0] = pearson[some] / np.maximum(sizes[some] - fits.edf.sum(axis=1), 1)
+        corrected[some] = fits.corrected_edf(outer[some], chosen.sensitivity[some][..., held] / scale**0.5)
+        information[np.ix_(some, columns[held], columns[held])] = fits.information / scale
+    return Smoothed(Optimum(parameters, chosen.optimum.value, information, converged), edf, corrected)
 
 
-def _maximise_reml(
-    likelihood: LaplaceLikelihood, starts: Floats, free: Bools, hint: Floats | None
-) -> tuple[Optimum, QuasiNewton]:
-    """The search sees only the parameters after the mean's, which are far fewer."""
-    blueprint, first = likelihood.blueprint, likelihood.blueprint.slices.mean.stop
+def _alike(held: Bools, is_wanted: Bools, most: int) -> list[Ints]:
+    """The wanted models, in groups that hold the same columns."""
+    groups = defaultdict(list)
+    for m in np.flatnonzero(is_wanted):
+        groups[held[m].tobytes()].append(m)
+    return [np.array(own[piece]) for own in groups.values() for piece in pieces(len(own), most)]
 
-    def evaluate(outer: Floats, models: Ints, eta: Floats) -> Evaluation:
-        at = likelihood.evaluate(np.hstack([starts[models, :first], outer]), models, eta)
+
+def _maximise_reml(likelihood: LaplaceLikelihood, starts: Floats, owner: Ints, hint: Floats | None) -> Chosen:
+    """Where the closed form of the Hessian is only near, differences have the last word on a result."""
+    batch, blueprint, first = likelihood.batch, likelihood.blueprint, likelihood.blueprint.slices.mean.stop
+    starts, eta = starts.copy(), np.full((len(owner), len(blueprint.matrices)), np.nan)
+    starts[:, :first] *= ~blueprint.mean.is_penalised
+    if not blueprint.groupings:
+        starts, eta = reml_newton.approached(likelihood, batch.take(owner), starts)
+    lines, outer, hint = (
+        starts[:, :first],
+        starts[:, first:],
+        None if hint is None else hint[:, first:, first:],
+    )
+
+    def evaluate(outer: Floats, tries: Ints, eta: Floats) -> Evaluation:
+        at = likelihood.evaluate(np.hstack([lines[tries], outer]), owner[tries], eta)
         return at._replace(gradient=at.gradient[:, first:])
 
-    hint, tolerance = None if hint is None else hint[:, first:, first:], likelihood.batch.tolerance
-    search = QuasiNewton(
-        evaluate, free[:, first:], tolerance, len(blueprint.matrices), hint, len(likelihood.columns)
-    )
-    found = search.maximise(starts[:, first:])
-    return found._replace(
-        parameters=np.hstack([starts[:, :first], found.parameters]),
-        information=np.pad(found.information, [(0, 0), (first, 0), (first, 0)]),
-    ), search
+    if reml_newton.suits(likelihood):
+        newton = reml_newton.RemlNewton(likelihood, evaluate, owner)
+        newton.eta[:] = eta
+        found = newton.maximise(outer, batch.tolerance)
+        best = best_of(owner, found.value, found.converged)
+        found, eta = found.take(best), newton.eta[best]
+        if batch.is_rough or blueprint.distribution.is_linear:
+            return Chosen(found, eta, newton.coefficients[best], newton.sensitivity[best], newton.data[best])
+        lines, owner, outer, hint = lines[best], owner[best], found.parameters, found.information
+    free, rows = batch.active[owner, first:], len(blueprint.matrices)
+    search = QuasiNewton(evaluate, free, batch.tolerance, rows, hint, len(likelihood.columns))
+    search.eta[:] = eta
+    found = search.maximise(outer)
+    found = found.take(best := best_of(owner, found.value, found.converged))
+    at = evaluate(found.parameters, best, search.eta[best])
+    found.converged[:] &= np.isfinite(at.value)
+    return Chosen(found, at.eta, at.coefficients, search.sensitivity[best])
 
 
 def _fletcher_statistic(batch: Batch, parameters: Floats, eta: Floats) -> Floats | None:
@@ -127,65 +153,3 @@ def _data_information(likelihood: LaplaceLikelihood, batch: Batch, parameters: F
     random = slice(dense.start)
     taken = border[:, dense, random] @ pseudo_inverse(border[:, random, random]) @ border[:, random, dense]
     return border[:, dense, dense] - taken
-
-
-class _PenalisedFit:
-    def __init__(self, likelihood: LaplaceLikelihood, held: Ints, parameters: Floats, data: Floats) -> None:
-        self._blueprint, self._parameters, self._data = likelihood.blueprint, parameters, data
-        self._columns = likelihood.columns[held]
-        deviations = np.maximum(
-            np.abs(deviation(parameters[self._blueprint.slices.smooth])), SMALLEST_DEVIATION
-        )
-        self._penalties = likelihood.penalties[:, held] / deviations[:, None] ** 2
-        self.penalised = data + np.diag(self._penalties.sum(axis=0) + 1e-10)
-        self.influence = np.linalg.solve(self.penalised, data)
-
-    def corrected_edf(self, outer: Floats, sensitivity: Floats) -> float:
-        """Adds what the uncertain smoothness costs (Wood, Pya and Säfken 2016), within mgcv's bounds."""
-        first_order = np.sum((sensitivity.T @ pseudo_inverse(outer[None])[0] @ sensitivity) * self._data)
-        slopes = self._root_slopes()
-        traces = np.tensordot(slopes, self._data @ slopes, ((1, 2), (1, 2)))
-        second_order = np.sum(traces * self._smoothness_covariance(outer))
-        plain = np.trace(self.influence)
-        upper = 2 * plain - np.sum(self.influence * self.influence.T)
-        return float(min(plain + first_order + second_order, upper, len(self._data)))
-
-    def _smoothness_covariance(self, outer: Floats) -> Floats:
-        """Of the log smoothing parameters, each of which is the residual scale over a smooth's variance."""
-        slices = self._blueprint.slices
-        first, smooth = slices.mean.stop, np.arange(slices.size)[slices.smooth]
-        per_log_deviation = deviation(self._parameters[smooth]) / deviation_derivative(
-            self._parameters[smooth]
-        )
-        change = np.eye(slices.size)
-        change[smooth, smooth] = -0.5 * per_log_deviation
-        if self._blueprint.family.is_scaled:
-            change[smooth, slices.shape.start] = per_log_deviation
-        change, smooth = change[first:, first:], smooth - first
-        information = change.T @ outer @ change
-        information[smooth, smooth] += SMOOTHNESS_PRECISION
-        return np.asarray(pseudo_inverse(information[None])[0][np.ix_(smooth, smooth)])
-
-    def _root_slopes(self) -> Floats:
-        """How the triangular root of the covariance moves with each log smoothing parameter.
-
-        The root is triangular in the splines' own bases, with the smooths after the other columns.
-        """
-        design = self._blueprint.mean
-        term_of = design.term_of[self._columns]
-        held = set(term_of) & set(design.splines)
-        smooths = sorted(held, key=lambda t: (degree(design.terms[t]), str(design.terms[t])))
-        basis = np.eye(len(term_of))
-        blocks = [basis[:, ~np.isin(term_of, smooths)]]
-        for term in smooths:
-            own = np.flatnonzero(design.term_of == term)
-            to_internal = np.linalg.inv(design.transform[np.ix_(own, own)])
-            kept: Floats = np.asarray(to_internal[np.isin(own, self._columns)])
-            if len(kept) < len(own):  # some of its lines repeat other terms
-                kept = kept[:, np.argsort(repeats_earlier(kept), stable=True)[: len(kept)]]
-            blocks.append(basis[:, term_of == term] @ kept)
-        native = np.hstack(blocks)
-        upper = np.linalg.cholesky(self.penalised).T
-        root = np.linalg.solve(upper, np.linalg.qr(upper @ native)[0])
-        changes = root.T @ (self._penalties[:, :, None] * root)
-        return np.asarray(-root @ (np.triu(changes) - 0.5 * changes * basis))
