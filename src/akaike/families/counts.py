@@ -5,7 +5,7 @@ import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.families.base import Derivatives, Family, Mixture, Shape
-from akaike.families.special import HALF_LOG_2PI, log_rising, stirling_error, stirling_slopes
+from akaike.families.special import HALF_LOG_2PI, log_rising, rising, stirling_error
 
 LARGEST_RATE = 1e15  # NumPy cannot draw from a larger one
 LARGE_COUNT = 1e4  # past this the plain log-density loses the digits that differences need
@@ -15,21 +15,21 @@ def draw_counts(rng: np.random.Generator, rate: Floats) -> Floats:
     return np.asarray(rng.poisson(np.minimum(rate, LARGEST_RATE)), dtype=float)
 
 
-def _saddle_point(y: Floats, mean: Floats, size: Floats) -> tuple[Floats, Floats]:
-    """A negative binomial log-density in a form whose terms stay small however large the counts are.
-
-    It lacks `_saddle_point_constant`. Also gives log((size + y) / (size + mean)).
-    """
+def _saddle_point(y: Floats, mean: Floats, size: Floats) -> Floats:
+    """A negative binomial log-density in a form whose terms stay small however large the counts are."""
     gap = (y - mean) / (size + mean)
     log_ratio, shortfall = np.log1p(gap), np.maximum(-gap * size / np.maximum(y, 1), 1e-16 - 1)
     value = size * log_ratio + y * np.log1p(shortfall) - 0.5 * np.log1p(y / size)
     # Subtracted first, as either would swamp the value at a tiny size.
-    return value + (stirling_error(size + y) - stirling_error(size)), log_ratio
+    return value + (stirling_error(size + y) - stirling_error(size))
 
 
-def _saddle_point_constant(y: Floats) -> Floats:
+def _negbin_constant(y: Floats) -> Floats:
+    plain = -np.asarray(scipy.special.gammaln(y + 1))
+    if y.max(initial=0) <= LARGE_COUNT:
+        return plain
     positive = np.maximum(y, 1)
-    return np.where(y > 0, -stirling_error(positive) - 0.5 * np.log(positive) - HALF_LOG_2PI, 0)
+    return np.where(y > LARGE_COUNT, -stirling_error(positive) - 0.5 * np.log(positive) - HALF_LOG_2PI, plain)
 
 
 class Count(Family):
@@ -84,7 +84,7 @@ class NegativeBinomial(Count, Mixture):
         total = y + 1 / extra
         value = y * t - total * np.log1p(excess)
         if y.max(initial=0) > LARGE_COUNT:
-            value = np.where(y > LARGE_COUNT, _saddle_point(y, mean, 1 / extra)[0], value)
+            value = np.where(y > LARGE_COUNT, _saddle_point(y, mean, 1 / extra), value)
         shrink = 1 / (1 + excess)
         return Derivatives(value, (y - mean) * shrink, total * excess * shrink * shrink)
 
@@ -92,12 +92,7 @@ class NegativeBinomial(Count, Mixture):
         return log_rising(1 / self.extra(shape), y * (y <= LARGE_COUNT))
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
-        plain = super().constant(y, trials)
-        return (
-            np.where(y > LARGE_COUNT, _saddle_point_constant(y), plain)
-            if y.max(initial=0) > LARGE_COUNT
-            else plain
-        )
+        return _negbin_constant(y)
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return mean * (1 + self.extra(shape) * mean)
@@ -120,20 +115,21 @@ class LinearNegativeBinomial(Count, Mixture):
     shapes = ("phi",)
     limit = "phi is zero, so it is a Poisson model"
     is_glm = is_exponential = False
-    cost = 70.0
+    cost = 20.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         mean = np.exp(np.maximum(t, -300))
-        size = mean / self.extra(shape)
-        total, (value, log_ratio) = size + y, _saddle_point(y, mean, size)
-        (slope_top, curvature_top), (slope, curvature) = stirling_slopes(total), stirling_slopes(size)
-        share = y / total
-        score = size * (log_ratio + slope_top - slope) + 0.5 * share
-        weight = size * share + share * (1 - 0.5 * share) + size**2 * (curvature - curvature_top) - score
-        return Derivatives(value, score, weight)
+        extra = self.extra(shape)
+        size, log_spread = mean / extra, np.log1p(extra)
+        ratio, decay = rising(size, y), size * log_spread
+        value = ratio.value + y * (t - log_spread) - decay
+        if y.max(initial=0) > LARGE_COUNT:
+            value = np.where(y > LARGE_COUNT, _saddle_point(y, mean, size), value)
+        score = ratio.slope - decay
+        return Derivatives(value, score, -score - ratio.curvature)
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
-        return _saddle_point_constant(y)
+        return _negbin_constant(y)
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return mean * (1 + self.extra(shape))

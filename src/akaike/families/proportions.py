@@ -5,7 +5,7 @@ import scipy
 
 from akaike.arrays import Bools, Floats
 from akaike.families.base import Derivatives, Family, Kind, Mixture, Shape
-from akaike.families.special import log_rising, log_rising_slopes, trigamma
+from akaike.families.special import log_gamma, log_rising, rising
 
 LINKS = ("logit", "probit", "cloglog")
 
@@ -82,24 +82,18 @@ class BetaBinomial(Binomial, Mixture):
     log_dispersion_ratio = -1.0
     limit = "phi is infinite, so it is a binomial model"
     is_glm = is_exponential = False
-    cost = 150.0
+    cost = 50.0
 
     def kernel(self, y: Floats, trials: Floats | None, t: Floats, shape: Shape) -> Derivatives:
         plain = super().kernel(y, trials, t, shape)
         trials, precision, t = _count(trials), 1 / self.extra(shape), np.clip(t, -300, 300)
         chance, rest = scipy.special.expit(t), scipy.special.expit(-t)
-        wins, losses = (chance * precision, y), (rest * precision, trials - y)
-        (win_slope, win_curvature), (loss_slope, loss_curvature) = (
-            log_rising_slopes(*wins),
-            log_rising_slopes(*losses),
-        )
-        curvature = (
-            win_curvature * rest**2 + loss_curvature * chance**2 - chance * rest * (win_slope + loss_slope)
-        )
+        wins, losses = rising(chance * precision, y), rising(rest * precision, trials - y)
+        score = wins.slope * rest - losses.slope * chance
         return Derivatives(
-            plain.value + log_rising(*wins) + log_rising(*losses) - log_rising(precision, trials),
-            plain.score + win_slope * rest - loss_slope * chance,
-            plain.weight - curvature,
+            plain.value + wins.value + losses.value - log_rising(precision, trials),
+            score,
+            (chance - rest) * score - wins.curvature * rest**2 - losses.curvature * chance**2,
         )
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
@@ -126,7 +120,7 @@ class Beta(Family):
     shapes: tuple[str, ...] = ("phi",)
     lacks_zero = True
     is_glm = is_exponential = False
-    cost = 50.0
+    cost = 35.0
 
     def outside(self, y: Floats) -> Bools:
         return (y <= 0) | (y >= 1)
@@ -135,16 +129,14 @@ class Beta(Family):
         precision = np.exp(shape[0])
         share, rest = scipy.special.expit(t), scipy.special.expit(-t)
         a, b = share * precision, rest * precision
-        value = (
-            scipy.special.gammaln(precision)
-            - scipy.special.gammaln(a)
-            - scipy.special.gammaln(b)
-            + a * np.log(y)
-            + b * np.log1p(-y)
+        of_a, of_b = log_gamma(a), log_gamma(b)
+        kernel = a * np.log(y) + b * np.log1p(-y)
+        score = a * rest * scipy.special.logit(y) - of_a.slope * rest + of_b.slope * share
+        return Derivatives(
+            scipy.special.gammaln(precision) - of_a.value - of_b.value + kernel,
+            score,
+            of_a.curvature * rest**2 + of_b.curvature * share**2 - (rest - share) * score,
         )
-        slope = a * rest
-        score = slope * (scipy.special.logit(y) - scipy.special.digamma(a) + scipy.special.digamma(b))
-        return Derivatives(value, score, slope**2 * (trigamma(a) + trigamma(b)) - (rest - share) * score)
 
     def constant(self, y: Floats, trials: Floats | None) -> Floats:
         return -np.log(y) - np.log1p(-y)

@@ -48,7 +48,7 @@ from akaike.solvers.linalg import weighted_grams
 from akaike.solvers.newton import RETREAT, Optimum, rounding
 from akaike.solvers.quasi_newton import Evaluation, QuasiNewton
 
-TILE_CELLS = 1 << 16
+TILE_CELLS = 1 << 15
 FLAT_PRECISION = 1e-4  # not zero, or a separated coefficient would make the integral infinite
 NO_DEVIATION = 1e-60  # stands for zero in a division
 MODE_TOLERANCE, ROUGH_MODE_TOLERANCE = 1e-13, 1e-3  # on e'He
