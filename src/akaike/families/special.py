@@ -1,7 +1,7 @@
 """Gamma-function ratios that stay accurate as a dispersion goes to zero.
 
-Their first few factors are multiplied out, which brings the rest within reach of Stirling's series. That gives
-a function and both its derivatives several times as fast as SciPy's three functions.
+Their first few factors are multiplied out, which brings the rest within reach of Stirling's series. That
+gives a function and both its derivatives at a fraction of the cost of SciPy's three functions.
 """
 
 from typing import NamedTuple

@@ -23,6 +23,16 @@ def test_two_groups_with_their_own_variances_get_welchs_interval_and_test():
     assert ratio == pytest.approx(np.log(second.std() / first.std()), abs=1e-4)
 
 
+def test_unequal_scatter_within_sites_hardly_widens_a_contrast_between_them():
+    rng, site = np.random.default_rng(1), np.arange(84) // 7
+    data = pd.DataFrame({"site": site, "f": np.where(site % 2, "a", "b"), "dose": np.arange(84) % 7.0})
+    data["y"] = 3 * rng.normal(size=12)[site] + np.exp(-0.6 * data.dose) * rng.normal(size=84)
+    keywords = {"models": {"m": "y ~ f + dose + (1 | site)"}, "dispersion": "~ dose + f", "resamples": 0}
+    contrast, means = compare(data, **keywords).contrasts.iloc[0], data.y[data.dose == 6]
+    by_sites = stats.ttest_ind(means[::2], means[1::2]).confidence_interval()  # these rows hardly scatter
+    assert contrast.upper - contrast.lower == pytest.approx(by_sites.high - by_sites.low, rel=0.05)
+
+
 @pytest.mark.parametrize(
     ("response", "family", "key"),
     [

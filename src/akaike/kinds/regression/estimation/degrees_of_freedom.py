@@ -55,7 +55,8 @@ def satterthwaite(blueprint: Blueprint, estimates: Estimates, contrasts: Floats)
 
     The variance v = c'(X'WX)⁻¹c moves with the dispersion's coefficients δ. With g = d log v / dδ, the units
     are 2 / g'cov(δ)g. Fitting the mean biases δ by cov(δ) Σ h (d log w / dδ) / 2, for leverages h, and so
-    v by the factor df / units. With h taken as -log(1 - h), separate groups get Welch's df.
+    v by the factor df / units. With h taken as -log(1 - h), separate groups get Welch's df. Random
+    effects add a variance that δ does not move, and g shrinks to match.
     """
     assert blueprint.dispersion is not None
     rows, place, mean = blueprint.matrices, blueprint.dispersion.place, blueprint.slices.mean
@@ -75,7 +76,10 @@ def satterthwaite(blueprint: Blueprint, estimates: Estimates, contrasts: Floats)
     gradient = -np.stack(
         [np.vecdot(solved @ products.gram(weights * rates * z), solved) for z in columns.T], axis=2
     )
-    gradient /= np.maximum(np.vecdot(solved, contrasts), 1e-300)[..., None]
+    variance = np.vecdot(solved, contrasts)
+    if blueprint.groupings:
+        variance = np.fmax(variance, np.vecdot(contrasts @ estimates.covariance[:, mean, mean], contrasts))
+    gradient /= np.maximum(variance, 1e-300)[..., None]
     spread = gradient @ estimates.covariance[:, place, place]
     units = 2 / np.maximum(np.vecdot(spread, gradient), 2e-9)
     log_bias = 0.5 * np.vecdot(spread, ((np.log1p(-leverage) * rates) @ columns)[:, None])
