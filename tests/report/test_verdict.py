@@ -155,3 +155,11 @@ def test_the_report_opens_with_a_change_of_family():
     assert re.match(
         r"The counts vary [\d.]+ times as much as Poisson errors allow, so every model was fitted as", text
     )
+
+
+def test_a_line_is_not_called_noise_when_its_smooth_is_supported():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(120, 3)), columns=["depth", "shade", "y"])
+    data["y"] += 2 * np.sin(2 * data.depth)
+    text = opening(findings_of(data, all_subsets="y ~ depth + s(depth) + shade"))
+    assert "s(depth) is supported; shade cannot be told from noise" in text

@@ -7,7 +7,7 @@ import numpy as np
 
 from akaike.checks.records import Check, KindSection
 from akaike.conclusion import Support, term_support
-from akaike.formula.hierarchy import needs
+from akaike.formula.hierarchy import curves, needs
 from akaike.ranking.likelihood_ratios import SIGNIFICANT
 from akaike.ranking.records import Alternative, Lead, Ranking
 from akaike.report.findings import Findings
@@ -46,6 +46,7 @@ class Verdict:
     support: dict[str, Support]  # of each term that can be judged
     supported: tuple[str, ...]  # the heaviest first
     unsupported: tuple[str, ...]
+    bent: tuple[str, ...]  # the lines that are in neither, since their curve is supported in their place
     unearned: tuple[str, ...]  # the unsupported terms that the best model leads by
     matter_together: bool  # no term is supported, and yet the null model is far behind
     leads: tuple[Lead, ...]  # over the models of another structure, those that it explains first
@@ -68,6 +69,7 @@ def judge(findings: Findings) -> Verdict:
     if is_dependent := findings.repairs.bars_support:
         support = {}
     supported = tuple(term for term, one in support.items() if one.is_supported)
+    bent = _bent(ranking, supported, support)
     rivals = np.flatnonzero(selection.simpler[1 : models.listed] < 0) + 1
     rival = models[int(rivals[0])] if len(rivals) else None
     own = next((section for section in checks.sections if section.outcome), None)
@@ -94,7 +96,8 @@ def judge(findings: Findings) -> Verdict:
         null_wins=not (models[0].terms or supported or explained) and has_predictors and are_all_judged,
         support=support,
         supported=supported,
-        unsupported=tuple(term for term in support if term not in supported),
+        unsupported=tuple(term for term in support if term not in supported + bent),
+        bent=bent,
         unearned=unearned,
         matter_together=len(support) > 1 and not supported and _null_is_far_behind(ranking, models),
         leads=tuple(dict.fromkeys([*explained, *(lead for lead in ranking.leads if lead.differences)])),
@@ -107,6 +110,13 @@ def judge(findings: Findings) -> Verdict:
         thin=thin,
         own=own,
     )
+
+
+def _bent(ranking: Ranking, supported: tuple[str, ...], support: dict[str, Support]) -> tuple[str, ...]:
+    terms = {str(term): term for spec in ranking.settlement.specs for term in spec.terms}
+    standing = [terms[name] for name in supported if name in terms]
+    lines = (name for name in support if name not in supported and name in terms)
+    return tuple(name for name in lines if any(curves(other, terms[name]) for other in standing))
 
 
 def _strength(evidence_ratio: float) -> Strength:
