@@ -29,6 +29,7 @@ MOST_UNITS, MOST_GROUPS = 10_000, 1000
 # P-values, allowing for the number of columns. The first is of all the scores together. The second is of a
 # term's own, and counts only if its claim falls with the repair, which on sound data it seldom does.
 CLEAR, DECISIVE, UNDENIABLE = 0.005, 0.08, 0.002
+FEW_GROUPS = 8  # with fewer, nearly any claim would fall, so its sign must be stronger
 
 
 class Excess(NamedTuple):
@@ -45,11 +46,8 @@ def with_clusters(trials: Trials, search: Search, whole: Trial) -> Search:
     signs = []
     for name, groups in groupings.items():
         overall, *own = _excesses(model, groups, claimed, np.random.default_rng(trials.settings.seed))
-        doubted = [
-            (term, one)
-            for term, one in zip(claimed, own, strict=True)
-            if one.p_value * len(groupings) < DECISIVE
-        ]
+        tries = len(groupings) * (2 * len(claimed) if groups.max() + 1 < FEW_GROUPS else 1)
+        doubted = [pair for pair in zip(claimed, own, strict=True) if pair[1].p_value * tries < DECISIVE]
         doubted.sort(key=lambda pair: pair[1].p_value)
         fallen = next((pair for pair in doubted if _falls(trials, whole, name, pair[0])), None)
         if fallen or overall.p_value * len(groupings) < CLEAR:
@@ -80,10 +78,8 @@ def _groupings(trials: Trials, model: HasScores, rows: Ints) -> dict[str, Ints]:
     }
     units, found = model.unit_codes, {}
     for name, column in columns.items():
-        if column.codes is not None:
-            groups = renumbered(
-                np.where(column.codes < 0, -1 - units, column.codes)
-            )  # unknown ones stand alone
+        if column.codes is not None:  # a unit whose group is unknown stands alone
+            groups = renumbered(np.where(column.codes < 0, -1 - units, column.codes))
             if FEWEST_CLUSTERS <= groups.max() + 1 <= units.max() and is_nested(units, groups):
                 found[name] = groups
     return found

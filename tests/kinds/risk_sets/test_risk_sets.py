@@ -225,6 +225,11 @@ def test_what_rests_on_one_cluster_or_on_a_few_survivors_is_not_supported():
     assert supported == {"x": True, "burnt": False, "tagged": False}
 
 
+def test_a_few_sites_that_are_alike_seldom_cost_a_claim():
+    sets = (lives(seed).assign(site=lambda d: d.index % 3).drop(columns="observer") for seed in range(50))
+    assert sum(bool(subsets(SURVIVAL, data, repairs=True)._analysis.search.adopted) for data in sets) <= 3
+
+
 def test_clusters_that_are_too_fine_are_replaced():
     data = steps(seed=2, count=600, slope_sd=1).assign(burst=lambda d: d.step % 120)
     result = subsets("used ~ x + z + strata(step) + cluster(burst)", data, repairs=True)
