@@ -43,7 +43,7 @@ class Analysis:
     ) -> None:
         self.settings, self.frame, self.threads, self.progress = settings, frame, threads, progress
         self._shards = shards
-        self.wanted: tuple[str, ...] | None = None  # the resampling analyses to run, if not all
+        self.is_repeat = False  # under repairs, when only the verdict quotes its resampling
         if ranking is not None:
             self.ranking = ranking
 
@@ -141,7 +141,7 @@ class Analysis:
         settings, frame = repaired_inputs(self.settings, self.frame, self.ranking, self.search)
         again = Analysis(settings, frame, self.threads, self.progress)
         again.search = Search(self.search.searched, unrepaired=self.search.unrepaired)
-        again.wanted = REPEATED
+        again.is_repeat = True
         return again
 
     @cached_property
@@ -169,7 +169,7 @@ class Analysis:
     @cached_property
     @numerics()
     def resampling(self) -> Resampling:
-        return self._resample(self.wanted, vars(self).get("noise"))
+        return self._resample(REPEATED if self.is_repeat else None, vars(self).get("noise"))
 
     @cached_property
     @numerics()
@@ -191,6 +191,7 @@ class Analysis:
             self.threads,
             self.progress,
             wanted,
+            self.is_repeat,
             noise.baselines if noise else (),
         )
 

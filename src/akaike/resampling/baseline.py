@@ -16,6 +16,8 @@ from akaike.resampling.records import Effort, NoiseBaseline
 from akaike.resampling.reselection import Reselection
 
 CORRECTED_SHARE = 0.15
+BRIEF_REPLICATES = 39  # the second highest is then an exact test at 5%
+IN_DOUBT = (1e-4, 0.5)  # a term's p-value in the global model
 TIE = 1e-6  # where every replicate gives the same weight, only rounding tells them apart
 
 
@@ -25,7 +27,10 @@ def open_terms(selection: Reselection) -> list[int]:
     return [t for t, term in enumerate(selection.candidates.terms) if str(term) in is_open]
 
 
-def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseline, ...]:
+def noise_baselines(
+    selection: Reselection, effort: Effort, is_brief: bool = False
+) -> tuple[NoiseBaseline, ...]:
+    """If it `is_brief`, only the decisions are wanted, and a term far from doubt gets few replicates."""
     if not cast(Simulable, selection.whole).can_overdisperse:  # then the replicates' own c-hat is 1
         selection = replace(selection, ranking=replace(selection.ranking, c_hat=1.0))
     candidates, tested = selection.candidates, open_terms(selection)
@@ -49,7 +54,12 @@ def noise_baselines(selection: Reselection, effort: Effort) -> tuple[NoiseBaseli
 
     observed = {term.term: term.summed_weight for term in selection.ranking.importance}
     baselines, pooled = {}, {}
-    results = selection.in_pieces("noise baseline", summed_weights, len(tested), effort)
+    plain = {
+        t.term for t in selection.ranking.importance if t.p_value < IN_DOUBT[0] or t.p_value > IN_DOUBT[1]
+    }
+    few = min(effort.replicates, BRIEF_REPLICATES) if is_brief else effort.replicates
+    counts = [few if str(terms[t]) in plain else effort.replicates for t in tested]
+    results = selection.in_pieces("noise baseline", summed_weights, len(tested), effort, counts=counts)
     for t, own, parts in zip(tested, smooths, results, strict=True):
         name, noise = str(terms[t]), np.hstack(parts)
         if (noise := np.minimum(noise[:, np.isfinite(noise[0])], 1)).size:

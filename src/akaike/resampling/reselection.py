@@ -1,7 +1,7 @@
 """The whole selection, repeated on replicates of the data."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar, cast
@@ -47,17 +47,20 @@ class Reselection:
         jobs: int,
         effort: Effort,
         most: int = MOST_REPLICATES,
+        counts: Sequence[int] = (),  # of each job's replicates, if not the effort's
     ) -> list[list[Result]]:
         """Runs `work` on each piece of each job's replicates."""
         by_memory = MOST_CELLS // max(len(self.candidates.table), len(self.candidates))
         by_time = effort.replicates * jobs * PIECE_SECONDS / max(effort.seconds, PIECE_SECONDS)
-        parts = pieces(effort.replicates, min(most, by_memory, math.ceil(by_time)))
-        tasks, results = [(job, part) for job in range(jobs) for part in parts], []
-        for result in in_parallel(lambda task: work(*task), tasks, self.threads, effort.seconds):
-            results.append(result)
+        size, counts = min(most, by_memory, math.ceil(by_time)), counts or [effort.replicates] * jobs
+        tasks = [(job, part) for job, count in enumerate(counts) for part in pieces(count, size)]
+        seconds = effort.seconds * sum(counts) / max(effort.replicates * jobs, 1)
+        results: list[list[Result]] = [[] for _ in range(jobs)]
+        for done, result in enumerate(in_parallel(lambda task: work(*task), tasks, self.threads, seconds)):
+            results[tasks[done][0]].append(result)
             if self.progress:
-                self.progress(name, len(results), len(tasks))
-        return [results[job * len(parts) : (job + 1) * len(parts)] for job in range(jobs)]
+                self.progress(name, done + 1, len(tasks))
+        return results
 
     @cached_property
     def space(self) -> Resamplable:

@@ -33,6 +33,7 @@ def resample(
     threads: int = 1,
     progress: Callable[[str, int, int], None] | None = None,
     wanted: tuple[str, ...] | None = None,
+    is_brief: bool = False,  # the baselines will be read only for what they support
     baselines: tuple[NoiseBaseline, ...] = (),  # if they are known already
 ) -> Resampling:
     if settings.resamples == 0:
@@ -51,7 +52,12 @@ def resample(
         seed=settings.seed,
         efforts=efforts,
         grouped_by=grouping.name if grouping else "",
-        baselines=baselines or (noise_baselines(selection, runs["baseline"]) if "baseline" in runs else ()),
+        baselines=baselines
+        or (
+            noise_baselines(selection, runs["baseline"], is_brief and settings.resamples is None)
+            if "baseline" in runs
+            else ()
+        ),
         selected_share=stability.selected_shares(selection, runs["stability"], units)
         if "stability" in runs
         else None,

@@ -172,7 +172,9 @@ class _Refit:
             )
             positive = kind(y[y > 0], self.columns[y > 0], offset=self.offset[y > 0], **options)
             zeros = _maximum(discrete_model.Logit(y == 0, self.zero_columns)) if distribution.zero_part else 0
-            return _maximum(positive) + zeros
+            # Its gradient forgets p, so it is wrong for type 1.
+            search = {"method": "lbfgs", "approx_grad": True} if options.get("p") == 1 else {}
+            return _maximum(positive, **search) + zeros
         kind = count_model.ZeroInflatedPoisson if is_poisson else count_model.ZeroInflatedNegativeBinomialP
         return _maximum(
             kind(y, self.columns, self.zero_columns, offset=self.offset, **options),
@@ -201,6 +203,8 @@ class _Refit:
         return float(mixed.fit(reml=False, method="powell").llf) + self._jacobian()
 
 
-def _maximum(model: Any, *starts: Floats) -> float:
-    options = {"method": "bfgs", "maxiter": 500, "gtol": 1e-7, "disp": False, "skip_hessian": True}
+def _maximum(model: Any, *starts: Floats, **search: Any) -> float:
+    options = {"maxiter": 500, "disp": False, "skip_hessian": True} | (
+        search or {"method": "bfgs", "gtol": 1e-7}
+    )
     return float(np.fmax.reduce([model.fit(start_params=start, **options).llf for start in (None, *starts)]))
