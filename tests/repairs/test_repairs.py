@@ -1,5 +1,7 @@
 """Each fault of the error structure is repaired, and the pasted lines give the repaired analysis."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,9 @@ from simulated_plots import analyse, compare, keyed
 
 from akaike.analysis import Analysis
 from akaike.config.load import parse_config
+from akaike.config.settings import ModelSettings
 from akaike.ingest.frames import read_frames
+from akaike.repairs.remedies import Remedy
 
 ROWS = 150
 SITE = np.repeat(np.arange(10), 15)
@@ -173,6 +177,22 @@ def test_counts_taken_for_measurements_get_a_family_and_no_false_curve():
     assert result.verdict.startswith("y holds only small whole numbers")
     assert "family: poisson" in result.verdict
     assert not result.repairs.problem.str.contains("curve").any()
+
+
+def test_a_variance_is_not_tried_for_each_of_many_small_levels():
+    frame, rng = field(3, variety=[f"v{row % 40}" for row in range(ROWS)])
+    frame["y"] = frame.x + frame.e * rng.lognormal(0, 1, 40)[np.arange(ROWS) % 40]
+    assert "dispersion: ~ variety" not in set(compare(frame, all_subsets="y ~ x + variety").repairs.change)
+
+
+def test_a_family_with_its_own_scatter_takes_the_place_of_a_nugget():
+    model = ModelSettings("m", "y ~ x", options={"correlation": "corAR1(form = ~ year, nugget = TRUE)"})
+    nuggets = [
+        "nugget"
+        in Remedy(family=name).applied(model, SimpleNamespace(parts={}), False).options["correlation"]
+        for name in ("lognormal", "gamma")
+    ]
+    assert nuggets == [True, False]
 
 
 def test_models_named_for_their_families_are_said_to_have_lost_them():

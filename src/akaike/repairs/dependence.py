@@ -20,7 +20,7 @@ from akaike.frame import variables
 from akaike.frame.records import Sampling
 from akaike.frame.table import Column, Table
 from akaike.repairs.records import Problem
-from akaike.repairs.remedies import UNTESTED, Remedy, Sign
+from akaike.repairs.remedies import NUGGET, UNTESTED, Remedy, Sign
 
 FEWEST_GROUPS, FEWEST_TIMES, FEWEST_PAIRS = 3, 5, 8
 NEIGHBOURS = 3
@@ -146,7 +146,7 @@ class Dependence:
     def _correlations(
         self, structures: list[str], form: str, is_shared: bool, rest: str = ""
     ) -> list[Remedy]:
-        nuggets = [""] * (not is_shared or not self.is_normal) + [", nugget = TRUE"] * self.is_normal
+        nuggets = [""] * (not is_shared or not self.is_normal) + [NUGGET] * self.is_normal
         return [
             Remedy(keys={"correlation": f"{structure}(form = ~ {form}{nugget}{rest})"})
             for structure in structures

@@ -12,6 +12,7 @@ from akaike.formula.structure import Expression, Formula, RandomTerm, Term
 from akaike.repairs.records import Problem
 
 UNTESTED = 0.01  # stands for a sign's p-value: worth a fit, and no proof
+NUGGET = ", nugget = TRUE"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,13 @@ class Remedy:
     def replaced(self) -> set[object]:
         """What it settles, so that a remedy for the same thing is its rival."""
         keys = ("zeros" if key in ("hurdle", "zero_inflation") else key for key in self.keys)
-        return {*keys, *self.in_place_of, *(["family"] if self.family and not self.is_written_family else [])}
+        slopes = [(self.random.group, slope) for slope in self.random.slopes] if self.random else []
+        return {
+            *keys,
+            *slopes,
+            *self.in_place_of,
+            *["family"] * bool(self.family and not self.is_written_family),
+        }
 
     def applied(self, model: ModelSettings, spec: ModelSpec, is_all_subsets: bool) -> ModelSettings:
         """`spec` is the model, parsed."""
@@ -66,6 +73,8 @@ class Remedy:
             link = model.link if model.link in FAMILIES[self.family].links[1:] else None
             own = {k: v for k, v in options.items() if k != "dispersion" or FAMILIES[self.family].shapes}
             model = replace(model, family=self.family, link=link, options=own)
+        if "correlation" in model.options and (self.family or "correlation" in self.keys):
+            model = _without_needless_nugget(model)
         if self.edits_formula:
             model = replace(model, formula=str(self._edited(spec.formula, is_all_subsets)))
         return model
@@ -91,6 +100,16 @@ class Remedy:
         gone = [t for t in gone if not is_all_subsets or is_smooth(t)]
         terms = dict.fromkeys([*(term for term in formula.terms if term not in gone), *added])
         return replace(formula, terms=tuple(terms))
+
+
+def _without_needless_nugget(model: ModelSettings) -> ModelSettings:
+    """A family's own scatter takes its place. Both together make a ridge in the likelihood."""
+    family = FAMILIES.get(model.family)
+    if not family or family.is_normal or not family.shapes:
+        return model
+    return replace(
+        model, options={**model.options, "correlation": model.options["correlation"].replace(NUGGET, "")}
+    )
 
 
 class Sign(NamedTuple):

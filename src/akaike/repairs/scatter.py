@@ -20,6 +20,7 @@ from akaike.repairs.remedies import UNTESTED, Remedy, Sign
 NOTABLE_SHARE = 0.005  # with many rows, a departure can be certain and yet too small to matter
 NOTABLY_TIGHT = 0.75  # Pearson's chi-square over its df
 LARGEST_TYPICAL_COUNT = 20
+FEW_LEVELS, ROWS_FOR_A_VARIANCE = 8, 10  # with more levels and fewer rows, each level's variance is a guess
 TRANSFORMS = ("log", "log10", "log2", "log1p", "sqrt", "asin", "qlogis")
 
 
@@ -45,7 +46,9 @@ def scatter_signs(model: Diagnosable, specs: Sequence[ModelSpec], is_quasi: bool
     for predictor in predictors:
         p_value = _notable(*trend(sizes, predictor.settings, None if predictor.is_categorical else 1))
         problem = Problem("variance", f"variance differs with {predictor.name}", (predictor.name,))
-        yield Sign(problem, p_value, [Remedy(dispersion=plain_term(predictor)), *families])
+        levels = len(np.unique(predictor.settings)) if predictor.is_categorical else 1
+        is_estimable = levels <= max(FEW_LEVELS, len(residuals) / ROWS_FOR_A_VARIANCE)
+        yield Sign(problem, p_value, [Remedy(dispersion=plain_term(predictor))] * is_estimable + families)
     if np.ptp(model.fixed_eta) > 0:
         p_value = _notable(*trend(sizes, model.fixed_eta[0], 1))
         yield Sign(Problem("variance", "variance differs with the mean"), p_value, families)

@@ -199,10 +199,14 @@ def _with_repairs(trials: Trials, search: Search, adopted: list[Step], tried: li
         (s for s in tried if str(s.remedy) not in map(str, remedies)),
         key=lambda s: -np.nan_to_num(s.gain, nan=-1e9),
     )
+    last = trials.remedied(trials.whole, remedies).options
 
     def repair(step: Step) -> Repair:
         setting = _lines(trials, (*step.before, step.remedy))[0] if np.isfinite(step.gain) else ""
-        return Repair(step.problem, str(step.remedy), setting, step.gain, step.remedy in remedies)
+        is_adopted, told = step.remedy in remedies, step.remedy
+        if is_adopted:  # a later remedy may have changed it
+            told = replace(told, keys={key: last.get(key, value) for key, value in told.keys.items()})
+        return Repair(step.problem, str(told), setting, step.gain, is_adopted)
 
     search = replace(search, tried=tuple(map(repair, [*steps, *others])))
     if not adopted:
