@@ -187,12 +187,9 @@ def test_a_variance_is_not_tried_for_each_of_many_small_levels():
 
 def test_a_family_with_its_own_scatter_takes_the_place_of_a_nugget():
     model = ModelSettings("m", "y ~ x", options={"correlation": "corAR1(form = ~ year, nugget = TRUE)"})
-    nuggets = [
-        "nugget"
-        in Remedy(family=name).applied(model, SimpleNamespace(parts={}), False).options["correlation"]
-        for name in ("lognormal", "gamma")
-    ]
-    assert nuggets == [True, False]
+    for family, keeps_it in (("lognormal", True), ("gamma", False)):
+        changed = Remedy(family=family).applied(model, SimpleNamespace(parts={}), False)
+        assert ("nugget" in changed.options["correlation"]) == keeps_it
 
 
 def test_models_named_for_their_families_are_said_to_have_lost_them():

@@ -79,7 +79,7 @@ def test_the_quadratic_approximation_agrees_with_exact_refits(formula, keywords)
 @pytest.mark.parametrize(("formula", "keywords"), SMOOTH)
 def test_smooths_that_keep_their_smoothness_give_nearly_the_weights_of_exact_refits(formula, keywords):
     analysis = all_subsets(formula, keywords)
-    replicates = bootstrap(analysis, 40)
+    replicates = bootstrap(analysis, 200)
     exact, quadratic = (weights(analysis, replicates, method) for method in ("exact", "quadratic"))
     assert not np.array_equal(exact, quadratic)
     assert np.abs(exact - quadratic).max(axis=0).mean() < 0.06

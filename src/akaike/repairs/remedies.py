@@ -51,12 +51,8 @@ class Remedy:
         """What it settles, so that a remedy for the same thing is its rival."""
         keys = ("zeros" if key in ("hurdle", "zero_inflation") else key for key in self.keys)
         slopes = [(self.random.group, slope) for slope in self.random.slopes] if self.random else []
-        return {
-            *keys,
-            *slopes,
-            *self.in_place_of,
-            *["family"] * bool(self.family and not self.is_written_family),
-        }
+        family = ["family"] * bool(self.family and not self.is_written_family)
+        return {*keys, *slopes, *self.in_place_of, *family}
 
     def applied(self, model: ModelSettings, spec: ModelSpec, is_all_subsets: bool) -> ModelSettings:
         """`spec` is the model, parsed."""

@@ -8,18 +8,17 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.boundary.fits import Fits
-from akaike.design.groupings import deviation
 from akaike.design.subsets import Subsets
 from akaike.formula.hierarchy import straightened
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.fitting.cost import NANOSECOND
+from akaike.kinds.regression.fitting.laplace.penalised import floored
 from akaike.kinds.regression.fitting.linear.doubling import Doubling
 from akaike.kinds.regression.fitting.linear.subsets import parameter_counts
 from akaike.kinds.regression.fitting.troubles import alias_floor
 from akaike.solvers.linalg import masked, pseudo_inverse
 
 NEGLIGIBLE_BEND = 0.01  # in effective df
-SMALLEST_DEVIATION = 1e-7
 SPANNED = 1e-5  # of a column's size
 
 
@@ -67,7 +66,7 @@ def quadratic_logliks(
 def _allow_for_smooths(blueprint: Blueprint, subsets: Subsets, fits: Fits, loss: Floats, k: Floats) -> Floats:
     """A smooth that goes takes its penalty with it, and one that stays counts its effective df."""
     design, slices = blueprint.mean, blueprint.slices
-    deviations = np.maximum(np.abs(deviation(fits.parameters[:, slices.smooth])), SMALLEST_DEVIATION)
+    deviations = floored(fits.parameters[:, slices.smooth])
     penalties = (deviations**-2 @ design.penalties) * fits.parameters[:, slices.mean] ** 2
     edf = fits.edf[:, : len(design)] * design.is_penalised
     # The df for uncertain smoothness go to the columns that are neither free nor shrunk away.

@@ -18,6 +18,11 @@ SMALLEST_DEVIATION = 1e-7
 SMOOTHNESS_PRECISION = 0.1  # mgcv's weak prior on each log smoothing parameter, in the second-order term
 
 
+def floored(parameters: Floats) -> Floats:
+    """The penalties' standard deviations, kept off zero."""
+    return np.asarray(np.maximum(np.abs(deviation(parameters)), SMALLEST_DEVIATION))
+
+
 def penalised(data: Floats, penalties: Floats) -> Floats:
     """`penalties` are diagonals, as models by penalties by columns."""
     return np.asarray(data + (penalties.sum(axis=1) + 1e-10)[:, None] * np.eye(data.shape[1]))
@@ -28,7 +33,7 @@ class PenalisedFits:
 
     def __init__(self, blueprint: Blueprint, columns: Ints, parameters: Floats, data: Floats) -> None:
         self._blueprint, self._parameters, self._data = blueprint, parameters, data
-        deviations = np.maximum(np.abs(deviation(parameters[:, blueprint.slices.smooth])), SMALLEST_DEVIATION)
+        deviations = floored(parameters[:, blueprint.slices.smooth])
         self._penalties = blueprint.mean.penalties[:, columns] / deviations[..., None] ** 2
         self.information = penalised(data, self._penalties)
         upper = np.linalg.cholesky(self.information).mT

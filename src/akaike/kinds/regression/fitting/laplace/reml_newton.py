@@ -18,7 +18,7 @@ from akaike.arrays import Bools, Floats, Ints
 from akaike.design.groupings import deviation, deviation_derivative, deviation_parameter
 from akaike.kinds.regression.fitting.batch import Aim, Batch
 from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
-from akaike.kinds.regression.fitting.laplace.penalised import penalised
+from akaike.kinds.regression.fitting.laplace.penalised import floored, penalised
 from akaike.solvers.information import times
 from akaike.solvers.linalg import Definite, masked
 from akaike.solvers.newton import Optimum, Point, maximise
@@ -84,7 +84,19 @@ class RemlNewton:
 
     def maximise(self, start: Floats, tolerance: float) -> Optimum:
         found = maximise(self, start, self._free, tolerance, is_exact=False)
-        self.coefficients += times(self.sensitivity.mT, found.parameters - self._outer)
+        # The last step was not evaluated. Solved again, a smooth that it straightened is left with no bends.
+        likelihood, smooth = self._likelihood, slice(-len(self._likelihood.penalties), None)
+        held = self._tries.active[:, likelihood.columns]
+        before, after = (
+            (likelihood.penalties * held[:, None] / floored(outer[:, smooth])[..., None] ** 2).sum(axis=1)
+            for outer in (self._outer, found.parameters)
+        )
+        target = (times(self.data, self.coefficients) + before * self.coefficients) * held
+        if likelihood.blueprint.distribution.is_linear:
+            rescaling = np.exp(2 * (self._outer - found.parameters)[:, :1])
+            self.data, target = self.data * rescaling[..., None], target * rescaling
+        information = Definite(penalised(masked(self.data, held), after[:, None]))
+        self.coefficients = information.solve(target[..., None])[..., 0]
         return found
 
     def __call__(self, outer: Floats, models: Ints) -> Point:
