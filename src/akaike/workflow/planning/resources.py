@@ -20,8 +20,9 @@ def memory_mb(size: Size, stage: str, threads: int = 1) -> int:
     reading = 700 + 12 * size.megabytes
     design = size.rows * (size.terms + 2) ** 2 * 8e-6
     fits = size.analyses * size.candidates * 1e-4
+    others = (size.analyses - 1) * (2 + size.rows * size.columns * 3e-4)  # their records and stacked tables
     workers = threads * (_WORKER_MB + design) if threads > 1 else 0  # each has its own libraries and data
-    return math.ceil(reading if stage == "ingest" else reading + design + fits + workers)
+    return math.ceil(reading if stage == "ingest" else reading + design + fits + others + workers)
 
 
 def minutes(size: Size, stage: str) -> int:
