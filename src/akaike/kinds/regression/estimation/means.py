@@ -43,7 +43,11 @@ def other_parameters(blueprint: Blueprint) -> slice:
 def is_plain(blueprint: Blueprint) -> bool:
     """Whether the mean is just the inverse link of the fixed linear predictor."""
     is_spread = bool(blueprint.groupings) and blueprint.distribution.link.name != "identity"
-    return blueprint.family.is_located_at_mean and not blueprint.zero and not is_spread
+    return _is_link_alone(blueprint) and not is_spread
+
+
+def _is_link_alone(blueprint: Blueprint) -> bool:
+    return blueprint.family.is_located_at_mean and not blueprint.zero
 
 
 def means_of(
@@ -56,6 +60,8 @@ def means_of(
     if is_plain(blueprint):
         mean = distribution.link.inverse(eta)
         return RowMeans(eta, mean, distribution.link.slope(eta, mean), None)
+    if (population := models.population) and not population.covariances.size and _is_link_alone(blueprint):
+        return RowMeans(eta, *population.through(distribution.link, eta), np.zeros((*eta.shape, 0)))
     mean_at = distribution.conditional_mean if is_conditional else distribution.mean
 
     def averaged(eta: Floats, auxiliary: Shape) -> Floats:

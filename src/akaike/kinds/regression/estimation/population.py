@@ -11,6 +11,7 @@ import numpy as np
 
 from akaike.arrays import Floats, Ints
 from akaike.design.groupings import renumbered
+from akaike.families.links import Link
 from akaike.kinds.regression.blueprint import Blueprint
 from akaike.kinds.regression.estimation.random_effects import ConditionalEffects
 from akaike.kinds.regression.fitting.batch import Batch
@@ -48,6 +49,15 @@ class Population(NamedTuple):
             shifted = eta + self.means[:, k] @ columns.T
             total += self.shares[:, k, None] * over_normal(function, shifted, variance, is_exponential)
         return total
+
+    def through(self, link: Link, eta: Floats) -> tuple[Floats, Floats]:
+        """The mean of the inverse link, and its slope, where each component is a single shift."""
+        mean, slope = np.zeros((2, *eta.shape))
+        for share, shift in zip(self.shares.T[..., None], self.means.transpose(1, 0, 2), strict=True):
+            own = link.inverse(shifted := eta + shift)
+            mean += share * own
+            slope += share * link.slope(shifted, own)
+        return mean, slope
 
 
 def over_normal(
