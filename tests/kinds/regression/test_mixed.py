@@ -7,9 +7,11 @@ from scipy.special import expit, logsumexp
 from scipy.stats import multivariate_normal, norm
 from simulated_plots import PLOTS, analyse, compare, keyed, refusal
 
+from akaike.boundary.replicates import Replicates, Sample
 from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
 from akaike.kinds.regression.fitting.laplace.quadrature import QuadratureLikelihood
 from akaike.kinds.regression.fitting.solver import batch_of
+from akaike.parallel import numerics
 
 
 def sparse_binary():
@@ -102,6 +104,21 @@ def test_crossed_slopes_have_the_likelihood_and_gradient_of_their_dense_covarian
     differences = [(dense(point + step) - dense(point - step)) / 2e-5 for step in 1e-5 * np.eye(point.size)]
     assert (at.value + batch.constant())[0] == pytest.approx(dense(point))
     np.testing.assert_allclose(at.gradient[0], differences, atol=1e-5)
+
+
+@pytest.mark.parametrize("rows", [2, 10])
+def test_a_rough_refit_ranks_as_quadrature_does(rows):
+    rng, bird = np.random.default_rng(rows), np.arange(1000) // rows
+    data = pd.DataFrame({"bird": bird, "x": rng.normal(size=1000), "z": rng.normal(size=500)[bird]})
+    data["y"] = rng.binomial(1, expit(0.2 * data.x + 0.3 * data.z + rng.normal(0, 2, 500)[bird]))
+    analysis = analyse(
+        data, all_subsets="y ~ x + z + (1 | bird)", family="binomial", integration="quadrature"
+    )
+    (space,), fits, models = analysis.settled.spaces, analysis.fits, np.arange(4)
+    replicates = Replicates(Sample(space.response.y[None]))
+    with numerics():
+        rough = space.refit(analysis.settled.subsets.included(models), 0 * models, replicates, fits)
+    np.testing.assert_allclose(rough.loglik - rough.loglik[0], fits.loglik - fits.loglik[0], atol=0.06)
 
 
 def test_a_patchy_species_is_predicted_on_the_scale_of_its_counts():

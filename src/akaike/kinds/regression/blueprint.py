@@ -24,6 +24,8 @@ from akaike.kinds.regression.validation import (
     checked_distribution,
 )
 
+FEW_ROWS = 8  # in a group, on average
+
 
 @dataclass(frozen=True)
 class ParameterSlices:
@@ -117,6 +119,11 @@ class Blueprint:
     def is_approximated(self) -> bool:
         """Whether it has an integral that Laplace's method does not give exactly."""
         return bool(self.groupings) and not self.distribution.is_linear
+
+    def integrates_exactly(self, is_rough: bool) -> bool:
+        """In groups of many rows, Laplace's error is much the same in every model of a replicate."""
+        rows = len(self.matrices)
+        return self.uses_quadrature and (not is_rough or rows < FEW_ROWS * self.groupings[0].count)
 
     @property
     def every_term(self) -> Bools:

@@ -54,7 +54,8 @@ def integrated_likelihood(batch: Batch) -> "LaplaceLikelihood":
     from akaike.kinds.regression.fitting.laplace.likelihood import LaplaceLikelihood
     from akaike.kinds.regression.fitting.laplace.quadrature import QuadratureLikelihood
 
-    return (QuadratureLikelihood if batch.blueprint.uses_quadrature else LaplaceLikelihood)(batch)
+    is_exact = batch.blueprint.integrates_exactly(batch.is_rough)
+    return (QuadratureLikelihood if is_exact else LaplaceLikelihood)(batch)
 
 
 def _maximise_penalised(

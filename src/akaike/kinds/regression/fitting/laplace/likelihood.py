@@ -87,7 +87,7 @@ class LaplaceLikelihood:
         found = search.maximise(start)
         if batch.aim is not Aim.CURVATURE:
             return found
-        if blueprint.uses_quadrature:  # the effects are then too far from normal for X'V⁻¹X
+        if self.nodes > 1:  # the effects are then too far from normal for X'V⁻¹X
             return found._replace(information=search.differenced(free))
         # Variances and shapes share next to no information with the slopes, but a further part may.
         others = free & (np.arange(free.shape[1]) >= mean.stop) & blueprint.has_further_parts

@@ -25,6 +25,7 @@ from akaike.solvers.quasi_newton import Evaluation
 NODES_BY_DIMENSION = (25, 9, 5)  # along each direction, for a group with one, two or more effects
 # The nodes that keep the error near a millionth a group, by the least information that any group's rows hold.
 NODES_BY_INFORMATION = ((12.0, 7), (4.0, 13), (1.0, 21), (-np.inf, 31))
+ROUGH_NODES = 9
 
 
 class QuadratureLikelihood(LaplaceLikelihood):
@@ -36,6 +37,7 @@ class QuadratureLikelihood(LaplaceLikelihood):
         if not self._is_settled:
             least = np.nan_to_num(information).min() * self.blueprint.mean.unit**2
             self.nodes = next(nodes for floor, nodes in NODES_BY_INFORMATION if least > floor)
+            self.nodes = min(self.nodes, ROUGH_NODES) if self.batch.is_rough else self.nodes
             self._is_settled = True
 
     def _tile(self, parameters: Floats, batch: Batch, eta: Floats) -> Evaluation:
