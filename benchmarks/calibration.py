@@ -48,6 +48,24 @@ def baseline(family, formula, seed):
     return {"noise term supported": is_supported["x3"], "real term supported": is_supported["x1"]}
 
 
+def mixed_baseline(family, seed):
+    """Fifteen sites. The useless x3 is measured once a site."""
+    rng, site = np.random.default_rng([seed, len(family)]), np.arange(ROWS) % 15
+    frame = field(rng).assign(site=site, x3=rng.normal(size=15)[site])
+    frame["y"] = draw(rng, family, true_eta(frame, family) + rng.normal(0, 0.5, 15)[site])
+    formula = "y ~ x1 + x2 + x3 + x4 + x5 + x6 + (1 | site)"
+    result = akaike.compare(frame, all_subsets=formula, family=family, threads=1, seed=seed)
+    is_supported = result.importance.set_index("term").supported
+    return {"noise term supported": is_supported["x3"], "real term supported": is_supported["x1"]}
+
+
+def smooth_baseline(family, seed):
+    is_supported = (
+        selection(seed, family, "y ~ s(x1) + s(x2) + s(x3)")[1].importance.set_index("term").supported
+    )
+    return {"noise term supported": is_supported["s(x3)"], "real term supported": is_supported["s(x1)"]}
+
+
 def intervals(family, seed):
     frame, result = selection(seed, family, "y ~ x1 + x2 + x3 + x4 + x5", resamples=0)
     truth, predicted = MEANS[family](true_eta(frame, family)), result.predictions
@@ -125,7 +143,13 @@ def faulty(check, seed):
 
 STUDIES = {
     "baseline": {
-        f"{f}, {name}": partial(baseline, f, formula) for f in TRUTHS for name, formula in FORMULAS.items()
+        **{
+            f"{f}, {name}": partial(baseline, f, formula)
+            for f in TRUTHS
+            for name, formula in FORMULAS.items()
+        },
+        **{f"{f}, mixed": partial(mixed_baseline, f) for f in ("poisson", "binomial")},
+        "poisson, smooths": partial(smooth_baseline, "poisson"),
     },
     "intervals": {family: partial(intervals, family) for family in TRUTHS},
     "sites": {
