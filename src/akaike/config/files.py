@@ -17,10 +17,6 @@ _EXCEL_LOCK = "~$"
 _SAMPLE = 1_000  # bytes, in which several NULs show that a file is not text
 
 
-def data_files(settings: Settings) -> list[Path]:
-    return [located(name, settings) for name in data_names(settings)]
-
-
 def data_names(settings: Settings) -> list[str]:
     """Each data file once, spelled as in the config: in the order listed, and sorted within a glob."""
     names: dict[str, str] = {}
