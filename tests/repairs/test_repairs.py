@@ -141,6 +141,14 @@ def test_repairs_combine():
     assert set(result.repaired_selection.family) <= {"zero-inflated poisson", "hurdle poisson"}
 
 
+def test_variances_that_differ_with_two_predictors_are_told_as_one_problem():
+    frame, _ = field(4)
+    frame["y"] = frame.e * np.exp(0.7 * frame.x + 0.5 * frame.depth)
+    verdict = compare(frame, all_subsets="y ~ x + depth", resamples=0).verdict
+    assert "The scatter changes with x and depth, and these models ignore it." in verdict
+    assert "With dispersion: ~ x + depth, which is better by" in verdict
+
+
 def test_sound_data_are_seldom_repaired():
     frames = (field(seed, site=SITE, year=np.arange(ROWS) % 15)[0] for seed in range(100, 160))
     assert sum(compare(frame, all_subsets="e ~ x + depth").repairs.adopted.any() for frame in frames) <= 5

@@ -1,6 +1,6 @@
 """What the search for repairs hands on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from akaike.config.settings import ModelSettings
@@ -39,3 +39,22 @@ class Search:
     @property
     def adopted(self) -> tuple[Repair, ...]:
         return tuple(repair for repair in self.tried if repair.adopted)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Of the adopted repairs. Unequal variances are told as one, and so are curves."""
+        told: dict[object, Problem] = {}
+        for problem in (repair.problem for repair in self.adopted):
+            key = problem.fault if problem.fault in ("variance", "curve") and problem.subjects else problem
+            subjects = dict.fromkeys([*told.get(key, problem).subjects, *problem.subjects])
+            told[key] = replace(problem, subjects=tuple(subjects))
+        return list(told.values())
+
+    @property
+    def changes(self) -> list[str]:
+        """Those adopted, with one formula for the dispersion."""
+        told: dict[str, str] = {}
+        for change in (repair.change for repair in self.adopted):
+            key, _, term = change.partition(" ~ ") if change.startswith("dispersion: ~") else (change, "", "")
+            told[key] = f"{told[key]} + {term}" if term and key in told else change
+        return list(told.values())
