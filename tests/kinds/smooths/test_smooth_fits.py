@@ -154,3 +154,12 @@ def test_the_closed_form_of_remls_curvature_is_exact_for_normal_errors():
     at = RemlNewton(likelihood, evaluate, owner)(outer, np.arange(9))
     differenced = (at.gradient[5:] - at.gradient[1:5]) / 2e-3
     np.testing.assert_allclose(at.information[0], differenced, rtol=1e-4, atol=1e-4)
+
+
+def test_the_better_optimum_is_found_when_only_one_curve_is_straight_there():
+    """Started there, mgcv has these values, and a REML score 0.06 better than with both curves bent."""
+    rng = np.random.RandomState(22)
+    data = pd.DataFrame({"x": rng.rand(120), "z": rng.rand(120)})
+    data["y"] = np.sin(6 * data.x) + 0.3 * np.sin(12 * data.z) + rng.normal(0, 0.6, 120)
+    best = akaike.compare(data, models={"m": "y ~ s(x) + s(z)"}, resamples=0).selection.iloc[0]
+    assert [best.k, best.loglik] == pytest.approx([8.3911, -128.2009], abs=1e-3)

@@ -26,6 +26,7 @@ from akaike.solvers.quasi_newton import Evaluate
 
 SMALLEST_DEVIATION = 1e-4  # below which rounding swamps the Hessian
 LEAST_START = 0.003  # since zero is a flat point
+NOTABLE_GAIN = 0.002
 APPROACH_STEPS, LONGEST_STEP = 4, 3.0  # the latter is a factor on a standard deviation
 
 
@@ -59,6 +60,30 @@ def approached(likelihood: LaplaceLikelihood, tries: Batch, starts: Floats) -> t
         deviations *= np.where(np.isfinite(factors), factors, 1).clip(1 / LONGEST_STEP, LONGEST_STEP)
     starts[:, smooth] = deviation_parameter(np.maximum(deviations, LEAST_START)) * tries.active[:, smooth]
     return starts, np.where(np.isfinite(modes.value)[:, None], modes.eta, np.nan)
+
+
+def straightened(likelihood: LaplaceLikelihood, parameters: Floats, data: Floats) -> tuple[Ints, Floats]:
+    """Models that would gain, with W held, if one curve were straight; and those points to start from.
+
+    Each curve can have an optimum of either kind, and the usual starts treat all the curves alike.
+    """
+    smooth, held = likelihood.blueprint.slices.smooth, likelihood.batch.active[:, likelihood.columns]
+    deviations = np.maximum(np.abs(deviation(parameters[:, smooth])), SMALLEST_DEVIATION)
+    data, count = masked(data, held), deviations.shape[1]
+    rates = likelihood.penalties * held[:, None]
+    target = times(penalised(data, rates / deviations[..., None] ** 2), parameters[:, likelihood.columns])
+
+    def reml(deviations: Floats) -> Floats:
+        each = rates / deviations[..., None] ** 2
+        whole, total = Definite(penalised(data, each)), each.sum(axis=1)
+        fit = np.vecdot(target, whole.solve(target[..., None])[..., 0])
+        return np.asarray(0.5 * (fit - whole.log_determinant + np.log(total + (total == 0)).sum(axis=1)))
+
+    values = np.array([reml(np.where(own, SMALLEST_DEVIATION, deviations)) for own in np.eye(count)])
+    which, models = np.nonzero(values > reml(deviations) + NOTABLE_GAIN)
+    starts = parameters[models]
+    starts[np.arange(len(models)), smooth.start + which] = deviation_parameter(np.array(LEAST_START))
+    return models, starts
 
 
 def _penalties(

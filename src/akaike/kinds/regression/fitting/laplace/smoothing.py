@@ -44,11 +44,12 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | 
     blueprint, first = batch.blueprint, batch.blueprint.slices.mean.stop
     likelihood = LaplaceLikelihood(batch, integrates_mean=True)
     chosen, columns = _maximise_reml(likelihood, starts, owner, hint), likelihood.columns
-    parameters = np.hstack([np.zeros((len(batch), first)), chosen.optimum.parameters])
-    parameters[:, columns] = np.nan_to_num(chosen.coefficients)
-    data = (
-        _data_information(likelihood, batch, parameters, chosen.eta) if chosen.data is None else chosen.data
-    )
+    parameters, data = _fitted(likelihood, chosen)
+    if not batch.is_rough:
+        models, others = reml_newton.straightened(likelihood, parameters, data)
+        if models.size:
+            _keep_better(chosen, np.unique(models), _maximise_reml(likelihood, others, models, None))
+            parameters, data = _fitted(likelihood, chosen)
     outer, converged = masked(chosen.optimum.information, batch.active[:, first:]), chosen.optimum.converged
     information = np.pad(chosen.optimum.information, [(0, 0), (first, 0), (first, 0)])
     edf, corrected = np.zeros((len(batch), len(blueprint.mean))), np.zeros(len(batch))
@@ -71,6 +72,22 @@ def choose_smoothness(batch: Batch, starts: Floats, owner: Ints, hint: Floats | 
         corrected[some] = fits.corrected_edf(outer[some], chosen.sensitivity[some][..., held] / scale**0.5)
         information[np.ix_(some, columns[held], columns[held])] = fits.information / scale
     return Smoothed(Optimum(parameters, chosen.optimum.value, information, converged), edf, corrected)
+
+
+def _keep_better(chosen: Chosen, models: Ints, again: Chosen) -> None:
+    is_better = again.optimum.converged & (again.optimum.value > chosen.optimum.value[models])
+    for kept, new in zip((*chosen.optimum, *chosen[1:]), (*again.optimum, *again[1:]), strict=True):
+        if kept is not None and new is not None:
+            kept[models[is_better]] = new[is_better]
+
+
+def _fitted(likelihood: LaplaceLikelihood, chosen: Chosen) -> tuple[Floats, Floats]:
+    """All the parameters, and the data's information."""
+    parameters = np.pad(chosen.optimum.parameters, [(0, 0), (likelihood.blueprint.slices.mean.stop, 0)])
+    parameters[:, likelihood.columns] = np.nan_to_num(chosen.coefficients)
+    if chosen.data is not None:
+        return parameters, chosen.data
+    return parameters, _data_information(likelihood, likelihood.batch, parameters, chosen.eta)
 
 
 def _alike(held: Bools, is_wanted: Bools, most: int) -> list[Ints]:
