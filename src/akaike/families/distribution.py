@@ -136,6 +136,8 @@ class Distribution:
             return np.maximum(self.derivatives(y, trials, eta, auxiliary).weight, 0)
         mean = self.link.inverse(eta)
         variance = self.family.variance(mean, trials, auxiliary)
+        if self.has_default_link and not self.family.shapes and trials is None:
+            return variance  # the link is canonical, so this is also the slope
         return np.where(variance > 0, self.link.slope(eta, mean) ** 2 / variance, 0)
 
     def simulate(

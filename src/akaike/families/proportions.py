@@ -60,7 +60,7 @@ class Binomial(Family):
         )
 
     def variance(self, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
-        return mean * (1 - mean) / _count(trials)
+        return mean * (1 - mean) if trials is None else mean * (1 - mean) / trials
 
     def simulate(self, rng: np.random.Generator, mean: Floats, trials: Floats | None, shape: Shape) -> Floats:
         return _draw_successes(rng, mean, trials)

@@ -21,7 +21,7 @@ from akaike.parallel import pieces
 from akaike.solvers.linalg import CrossProducts, unpacked
 from akaike.solvers.newton import Point
 
-TILE_BYTES = 400_000  # of one array of models by rows, so that a tile's arrays stay in the cache
+TILE_BYTES = 200_000  # of one array of models by rows, so that a tile's arrays stay in the cache
 TILE_ROWS = 512
 
 
