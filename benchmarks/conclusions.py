@@ -106,6 +106,28 @@ def sound(family, is_mixed, seed):
     }
 
 
+def split_plots(family, seed):
+    """Eight blocks, each with a plot of each of three treatments, and four samples from each plot."""
+    rng, plot = np.random.default_rng([seed, len(family), 3]), np.arange(96) // 4
+    frame = pd.DataFrame({"block": plot // 3, "x": np.array(["a", "b", "c"])[plot % 3]})
+    blocks, plots = rng.normal(0, 0.5, 8)[frame.block], rng.normal(0, 0.5, 24)[plot]
+
+    def data(eta):
+        return frame.assign(
+            y=rng.normal(eta, 0.7) if family == "gaussian" else rng.poisson(np.exp(1.5 + 0.7 * eta))
+        )
+
+    written = {"all_subsets": "y ~ x + (1 | block)", "family": family}
+    right = written | {"all_subsets": "y ~ x + (1 | block / x)", "repairs": False}
+    real = data(blocks + plots + 0.8 * (frame.x == "c"))
+    return {
+        "noise supported": is_supported(data(blocks + plots), seed, **written),
+        "power": is_supported(real, seed, **written),
+        "power, rightly specified": is_supported(real, seed, **right),
+        "needless repair": bool(akaike.compare(data(blocks), threads=1, **written).repairs.adopted.any()),
+    }
+
+
 def eight_sites(seed):
     rng, site = np.random.default_rng([seed, 8]), np.repeat(np.arange(8), 12)
     frame = pd.DataFrame(rng.normal(size=(8, 3))[site], columns=["a", "b", "c"]).assign(site=site)
@@ -162,5 +184,6 @@ STUDIES = {
     "needless-repairs": {
         f"{family}{', mixed' * mixed}": partial(sound, family, mixed) for mixed, family in SOUND
     },
+    "split-plots": {family: partial(split_plots, family) for family in ("gaussian", "poisson")},
     "eight-sites": {"three useless predictors": eight_sites},
 }

@@ -55,6 +55,13 @@ def plots_within_sites():
     return frame.assign(y=1.5 * rng.normal(size=30)[3 * SITE + frame["plot"]] + frame.e)
 
 
+def split_plots():
+    frame, rng = field(6, site=SITE, mowing=np.resize(["none", "spring", "autumn"], ROWS))
+    return frame.assign(
+        y=rng.normal(size=10)[SITE] + rng.normal(size=(10, 3))[SITE, np.arange(ROWS) % 3] + frame.e
+    )
+
+
 def trapped():
     frame, rng = field(10)
     return frame.assign(traps=(traps := rng.integers(1, 8, ROWS)), y=rng.poisson(2 * traps))
@@ -64,6 +71,7 @@ FAULTS = {
     "offset": (trapped, "y ~ x + offset(traps)", {"family": "poisson"}, "offset(log(traps))"),
     "sites": (clustered, "y ~ depth + shade", {}, "(1 | site)"),
     "plots numbered within sites": (plots_within_sites, "y ~ x", {}, "(1 | site:plot)"),
+    "split plots": (split_plots, "y ~ x + mowing + (1 | site)", {}, "(1 | site/mowing)"),
     "slopes": (slopes, "y ~ x + depth + (1 | site)", {}, "(x | site)"),
     "zeros": (lambda: counts(zeros=0.3), "y ~ x + depth", {"family": "poisson"}, ": ~ 1"),
     "dispersion": (
@@ -131,6 +139,11 @@ def test_sampling_names_a_column_that_its_name_does_not():
     assert not compare(data, all_subsets="y ~ depth").repairs.adopted.any()
     named = compare(data, all_subsets="y ~ depth", sampling={"groups": ["pond of origin"]})
     assert named.repairs.change[0] == "(1 | `pond of origin`)"
+
+
+def test_plots_get_an_effect_only_together_with_their_sites():
+    lines = analyse(split_plots(), all_subsets="y ~ x + mowing").search.lines
+    assert "(1 | site)" in lines and "(1 | mowing:site)" in lines
 
 
 def test_repairs_combine():

@@ -40,6 +40,7 @@ class Dependence:
     def signs(self) -> Iterator[Sign]:
         yield from self._groups()
         yield from self._slopes()
+        yield from self._split_plots()
         if "correlation" not in self.spec.options:
             yield from self._time()
             yield from self._space()
@@ -48,7 +49,10 @@ class Dependence:
     @cached_property
     def _columns(self) -> dict[str, Ints]:
         """Each column of groups, with -1 for a missing one."""
-        used = [name for term in self.spec.formula.random for name in term.group.columns]
+        fixed = {name for term in self.spec.formula.terms for name in term.columns}
+        groups = [term.group.columns for term in self.spec.formula.random]
+        # In (1 | block:treatment), the treatment's levels are no sample of groups.
+        used = [name for names in groups for name in names if len(names) == 1 or name not in fixed]
         columns = self.sampling.groups | {name: self.table.columns[name] for name in used}
         return {name: column.codes for name, column in columns.items() if column.codes is not None}
 
@@ -87,6 +91,29 @@ class Dependence:
                     if any(other.group == group and other.intercept for other in random):
                         remedies.append(Remedy(random=RandomTerm(group, False, (term,))))
                     yield Sign(problem, p_value, remedies, str(term) in self.claims)
+
+    def _split_plots(self) -> Iterator[Sign]:
+        """Rows that share a group and a treatment. With two levels, that is a slope."""
+        fitted = [set(term.group.columns) for term in self.spec.formula.random]
+        for term, levels in self._treatments():
+            for name, codes in self._columns.items():
+                plots = (name, *term.columns)
+                if set(plots) not in fitted and np.isfinite(
+                    p_value := _crossed(self.residuals, codes, levels)
+                ):
+                    problem = Problem(
+                        "slopes", f"the effect of {term} varies among {name}", (str(term), name)
+                    )
+                    remedy = Remedy(random=RandomTerm(_term(plots)), outer=_term((name,)))
+                    yield Sign(problem, p_value, [remedy], str(term) in self.claims)
+
+    def _treatments(self) -> Iterator[tuple[Term, Ints]]:
+        """The main effects that are a factor of three levels or more."""
+        for term in self.spec.formula.terms:
+            variable, *others = term.variables
+            if not others and len(term.columns) == 1 and variables.is_factor(variable, self.table):
+                column = variables.factor(variable, self.table)
+                yield from [(term, np.asarray(column.codes))] * (len(column.levels) > 2)
 
     def _lines(self) -> Iterator[tuple[Term, Floats]]:
         """The main effects that are one number, or a factor of two levels."""
@@ -184,6 +211,20 @@ def _between(residuals: Floats, codes: Ints, x: Floats | None = None) -> float:
     among_df = int(varies.sum()) - 1
     statistic = float(max(among, 0) / among_df / (within / df))
     return float(scipy.special.fdtrc(among_df, df, statistic))
+
+
+def _crossed(residuals: Floats, codes: Ints, levels: Ints) -> float:
+    """The p-value of each group's own means at these levels, beyond the group's. NaN if there is no test."""
+    known = codes >= 0
+    codes, levels, residuals = renumbered(codes[known]), levels[known], residuals[known]
+    cells = renumbered(codes * (levels.max(initial=0) + 1) + levels)
+    of_groups, of_cells = (np.sum(np.bincount(c, residuals) ** 2 / np.bincount(c)) for c in (codes, cells))
+    groups, count = codes.max(initial=0) + 1, cells.max(initial=0) + 1
+    among_df, df = int(count - groups - len(np.unique(levels)) + 1), int(len(cells) - count)
+    if groups < FEWEST_GROUPS or among_df < 2 or df < 2:
+        return np.nan
+    within = max(residuals @ residuals - of_cells, 1e-300)
+    return float(scipy.special.fdtrc(among_df, df, max(of_cells - of_groups, 0) / among_df / (within / df)))
 
 
 def _cell_means(residuals: Floats, keys: Floats, known: Bools) -> tuple[Floats, Floats, bool]:

@@ -21,6 +21,7 @@ class Remedy:
     is_written_family: bool = False  # `family` only undoes what `criterion: auto` changed
     keys: dict[str, str] = field(default_factory=dict)  # such as `correlation`
     random: RandomTerm | None = None  # with an intercept, it is correlated with the group's other effects
+    outer: Term | None = None  # the group that `random` is nested in, which must have an intercept too
     dispersion: Term | None = None  # joins the other terms of the dispersion formula
     terms: tuple[Term, ...] = ()
     in_place_of: tuple[Term, ...] = ()
@@ -32,12 +33,11 @@ class Remedy:
             **self.keys,
             "dispersion": self.dispersion and f"~ {self.dispersion}",
         }
-        terms = map(
-            str,
-            filter(
-                None, [self.random, *self.terms, self.logged_offset and f"offset(log({self.logged_offset}))"]
-            ),
-        )
+        random = str(self.random or "")
+        if self.outer:
+            random = random.replace(f"| {self.outer}:", f"| {self.outer}/", 1)
+        offset = self.logged_offset and f"offset(log({self.logged_offset}))"
+        terms = map(str, filter(None, [random, *self.terms, offset]))
         return ", ".join(
             [*(f"{key}: {value}" for key, value in keys.items() if value and key != "tree"), *terms]
         )
@@ -78,6 +78,8 @@ class Remedy:
     def _edited(self, formula: Formula, is_all_subsets: bool) -> Formula:
         offsets = (Expression("call", "log", (o,)) if o == self.logged_offset else o for o in formula.offsets)
         formula = replace(formula, offsets=tuple(offsets))
+        if self.outer and not any(term.group == self.outer and term.intercept for term in formula.random):
+            formula = replace(formula, random=(*formula.random, RandomTerm(self.outer)))
         if self.random and not self.random.intercept:
             formula = replace(formula, random=(*formula.random, self.random))
         elif new := self.random:
