@@ -157,6 +157,17 @@ def test_the_report_opens_with_a_change_of_family():
     )
 
 
+@pytest.mark.parametrize("effect", [0, 1])
+def test_twin_predictors_are_said_to_matter_together_only_if_they_do(effect):
+    rng = np.random.default_rng(2)
+    data = pd.DataFrame(rng.normal(size=(60, 4)), columns=["depth", "shade", "canopy", "y"])
+    data["canopy"] = data.shade + 0.03 * data.canopy
+    data["y"] += data.depth + effect * data.shade
+    text = opening(findings_of(data, all_subsets="y ~ depth + shade + canopy"))
+    assert "depth is supported; " in text
+    assert ("every plausible model holds at least one of those" in text) == bool(effect)
+
+
 def test_a_line_is_not_called_noise_when_its_smooth_is_supported():
     rng = np.random.default_rng(0)
     data = pd.DataFrame(rng.normal(size=(120, 3)), columns=["depth", "shade", "y"])

@@ -223,8 +223,8 @@ def _crossed(residuals: Floats, codes: Ints, levels: Ints) -> float:
     among_df, df = int(count - groups - len(np.unique(levels)) + 1), int(len(cells) - count)
     if groups < FEWEST_GROUPS or among_df < 2 or df < 2:
         return np.nan
-    within = max(residuals @ residuals - of_cells, 1e-300)
-    return float(scipy.special.fdtrc(among_df, df, max(of_cells - of_groups, 0) / among_df / (within / df)))
+    among, within = max(float(of_cells - of_groups), 0), max(float(residuals @ residuals - of_cells), 1e-300)
+    return float(scipy.special.fdtrc(among_df, df, among / among_df / (within / df)))
 
 
 def _cell_means(residuals: Floats, keys: Floats, known: Bools) -> tuple[Floats, Floats, bool]:

@@ -8,6 +8,7 @@ import numpy as np
 from akaike.checks.records import Check, KindSection
 from akaike.conclusion import Support, term_support
 from akaike.formula.hierarchy import curves, needs
+from akaike.formula.structure import Term
 from akaike.ranking.likelihood_ratios import SIGNIFICANT
 from akaike.ranking.records import Alternative, Lead, Ranking
 from akaike.report.findings import Findings
@@ -48,7 +49,7 @@ class Verdict:
     unsupported: tuple[str, ...]
     bent: tuple[str, ...]  # the lines that are in neither, since their curve is supported in their place
     unearned: tuple[str, ...]  # the unsupported terms that the best model leads by
-    matter_together: bool  # no term is supported, and yet the null model is far behind
+    matter_together: bool  # the unsupported terms, since the models without any of them are far behind
     leads: tuple[Lead, ...]  # over the models of another structure, those that it explains first
     uninformative_terms: tuple[str, ...]  # what plausible models add without earning it, and the best lacks
     needs_another_family: bool
@@ -99,7 +100,9 @@ def judge(findings: Findings) -> Verdict:
         unsupported=tuple(term for term in support if term not in supported + bent),
         bent=bent,
         unearned=unearned,
-        matter_together=len(support) > 1 and not supported and _null_is_far_behind(ranking, models),
+        matter_together=_are_needed(ranking, models, support, supported + bent)
+        if supported
+        else len(support) > 1 and _null_is_far_behind(ranking, models),
         leads=tuple(dict.fromkeys([*explained, *(lead for lead in ranking.leads if lead.differences)])),
         uninformative_terms=tuple(term for term in _uninformative_terms(models) if term not in supported),
         needs_another_family=ranking.c_hat > HIGHEST_C_HAT,
@@ -113,7 +116,7 @@ def judge(findings: Findings) -> Verdict:
 
 
 def _bent(ranking: Ranking, supported: tuple[str, ...], support: dict[str, Support]) -> tuple[str, ...]:
-    terms = {str(term): term for spec in ranking.settlement.specs for term in spec.terms}
+    terms = _terms(ranking)
     standing = [terms[name] for name in supported if name in terms]
     lines = (name for name in support if name not in supported and name in terms)
     return tuple(name for name in lines if any(curves(other, terms[name]) for other in standing))
@@ -155,7 +158,7 @@ def _unearned(ranking: Ranking, models: Models, support: dict[str, Support]) -> 
     best = models[0]
     weak = {term for term in best.terms if term in support and not support[term].is_supported}
     if ranking.is_all_subsets:
-        terms = {str(term): term for spec in ranking.settlement.specs for term in spec.terms}
+        terms = _terms(ranking)
         optional = {item.term for item in ranking.importance if not item.kept} & weak
         others = [terms[term] for term in best.terms if term not in weak]
         return tuple(t for t in best.terms if t in optional and not any(needs(o, terms[t]) for o in others))
@@ -164,6 +167,26 @@ def _unearned(ranking: Ranking, models: Models, support: dict[str, Support]) -> 
         if beyond and (weak.issuperset(beyond) or lead.p_value >= SIGNIFICANT):
             return tuple(beyond)
     return ()
+
+
+def _are_needed(
+    ranking: Ranking, models: Models, support: dict[str, Support], standing: tuple[str, ...]
+) -> bool:
+    """Whether every plausible subset holds one of several doubted terms, as when two are nearly the same."""
+    terms = _terms(ranking)
+    held = [terms[name] for name in standing if name in terms]
+    doubted = {
+        t for t in support.keys() & terms.keys() - set(standing) if not any(needs(h, terms[t]) for h in held)
+    }
+    doubted -= {item.term for item in ranking.importance if item.kept}
+    plausible = int(np.count_nonzero(ranking.selection.delta <= PLAUSIBLE_DELTA))
+    if not ranking.is_all_subsets or len(doubted) < 2 or plausible == models.listed:
+        return False
+    return not any(doubted.isdisjoint(models[row].terms) for row in range(plausible))
+
+
+def _terms(ranking: Ranking) -> dict[str, Term]:
+    return {str(term): term for spec in ranking.settlement.specs for term in spec.terms}
 
 
 def _null_is_far_behind(ranking: Ranking, models: Models) -> bool:
