@@ -1,6 +1,6 @@
 """How often the conclusions of occupancy and N-mixture models hold, on simulated surveys under the defaults.
 
-Usage: python benchmarks/detection_calibration.py [--sets 200] [--first-seed 0] [--only START]
+Usage: python benchmarks/detection_calibration.py [--sets 200] [--first-seed 0] [--only PATTERN] [--quick]
 
 x1 acts on the animal and w1 on detection; x2 and w2 are noise. Coverage is of each site's averaged `fit`.
 "Stated" is the verdict's interval for the mean occupancy or abundance.
@@ -47,14 +47,15 @@ CASES = {
 }
 
 
-def outcome(kind, data):
-    result = akaike.compare(data, **settings_for(kind, data), repairs=False)
+def outcome(kind, data, is_quick):
+    # Without resampling, only the rule for support differs, and the verdict does not wait for the bootstrap.
+    settings = settings_for(kind, data) | {"repairs": False}
+    plain = akaike.compare(data, **settings, resamples=0)
+    result, verdict = plain if is_quick else akaike.compare(data, **settings), plain.verdict
     sites = data.drop_duplicates("site")
     predicted, supported = result.predict(sites), result.importance.set_index("term").supported
-    checks, is_given = result.checks.set_index("check"), predicted.lower.notna()
+    checks, is_given = plain.checks.set_index("check"), predicted.lower.notna()
     is_covered = (predicted.lower <= sites.truth) & (sites.truth <= predicted.upper)
-    # Without resampling, the verdict says the same of the mean, and does not wait for the bootstrap.
-    verdict = akaike.compare(data, **settings_for(kind, data), repairs=False, resamples=0).verdict
     stated = re.search(r"Allowing for imperfect detection.*?interval ([\d.]+) to ([\d.]+)", verdict)
     is_wrong = bool(stated) and not float(stated[1]) <= sites.truth.mean() <= float(stated[2])
     return {
@@ -77,9 +78,10 @@ def main():
     parser.add_argument("--sets", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--only", default="")
+    parser.add_argument("--quick", action="store_true", help="judge support by likelihood ratio, not noise")
     arguments = parser.parse_args()
     for place, (name, (kind, changes)) in enumerate(CASES.items()):
-        if name.startswith(arguments.only):
+        if re.match(arguments.only, name):
             start, seeds = (
                 time.process_time(),
                 range(arguments.first_seed, arguments.first_seed + arguments.sets),
@@ -87,7 +89,9 @@ def main():
             surveys = (
                 survey(np.random.default_rng([seed, place]), kind, **USUAL | changes) for seed in seeds
             )
-            shares = pd.DataFrame([outcome(kind, data) for data in surveys]).astype(float).mean()
+            shares = (
+                pd.DataFrame([outcome(kind, data, arguments.quick) for data in surveys]).astype(float).mean()
+            )
             said = ", ".join(f"{measure} {share:.1%}" for measure, share in shares.items())
             print(f"{name} ({len(seeds)} sets, {time.process_time() - start:.0f} s): {said}", flush=True)
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from akaike.arrays import Bools, Floats, Ints
-from akaike.boundary.fits import Fits
+from akaike.boundary.fits import Fits, Trouble
 from akaike.boundary.model import Dispersion
 from akaike.boundary.replicates import Sample
-from akaike.kinds.detection.fitting import Batch, refit
+from akaike.kinds.detection.fitting import Batch, on_the_data, refit
 from akaike.kinds.detection.likelihood import Likelihood, Observations
 from akaike.parallel import pieces
 
@@ -25,6 +25,7 @@ Statistic = Callable[[Floats, Observations], Floats]
 
 
 def bootstrap(likelihood: Likelihood, active: Bools, fit: Fits, seed: int) -> Dispersion | None:
+    fit = fitted_like_replicates(likelihood, active, fit)
     parameters = fit.parameters[:, : likelihood.size]
     statistic: Statistic = (
         HistoryStatistic(likelihood, parameters) if likelihood.is_occupancy else CountStatistic(likelihood)
@@ -36,6 +37,15 @@ def bootstrap(likelihood: Likelihood, active: Bools, fit: Fits, seed: int) -> Di
     # The df are those of the scaled chi-square with the same mean and variance.
     df = float(2 * values.mean() ** 2 / values.var())
     return Dispersion(float(observed / values.mean()), df, p_value(observed, values))
+
+
+def fitted_like_replicates(likelihood: Likelihood, active: Bools, fit: Fits) -> Fits:
+    """Replicates are not searched for a sharp step from empty to occupied. So nor may the data be."""
+    return (
+        refit(on_the_data(likelihood, active), fit)
+        if fit.has(Trouble.SEPARATED | Trouble.PART_AT_LIMIT)[0]
+        else fit
+    )
 
 
 def simulated(

@@ -8,7 +8,7 @@ import numpy as np
 
 from akaike.arrays import Bools, Floats
 from akaike.boundary.fits import Fits
-from akaike.kinds.detection.goodness import p_value, simulated
+from akaike.kinds.detection.goodness import fitted_like_replicates, p_value, simulated
 from akaike.kinds.detection.likelihood import Likelihood, Observations
 
 REPLICATES = 200
@@ -16,7 +16,7 @@ SHIFT = 0.05  # in the log odds, for central differences
 
 
 def unevenness_p(likelihood: Likelihood, active: Bools, fit: Fits, seed: int) -> float | None:
-    move = np.zeros(likelihood.size)
+    fit, move = fitted_like_replicates(likelihood, active, fit), np.zeros(likelihood.size)
     move[likelihood.detection.place] = SHIFT * likelihood.detection.constant
 
     def score(parameters: Floats, data: Observations) -> Floats:
