@@ -29,7 +29,7 @@ MOST_UNITS, MOST_GROUPS = 10_000, 1000
 # P-values, allowing for the number of columns. The first is of all the scores together. The second is of a
 # term's own, and counts only if its claim falls with the repair, which on sound data it seldom does.
 CLEAR, DECISIVE, UNDENIABLE = 0.005, 0.08, 0.002
-FEW_GROUPS = 8  # with fewer, nearly any claim would fall, so its sign must be stronger
+FEW_SPARE = 7  # groups beyond a term's coefficients. With fewer nearly any claim falls, so it takes more.
 
 
 class Excess(NamedTuple):
@@ -46,8 +46,12 @@ def with_clusters(trials: Trials, search: Search, whole: Trial) -> Search:
     signs = []
     for name, groups in groupings.items():
         overall, *own = _excesses(model, groups, claimed, np.random.default_rng(trials.settings.seed))
-        tries = len(groupings) * (2 * len(claimed) if groups.max() + 1 < FEW_GROUPS else 1)
-        doubted = [pair for pair in zip(claimed, own, strict=True) if pair[1].p_value * tries < DECISIVE]
+        doubted = [
+            (term, excess)
+            for term, excess in zip(claimed, own, strict=True)
+            for is_few in [groups.max() + 1 - model.influences(term).shape[1] < FEW_SPARE]
+            if excess.p_value * len(groupings) * (2 * len(claimed) if is_few else 1) < DECISIVE
+        ]
         doubted.sort(key=lambda pair: pair[1].p_value)
         fallen = next((pair for pair in doubted if _falls(trials, whole, name, pair[0])), None)
         if fallen or overall.p_value * len(groupings) < CLEAR:
