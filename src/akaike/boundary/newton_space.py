@@ -17,7 +17,7 @@ from akaike.boundary.replicates import Replicates, Resamplable, Sample, Shortcut
 from akaike.design.subsets import Subsets
 from akaike.parallel import pieces
 from akaike.solvers.information import dependent, flat_directions, lost_directions, runs_away, times
-from akaike.solvers.linalg import masked, pseudo_inverse, solve
+from akaike.solvers.linalg import inverse_forms, masked, pseudo_inverse
 from akaike.solvers.newton import TOLERANCE, Optimum, Point, maximise
 
 ROUGH_TOLERANCE = 1e-3
@@ -196,11 +196,8 @@ class NewtonSpace(Predictive, Resamplable):
             )
             for at in pieces(len(subsets), MOST_CELLS // (len(each) * size * size + 1)):
                 active = self.active(subsets.included(np.arange(at.start, at.stop)))
-                free = (active[:, None] & (fits.parameters != 0)).reshape(len(active) * len(each), size)
-                targets = np.tile(target, (len(active), 1))
-                found, _ = solve(np.tile(information, (len(active), 1, 1)), targets, free)
-                loglik[at] = 0.5 * np.vecdot(found * free, targets).reshape(len(active), -1)
-                k[at] = free.sum(axis=1).reshape(len(active), -1)
+                loglik[at] = 0.5 * inverse_forms(information, target, active, fits.parameters != 0)
+                k[at] = active.astype(float) @ (fits.parameters != 0).T
             return np.where(fits.is_sound, loglik - 0.5 * np.vecdot(target, fits.parameters), -np.inf), k
 
         return Shortcut(logliks, len(subsets) * size * size * SECONDS_A_CELL + self.fit_seconds(), False)

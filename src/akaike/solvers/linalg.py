@@ -55,6 +55,24 @@ def solve(matrices: Floats, vectors: Floats, free: Bools) -> tuple[Floats, Bools
     return x.T, ~any_of(skipped)
 
 
+def inverse_forms(matrices: Floats, vectors: Floats, subsets: Bools, usable: Bools) -> Floats:
+    """Subsets by matrices: v' M⁻¹ v over the columns that the subset holds and the matrix can use.
+
+    Columns are eliminated in turn, and subsets that agree so far share that work.
+    """
+    size = vectors.shape[1]
+    rest = np.zeros((1, size + 1, size + 1, len(vectors)))
+    rest[0, :size, :size] = matrices.transpose(1, 2, 0)
+    rest[0, :size, size] = rest[0, size, :size] = vectors.T
+    branch = np.zeros(len(subsets), dtype=np.intp)
+    for j in range(size):
+        codes, branch = np.unique(2 * branch + subsets[:, j], return_inverse=True)
+        pivot, column, rest = rest[codes // 2, 0, 0], rest[codes // 2, 1:, 0], rest[codes // 2, 1:, 1:]
+        is_held = (codes[:, None] % 2 == 1) & usable[:, j] & (pivot > 0)
+        rest -= (column / np.where(is_held, pivot, np.inf)[:, None])[:, :, None] * column[:, None]
+    return np.asarray(-rest[branch, 0, 0])
+
+
 def invert(matrices: Floats, free: Bools | None = None) -> tuple[Floats, Floats]:
     """Inverses, with the identity where not free, and log-determinants: NaN unless positive definite."""
     *stack, size, _ = matrices.shape
