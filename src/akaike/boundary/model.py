@@ -100,6 +100,10 @@ class FittedModel:
     def smooths(self) -> tuple[Smooth, ...]:
         return ()
 
+    def search_df(self, terms: Collection[Term]) -> float:
+        """What a test of these terms must add to their df, where chi-square would flatter this fit."""
+        return 0.0
+
     def replication(self, terms: Collection[Term]) -> Replication | None:
         """Where a test of these terms is by F, and not by chi-square."""
         return None

@@ -82,8 +82,8 @@ def likelihood_ratio(
     names: tuple[str, str] = ("", ""),
 ) -> LikelihoodRatio:
     ratio = max(2 * float(fuller.fit.loglik[0] - simpler.fit.loglik[0]), 0.0) / criterion.c_hat
-    df = max(fuller.test_df - simpler.test_df, 1.0)
     tested = set(fuller.terms) - set(simpler.terms)
+    df = max(fuller.test_df - simpler.test_df, 1.0) + fuller.search_df(tested)
     if isinstance(fuller, HasScores) and (robust := fuller.robust_test(tested)):
         statistic, denominator = robust
     elif replication := fuller.replication(tested):

@@ -133,3 +133,10 @@ def test_the_history_statistic_is_chi_square_over_every_history():
         wanted += ((y == history).all(axis=1).sum() - expected) ** 2 / expected
     statistic = HistoryStatistic(model.visits, model.parameters)
     assert statistic(model.parameters, model.visits.observed)[0] == pytest.approx(wanted)
+
+
+def test_a_step_in_a_sparse_survey_seldom_makes_noise_supported_without_a_baseline():
+    settings = OCCUPANCY | {"all_subsets": "y ~ x + u", "criterion": "AICc", "resamples": 0, "repairs": False}
+    surveys = (survey(OCCUPANCY, sites=50, visits=3, level=2.5, chance=-0.8, seed=seed) for seed in range(60))
+    p_values = [compare(data, **settings).importance.set_index("term").p_value["u"] for data in surveys]
+    assert np.mean(np.less(p_values, 0.05)) < 0.12

@@ -1,6 +1,6 @@
 """One fitted occupancy or N-mixture model, as later stages see it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 import numpy as np
@@ -11,11 +11,15 @@ from akaike.boundary.model import Dispersion, Parameter, Simulable
 from akaike.boundary.space import ModelSpace
 from akaike.checks.records import Check, KindSection
 from akaike.checks.subject import SelfChecking, Subject
+from akaike.formula.structure import Term
 from akaike.kinds.detection import DETECTION, goodness
 from akaike.kinds.detection.checks import Review
 from akaike.kinds.detection.description import describe
 from akaike.kinds.detection.likelihood import Likelihood
 from akaike.kinds.detection.parts import THETA
+
+# A step from empty to occupied sites can be put anywhere, and so gains as much from noise as three slopes.
+STEP_DF = 2.0
 
 
 class FittedDetection(Simulable, SelfChecking):
@@ -31,6 +35,10 @@ class FittedDetection(Simulable, SelfChecking):
     def k_parts(self) -> dict[str, float]:
         parts = self.visits.parts.items()
         return {name or self.visits.state_name: float(self.free[0, part.place].sum()) for name, part in parts}
+
+    def search_df(self, terms: Collection[Term]) -> float:
+        is_step = self.fit.has(Trouble.SEPARATED)[0] and any(term.part != DETECTION for term in terms)
+        return STEP_DF * is_step
 
     def other_parameters(self) -> tuple[Parameter, ...]:
         if THETA not in self.visits.parts:
