@@ -26,6 +26,7 @@ WORTH_A_FIT, UNDENIABLE = 0.05, 0.001  # p-values, allowing for the number of si
 # Dependence needs less, because it does more harm, and because a variance cannot be below zero.
 CLEAR_GAIN, CLEAR_GAIN_OF_DEPENDENCE = 6.0, 4.0
 DECISIVE_GAIN = 2.0  # is enough if a claim falls with the repair, which on sound data it seldom does
+DECISIVE_GAIN_OF_PLOTS = 0.5  # since the design itself says that they are the treatment's replicates
 MOST_ADOPTED = 6
 MOST_OF_A_FAULT = 3  # signs that are fitted in one round
 
@@ -134,14 +135,17 @@ def _steps(trials: Trials, sign: Sign, count: int, before: tuple[Remedy, ...]) -
     for remedy in remedies:
         if remedy in before or any(are_alternatives(new, term) for new in remedy.terms for term in kept):
             continue
-        gain = _gain(trials, before, remedy)
+        gain, decisive = (
+            _gain(trials, before, remedy),
+            DECISIVE_GAIN_OF_PLOTS if remedy.outer else DECISIVE_GAIN,
+        )
         trial = (
             trials.fit(trials.whole, (*before, remedy))
-            if is_dependence and DECISIVE_GAIN < gain <= needed
+            if is_dependence and decisive < gain <= needed
             else None
         )
         is_decisive = trial is not None and trials.overturns_a_claim(trial)
-        yield Step(sign.problem, remedy, gain, DECISIVE_GAIN if is_decisive else needed, before)
+        yield Step(sign.problem, remedy, gain, decisive if is_decisive else needed, before)
 
 
 def _still_promising(
