@@ -111,6 +111,10 @@ def fresh_run(folder, dataset):
     return our_run(folder, {"bench": dataset})
 
 
+def leading_weights(folder):
+    return pd.read_csv(min((folder / "results").rglob("selection.csv"))).weight.head(10).tolist()
+
+
 def dataset_of(work):
     return {"data": "data.csv", "all_subsets": work.formula(), "family": work.family, "criterion": "AICc"}
 
@@ -125,7 +129,7 @@ def whole_run(work, seed, folder, species=0):
         partial(measure, *script, *map(work.formula, responses), folder=folder),
         partial(fresh_run, folder, dataset_of(work) | fan_out | {"pdf": False}),
     )
-    ours["weights"] = pd.read_csv(min((folder / "results").rglob("selection.csv"))).weight.head(10).tolist()
+    ours["weights"] = leading_weights(folder)
     row(work.title, "dredge, rmarkdown", theirs, ours, work.target)
 
 
@@ -141,7 +145,7 @@ def default_run(work, folder, **settings):
 def against_dredge(work, seed, folder):
     work.data(seed).to_csv(folder / "data.csv", index=False)
     (ours,) = medians(3, partial(default_run, work, folder))
-    ours["weights"] = pd.read_csv(folder / "results" / "bench" / "selection.csv").weight.head(10).tolist()
+    ours["weights"] = leading_weights(folder)
     row(work.title, "dredge, lme4", their_compare(work, "lme4", folder, "bare"), ours, work.target)
 
 
