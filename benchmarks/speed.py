@@ -166,7 +166,7 @@ def search_share(seed, folder):
             _, start = result.selection, time.perf_counter()
             _ = result.repairs
             seconds.append(time.perf_counter() - start)
-        found.append((np.mean(seconds[1:]), frame, settings))  # the first pays for imports
+        found.append((sum(seconds[1:]) / 10, frame, settings))  # the first pays for imports
     seconds, frame, settings = max(found, key=lambda design: design[0])
     frame.to_csv(folder / "data.csv", index=False)
     run = fresh_run(folder, {"data": "data.csv", "pdf": False} | settings)

@@ -81,7 +81,7 @@ COMPARISONS = {
         "poisson",
         500,
         7,
-        30,
+        100,
         "habitat + soil + x1:habitat + x2:soil + habitat:soil",
     ),
     "gamma": Workload("1,024 Gamma models, 500 rows", "gamma", 500, 10, 30),
