@@ -12,7 +12,7 @@ from akaike.resampling.records import Effort
 # In seconds of one core, for one analysis.
 QUICK = 0.03  # more replicates than the fewest are worth this much
 EXACT_BUDGET = 0.1  # beyond it the quadratic approximation takes over, where it can
-DOUBTFUL_BUDGET = 3.0  # the same, where the approximation is poor
+DOUBTFUL_BUDGET = 1.0  # the same, where the approximation is poor
 TOO_SLOW = 30.0
 
 
