@@ -85,27 +85,25 @@ class Dependence:
                 if codes is None or any(other.group == group and term in other.slopes for other in random):
                     continue
                 if np.isfinite(p_value := _between(self.residuals, codes, x)):
-                    words = f"the effect of {term} varies among {group}"
-                    problem = Problem("slopes", words, (str(term), *group.columns))
                     remedies = [Remedy(random=RandomTerm(group, True, (term,)))]
                     if any(other.group == group and other.intercept for other in random):
                         remedies.append(Remedy(random=RandomTerm(group, False, (term,))))
-                    yield Sign(problem, p_value, remedies, str(term) in self.claims)
+                    yield self._varying_effect(term, group, p_value, remedies)
 
     def _split_plots(self) -> Iterator[Sign]:
         """Rows that share a group and a treatment. With two levels, that is a slope."""
         fitted = [set(term.group.columns) for term in self.spec.formula.random]
         for term, levels in self._treatments():
             for name, codes in self._columns.items():
-                plots = (name, *term.columns)
-                if set(plots) not in fitted and np.isfinite(
-                    p_value := _crossed(self.residuals, codes, levels)
-                ):
-                    problem = Problem(
-                        "slopes", f"the effect of {term} varies among {name}", (str(term), name)
-                    )
-                    remedy = Remedy(random=RandomTerm(_term(plots)), outer=_term((name,)))
-                    yield Sign(problem, p_value, [remedy], str(term) in self.claims)
+                plots, group = _term((name, *term.columns)), _term((name,))
+                p_value = np.nan if set(plots.columns) in fitted else _crossed(self.residuals, codes, levels)
+                if np.isfinite(p_value):
+                    remedy = Remedy(random=RandomTerm(plots), outer=group)
+                    yield self._varying_effect(term, group, p_value, [remedy])
+
+    def _varying_effect(self, term: Term, group: Term, p_value: float, remedies: list[Remedy]) -> Sign:
+        problem = Problem("slopes", f"the effect of {term} varies among {group}", (str(term), *group.columns))
+        return Sign(problem, p_value, remedies, str(term) in self.claims)
 
     def _treatments(self) -> Iterator[tuple[Term, Ints]]:
         """The main effects that are a factor of three levels or more."""
@@ -113,7 +111,8 @@ class Dependence:
             variable, *others = term.variables
             if not others and len(term.columns) == 1 and variables.is_factor(variable, self.table):
                 column = variables.factor(variable, self.table)
-                yield from [(term, np.asarray(column.codes))] * (len(column.levels) > 2)
+                if len(column.levels) > 2:
+                    yield term, np.asarray(column.codes)
 
     def _lines(self) -> Iterator[tuple[Term, Floats]]:
         """The main effects that are one number, or a factor of two levels."""
